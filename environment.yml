@@ -1,0 +1,27 @@
+# Everything that builds, runs and tests Flumen. ./flumen and scripts/test create it.
+name: flumen
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx=14
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - openmpi=5
+  - libadios2=2.12=mpi_openmpi*
+  - hdf5=*=mpi_openmpi*
+  - toml11=4
+  - nlohmann_json=3
+  - cli11=2
+  - fmt
+  - indicators
+  - muparser=2.3
+  - xxhash
+  - gtest
+  - rapidcheck
+  - python=3.13
+  - pytest
+  - pytest-xdist
+  - numpy
+  - h5py

@@ -1,0 +1,13 @@
+# Linters and the independent snapshot readers. Only the checks create it.
+name: flumen-checks
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - clang-format=20
+  - clang-tools=20
+  - ruff
+  - mypy
+  - yt
+  - vtk-base

@@ -1,0 +1,75 @@
+# Sourced by ./flumen and the scripts: creates the environments, and builds what is stale.
+# Messages go to standard error. Only one process at a time installs or builds.
+flumen_root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+flumen_environments=${FLUMEN_ENVIRONMENTS:-$flumen_root/.env}
+
+with_lock() {
+    mkdir -p "$flumen_root/build"
+    (flock 9 && "$@" 9>&-) 9>"$flumen_root/build/lock" </dev/null >&2
+}
+
+package_manager() {
+    type -P micromamba mamba conda | head -n 1 | grep . && return
+    local tool=$flumen_environments/micromamba platform=64
+    if [[ ! -x $tool ]]; then
+        [[ $(uname -m) == x86_64 ]] || platform=$(uname -m)
+        echo "flumen: fetching micromamba" >&2
+        curl -fsSL --create-dirs -o "$tool.partial" \
+            "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-$platform" || return
+        chmod +x "$tool.partial" && mv "$tool.partial" "$tool"
+    fi
+    echo "$tool"
+}
+
+# An environment holds its own path, so it is made again if it has moved or its file has changed.
+create_environment() {
+    local prefix=$flumen_environments/$1 file=$flumen_root/$2 manager stamp
+    stamp=$(echo "$prefix" && cat "$file")
+    [[ -f $prefix/made-from && $stamp == "$(<"$prefix/made-from")" ]] && return
+    manager=$(package_manager) || return
+    echo "flumen: installing $2 into $prefix; this happens once"
+    rm -rf "$prefix"
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$manager" env create --quiet --prefix "$prefix" --file "$file" &&
+        echo "$stamp" >"$prefix/made-from"
+}
+
+enter_environment() {
+    with_lock create_environment build environment.yml || return
+    export CONDA_PREFIX=$flumen_environments/build
+    export PATH=$CONDA_PREFIX/bin:$PATH
+    export CCACHE_BASEDIR=$flumen_root CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export PRTE_MCA_prte_execute_quiet=1  # Flumen explains its own exit status
+    # On one machine Open MPI needs only shared memory; left alone, it probes the network and prints errors.
+    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm} OMPI_MCA_osc=${OMPI_MCA_osc:-^ucx}
+}
+
+# Adds the linters and the snapshot readers, behind everything else on PATH but the system's own.
+enter_checks_environment() {
+    with_lock create_environment checks scripts/environment-checks.yml || return
+    export PATH=$CONDA_PREFIX/bin:$flumen_environments/checks/bin:$PATH
+    export FLUMEN_READER_PYTHON=$flumen_environments/checks/bin/python
+}
+
+choose_backend() {
+    case ${FLUMEN_BACKEND:-} in
+        cpu | cuda) echo "$FLUMEN_BACKEND" ;;
+        "") if type -P nvcc >/dev/null && nvidia-smi -L 2>/dev/null | grep -q GPU; then echo cuda; else echo cpu; fi ;;
+        *) echo "flumen: FLUMEN_BACKEND must be cpu or cuda, not $FLUMEN_BACKEND" >&2 && return 2 ;;
+    esac
+}
+
+build_unlocked() {
+    local folder=$flumen_root/build/$1 stamp
+    stamp=$(echo "$flumen_root" && cat "$CONDA_PREFIX/made-from" "$flumen_root/CMakePresets.json")
+    if [[ ! -f $folder/made-from || $stamp != "$(<"$folder/made-from")" ]]; then
+        echo "flumen: building for $1; the first time takes a few minutes"
+        rm -rf "$folder" && mkdir -p "$folder"
+        CC=gcc CXX=g++ cmake -S "$flumen_root" --preset "$1" >"$folder/log" 2>&1 || { cat "$folder/log"; return 1; }
+        echo "$stamp" >"$folder/made-from"
+    fi
+    cmake --build "$folder" --target "$2" --parallel "$(nproc)" >"$folder/log" 2>&1 || { cat "$folder/log"; return 1; }
+}
+
+# build PRESET TARGET
+build() { with_lock build_unlocked "$@"; }

@@ -1,0 +1,7 @@
+foreach(layer config exec comm io run)
+  add_subdirectory(${layer})
+endforeach()
+foreach(solver ${FLUMEN_SOLVERS})
+  add_subdirectory(solvers/${solver})
+endforeach()
+add_subdirectory(cli)

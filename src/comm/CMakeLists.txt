@@ -1,0 +1,3 @@
+flumen_library(comm DEPENDS flumen_exec MPI::MPI_C
+  SOURCES communicator.cpp exact_sum.cpp world.cpp
+  KERNELS route.cpp)

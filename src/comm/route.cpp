@@ -1,0 +1,81 @@
+#include "comm/route.hpp"
+
+#include "comm/world.hpp"
+#include "exec/algorithms.hpp"
+#include "exec/for_each.hpp"
+
+namespace flumen::comm {
+
+void Route::plan(const exec::Array<int>& destinations) {
+    keys_.resize(destinations.size());
+    int* key = keys_.data();
+    const int* destination = destinations.data();
+    const int me = ranks_.rank();
+    exec::for_each("route.keys", destinations.count(), FLUMEN_LAMBDA(int i) { key[i] = destination[i] == me ? 0 : destination[i] + 1; });
+    std::vector<int> starts;
+    exec::group_by_key(keys_, ranks_.size() + 1, order_, starts);
+    kept_ = starts[1];
+    sent_ = destinations.count() - kept_;
+
+    std::vector<int> to(static_cast<std::size_t>(ranks_.size()));
+    std::vector<int> from(to.size());
+    for (int rank = 0; rank < ranks_.size(); ++rank) to[rank] = starts[rank + 2] - starts[rank + 1];
+    MPI_Alltoall(to.data(), 1, MPI_INT, from.data(), 1, MPI_INT, ranks_.handle());
+
+    sends_.clear();
+    receives_.clear();
+    received_ = 0;
+    for (int rank = 0; rank < ranks_.size(); ++rank) {
+        if (rank == me) received_from_lower_ = received_;
+        if (to[rank] > 0) sends_.push_back({rank, starts[rank + 1] - kept_, to[rank]});
+        if (from[rank] > 0) receives_.push_back({rank, received_, from[rank]});
+        received_ += from[rank];
+    }
+}
+
+std::vector<int> Route::senders() const {
+    std::vector<int> ranks;
+    for (const auto& message : receives_) ranks.insert(ranks.end(), static_cast<std::size_t>(message.count), message.rank);
+    return ranks;
+}
+
+std::byte* Route::prepare(Way way, std::size_t item_bytes) {
+    way_ = way;
+    item_bytes_ = item_bytes;
+    outbox_.resize(item_bytes * static_cast<std::size_t>(way == Way::out ? sent_ : received_));
+    inbox_.resize(item_bytes * static_cast<std::size_t>(way == Way::out ? received_ : sent_));
+    return outbox_.data();
+}
+
+void Route::start() {
+    if (sends_.empty() && receives_.empty()) return;
+    std::byte* out = outbox_.data();
+    std::byte* in = inbox_.data();
+    if (!mpi_reads_device_memory()) {
+        out = host_outbox_.reserve(outbox_.size());
+        in = host_inbox_.reserve(inbox_.size());
+        exec::download(out, outbox_.data(), outbox_.size());
+    }
+    exec::synchronize();
+
+    MPI_Datatype item = MPI_DATATYPE_NULL;  // counting items, not bytes, lets a message pass 2 GB
+    MPI_Type_contiguous(static_cast<int>(item_bytes_), MPI_BYTE, &item);
+    MPI_Type_commit(&item);
+    for (const auto& message : way_ == Way::out ? receives_ : sends_)
+        MPI_Irecv(in + message.first * item_bytes_, message.count, item, message.rank, 0, ranks_.handle(),
+                  &requests_.emplace_back());
+    for (const auto& message : way_ == Way::out ? sends_ : receives_)
+        MPI_Isend(out + message.first * item_bytes_, message.count, item, message.rank, 0, ranks_.handle(),
+                  &requests_.emplace_back());
+    MPI_Type_free(&item);
+}
+
+const std::byte* Route::wait() {
+    if (requests_.empty()) return inbox_.data();
+    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+    requests_.clear();
+    if (!mpi_reads_device_memory()) exec::upload(inbox_.data(), host_inbox_.data(), inbox_.size());
+    return inbox_.data();
+}
+
+}  // namespace flumen::comm

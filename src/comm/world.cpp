@@ -1,0 +1,104 @@
+#include "comm/world.hpp"
+
+#include <omp.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <string_view>
+#include <thread>
+
+#include "exec/device.hpp"
+#include "exec/host.hpp"
+
+#if defined(OPEN_MPI)
+#include <mpi-ext.h>
+#endif
+
+namespace flumen::comm {
+namespace {
+
+Communicator duplicate(const Communicator& original) {
+    MPI_Comm copy = MPI_COMM_NULL;
+    MPI_Comm_dup(original.handle(), &copy);
+    return Communicator(copy);
+}
+
+bool mpi_is_gpu_aware() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    return MPIX_Query_cuda_support() == 1;
+#else
+    return false;
+#endif
+}
+
+}  // namespace
+
+Communicator World::start(bool& allows_writer_thread) {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level);
+    allows_writer_thread = level == MPI_THREAD_MULTIPLE;
+    return Communicator(MPI_COMM_WORLD);
+}
+
+World::World() : ranks_(start(allows_writer_thread_)), writers_(duplicate(ranks_)), failures_(duplicate(ranks_)) {
+    MPI_Comm handle = MPI_COMM_NULL;
+    MPI_Comm_split_type(ranks_.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+    const Communicator node(handle);
+    rank_on_node_ = node.rank();
+    ranks_on_node_ = node.size();
+    share_cores(node);
+    MPI_Comm_free(&handle);
+}
+
+World::~World() { MPI_Finalize(); }
+
+/// Ranks whose affinity masks overlap divide those cores among them.
+void World::share_cores(const Communicator& node) const {
+    cpu_set_t mine;
+    CPU_ZERO(&mine);
+    sched_getaffinity(0, sizeof mine, &mine);
+    auto masks = node.all_gather(mine);
+    if (std::getenv("OMP_NUM_THREADS") != nullptr || ranks_on_node_ == 1) return;
+    int sharing = 0;
+    for (auto& mask : masks) {
+        CPU_AND(&mask, &mask, &mine);
+        sharing += static_cast<int>(CPU_COUNT(&mask) > 0);
+    }
+    set_thread_count(std::max(1, omp_get_num_procs() / std::max(1, sharing)));
+}
+
+void World::select_device() const {
+    ranks_.together([&] { exec::select_device(rank_on_node_, ranks_on_node_); });
+}
+
+bool World::all_failed() {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(failures_.handle(), &request);
+    const double deadline = exec::wall_clock() + 5;
+    for (int done = 0; exec::wall_clock() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        if (done != 0) return true;
+    }
+    return false;
+}
+
+void World::abort(int status) {
+    MPI_Abort(MPI_COMM_WORLD, status);
+    std::_Exit(status);
+}
+
+int thread_count() { return omp_get_max_threads(); }
+void set_thread_count(int threads) { omp_set_num_threads(threads); }
+
+bool mpi_reads_device_memory() {
+    static const bool answer = [] {
+        if (!exec::on_gpu) return true;
+        const char* choice = std::getenv("FLUMEN_GPU_AWARE_MPI");
+        return choice != nullptr ? std::string_view(choice) == "1" : mpi_is_gpu_aware();
+    }();
+    return answer;
+}
+
+}  // namespace flumen::comm

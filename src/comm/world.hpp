@@ -1,0 +1,48 @@
+// Starts and ends MPI, and places this rank on its cores and its GPU.
+#pragma once
+
+#include <string>
+
+#include "comm/communicator.hpp"
+
+namespace flumen::comm {
+
+class World {
+public:
+    World();
+    ~World();
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+
+    const Communicator& ranks() const { return ranks_; }
+    /// The same ranks, for the thread that writes files.
+    const Communicator& writers() const { return writers_; }
+    bool allows_writer_thread() const { return allows_writer_thread_; }
+
+    /// Takes this rank's GPU, if the build uses one.
+    void select_device() const;
+
+    /// To be called by a rank that has failed. True if all others do so within seconds.
+    /// If not, they may be waiting for this one, and the job must end with `abort`.
+    bool all_failed();
+    [[noreturn]] static void abort(int status);
+
+private:
+    static Communicator start(bool& allows_writer_thread);
+    void share_cores(const Communicator& node) const;
+
+    bool allows_writer_thread_ = false;
+    Communicator ranks_;
+    Communicator writers_;
+    Communicator failures_;
+    int rank_on_node_ = 0;
+    int ranks_on_node_ = 1;
+};
+
+int thread_count();
+void set_thread_count(int threads);
+
+/// Whether MPI may be handed pointers into the device's memory.
+bool mpi_reads_device_memory();
+
+}  // namespace flumen::comm

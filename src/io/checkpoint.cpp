@@ -1,0 +1,140 @@
+#include "io/checkpoint.hpp"
+
+#include <adios2.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "config/text.hpp"
+
+namespace flumen::io {
+
+class Bp5File {
+public:
+    Bp5File(const fs::path& checkpoint, adios2::Mode mode, const comm::Communicator& ranks)
+        : adios(ranks.handle()), io(adios.DeclareIO("checkpoint")) {
+        io.SetEngine("BP5");
+        io.SetParameters({{"StatsLevel", "0"}, {"Profile", "Off"}});
+        engine = io.Open((checkpoint / "state.bp").string(), mode);
+    }
+
+    adios2::ADIOS adios;
+    adios2::IO io;
+    adios2::Engine engine;
+};
+
+namespace {
+
+/// Gives the library's errors the checkpoint's name.
+template <class Work>
+void writing(const fs::path& checkpoint, Work work) {
+    try {
+        work();
+    } catch (const std::ios_base::failure& error) {
+        throw RunError("{}: cannot be written: {}", checkpoint.string(), config::trimmed(error.what()));
+    }
+}
+
+/// The ranks share out the files, flush them and take their checksums. Only the root gets the list.
+std::vector<Manifest::File> seal_files(const fs::path& folder, const comm::Communicator& ranks) {
+    std::string names;
+    ranks.on_root([&] {
+        for (const auto& entry : fs::recursive_directory_iterator(folder))
+            if (entry.is_regular_file()) names += entry.path().lexically_relative(folder).string() + " ";
+    });
+    std::istringstream all(ranks.broadcast(names));
+    std::string lines;
+    ranks.together([&] {
+        int n = 0;
+        for (std::string name; all >> name; ++n) {
+            if (n % ranks.size() != ranks.rank()) continue;
+            flush_to_disk(folder / name);
+            lines += fmt::format("{} {} {}\n", name, fs::file_size(folder / name), checksum_of_file(folder / name));
+        }
+    });
+    std::vector<Manifest::File> files;
+    std::istringstream sealed(ranks.join_on_root(lines));
+    for (Manifest::File file; sealed >> file.name >> file.bytes >> file.checksum;) files.push_back(file);
+    std::ranges::sort(files, {}, &Manifest::File::name);
+    return files;
+}
+
+}  // namespace
+
+CheckpointWriter::CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks) : path_(std::move(checkpoint)), ranks_(ranks) {
+    ranks_.on_root([&] {
+        fs::remove_all(partial(path_));
+        fs::create_directories(partial(path_));
+    });
+    writing(path_, [&] {
+        file_ = std::make_unique<Bp5File>(partial(path_), adios2::Mode::Write, ranks_);
+        file_->engine.BeginStep();
+    });
+}
+
+CheckpointWriter::~CheckpointWriter() {
+    // After a failure the library's destructor would try to close the file, collectively, and could hang or throw.
+    [[maybe_unused]] const Bp5File* abandoned = file_.release();
+}
+
+template <class T>
+void CheckpointWriter::write(const std::string& name, const std::string& unit, const Box& box, const T* values) {
+    writing(path_, [&] {
+        const auto variable = file_->io.DefineVariable<T>(name, box.shape, box.start, box.count);
+        file_->io.DefineAttribute<std::string>("unit", unit, name);
+        if (!box.is_empty()) file_->engine.Put(variable, values, adios2::Mode::Deferred);
+        file_->engine.PerformDataWrite();
+    });
+}
+
+void CheckpointWriter::commit() {
+    writing(path_, [&] {
+        file_->engine.EndStep();
+        file_->engine.Close();
+    });
+    file_.reset();
+    manifest_.files = seal_files(partial(path_), ranks_);
+    ranks_.on_root([&] {
+        replace_file(Manifest::path_in(partial(path_)), manifest_.to_json());
+        flush_to_disk(partial(path_) / "state.bp");
+        flush_to_disk(partial(path_));
+        move_into_place(path_);
+    });
+}
+
+CheckpointReader::CheckpointReader(fs::path checkpoint, const comm::Communicator& ranks) : path_(std::move(checkpoint)) {
+    std::string text;
+    const auto expect_sound = [&](const std::function<void()>& check) {
+        try {
+            ranks.together(check);
+        } catch (const Error& error) {
+            throw DamagedCheckpoint("{}", error.what());
+        }
+    };
+    expect_sound([&] { text = ranks.is_root() ? Manifest::read_text(path_) : ""; });
+    manifest_ = Manifest::parse(ranks.broadcast(text), path_);
+    expect_sound([&] { manifest_.verify(path_, static_cast<std::size_t>(ranks.rank()), static_cast<std::size_t>(ranks.size())); });
+    file_ = std::make_unique<Bp5File>(path_, adios2::Mode::ReadRandomAccess, ranks);
+}
+
+CheckpointReader::~CheckpointReader() { file_->engine.Close(); }
+
+bool CheckpointReader::has(const std::string& name) const { return !file_->io.VariableType(name).empty(); }
+
+template <class T>
+void CheckpointReader::read(const std::string& name, const Box& box, T* values) const {
+    auto variable = file_->io.InquireVariable<T>(name);
+    if (!variable) throw InputError("{}: holds no array \"{}\"", path_.string(), name);
+    if (box.is_empty()) return;
+    variable.SetSelection({box.start, box.count});
+    file_->engine.Get(variable, values, adios2::Mode::Sync);
+}
+
+template void CheckpointWriter::write(const std::string&, const std::string&, const Box&, const double*);
+template void CheckpointWriter::write(const std::string&, const std::string&, const Box&, const int*);
+template void CheckpointReader::read(const std::string&, const Box&, double*) const;
+template void CheckpointReader::read(const std::string&, const Box&, int*) const;
+
+std::string adios2_version() { return ADIOS2_VERSION_STR; }
+
+}  // namespace flumen::io

@@ -1,0 +1,34 @@
+// Writing that survives a kill or a power cut.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace flumen::io {
+
+namespace fs = std::filesystem;
+
+/// The name under which a file or folder is written until it is whole.
+inline fs::path partial(const fs::path& path) { return path.string() + ".partial"; }
+
+void write_file(const fs::path& path, std::string_view content);
+void append_to_file(const fs::path& path, std::string_view content);
+/// The file holds its old content or the new, never a part.
+void replace_file(const fs::path& path, std::string_view content);
+
+/// Waits until a file, or the list of names in a folder, is on the disk.
+void flush_to_disk(const fs::path& path);
+/// Renames `partial(path)` to `path`.
+void move_into_place(const fs::path& path);
+/// No part of it is ever left under its own name.
+void remove_whole(const fs::path& path);
+
+std::string read_file(const fs::path& path);
+std::string checksum_of(std::string_view bytes);
+std::string checksum_of_file(const fs::path& path);
+
+/// Throws a RunError with the system's reason.
+[[noreturn]] void cannot_write(const fs::path& path);
+
+}  // namespace flumen::io

@@ -1,0 +1,131 @@
+#include "run/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <regex>
+#include <vector>
+
+#include "config/error.hpp"
+#include "io/snapshot.hpp"
+
+namespace flumen::run {
+namespace {
+
+constexpr const char* checkpoint_names = R"(step_(\d{8,18}))";
+constexpr const char* snapshot_names = R"([\w-]+_(\d{8,18})(\.vtkhdf)?)";
+constexpr const char* capture_names = R"(.+_(\d{8,18})\.capture)";
+constexpr const char* time_series_names = R"([\w-]+\.\w+\.series)";
+
+/// The entries of a folder whose names match, by the step in their name.
+std::multimap<std::int64_t, fs::path> matching(const fs::path& folder, const std::string& names) {
+    std::multimap<std::int64_t, fs::path> found;
+    if (!fs::is_directory(folder)) return found;
+    const std::regex pattern(names);
+    for (const auto& entry : fs::directory_iterator(folder)) {
+        const std::string name = entry.path().filename().string();
+        if (std::smatch match; std::regex_match(name, match, pattern)) found.emplace(match[1].matched ? std::stoll(match[1]) : 0, entry.path());
+    }
+    return found;
+}
+
+void remove_unfinished(const fs::path& folder, const std::string& names) {
+    for (const auto& [step, path] : matching(folder, names + R"(\.partial)")) fs::remove_all(path);
+}
+
+void remove_matching(const fs::path& folder, const std::string& names) {
+    for (const auto& [step, path] : matching(folder, names)) io::remove_whole(path);
+    remove_unfinished(folder, names);
+    if (fs::is_directory(folder) && !fs::is_symlink(folder) && fs::is_empty(folder)) fs::remove(folder);
+}
+
+/// The copies under inputs/ that a run's case names.
+std::vector<fs::path> inputs_of(const fs::path& case_file) {
+    std::vector<fs::path> inputs;
+    const std::string text = fs::exists(case_file) ? io::read_file(case_file) : "";
+    const std::regex pattern(R"re(file = "(inputs/[^"/]+)")re");
+    for (std::sregex_iterator match(text.begin(), text.end(), pattern); match != std::sregex_iterator(); ++match)
+        inputs.push_back(case_file.parent_path() / (*match)[1].str());
+    return inputs;
+}
+
+}  // namespace
+
+RunFolder::~RunFolder() {
+    if (lock_ >= 0) close(lock_);
+}
+
+std::string RunFolder::with_step(const std::string& name, std::int64_t step) { return fmt::format("{}_{:08}", name, step); }
+fs::path RunFolder::checkpoint(std::int64_t step) const { return path_ / "checkpoints" / with_step("step", step); }
+fs::path RunFolder::capture(const std::string& launch, std::int64_t step) const { return path_ / "captures" / (with_step(launch, step) + ".capture"); }
+
+std::multimap<std::int64_t, fs::path> RunFolder::checkpoints() const { return matching(path_ / "checkpoints", checkpoint_names); }
+std::multimap<std::int64_t, fs::path> RunFolder::snapshots() const { return matching(snapshot_folder(), snapshot_names); }
+
+void RunFolder::refuse_foreign_files() const {
+    if (fs::exists(path_) && !fs::is_directory(path_)) throw InputError("{}: is a file; --out needs a folder", path_.string());
+    if (holds_run() || fs::exists(lock_file())) return;
+    for (const auto& path : {case_file(), series(), summary(), log(), path_ / "inputs", path_ / "checkpoints", snapshot_folder()})
+        if (fs::exists(path) && !(fs::is_directory(path) && fs::is_empty(path)))
+            throw InputError("{}: is not part of a run, and a run here would write over it; choose another --out", path.string());
+}
+
+void RunFolder::lock() {
+    if (lock_ >= 0) return;
+    std::error_code problem;
+    fs::create_directories(path_, problem);
+    lock_ = problem ? -1 : open(lock_file().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock_ < 0) throw InputError("{}: cannot be written: {}", path_.string(), problem ? problem.message() : std::generic_category().message(errno));
+    // A file system that has no locks answers with another error, and the run goes on.
+    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw InputError("{}: another job is running in this folder", path_.string());
+}
+
+void RunFolder::clear() const {
+    remove_matching(path_ / "checkpoints", checkpoint_names);
+    remove_matching(snapshot_folder(), time_series_names);
+    remove_matching(snapshot_folder(), snapshot_names);
+    remove_matching(path_ / "captures", capture_names);
+    remove_matching(path_ / "superseded", R"((\d{3,9}))");
+    for (const auto& input : inputs_of(case_file())) fs::remove(input);
+    for (const auto& path : {series(), summary(), log(), stop_file(), history()}) fs::remove(path);
+}
+
+void RunFolder::write_case(const config::Case& settings) const {
+    for (const auto& [name, content] : settings.inputs()) {
+        fs::create_directories((path_ / name).parent_path());
+        io::replace_file(path_ / name, content);
+    }
+    io::replace_file(case_file(), settings.to_toml());
+}
+
+void RunFolder::keep_newest_checkpoints(std::int64_t count) const {
+    for (auto all = checkpoints(); std::ssize(all) > count; all.erase(all.begin())) io::remove_whole(all.begin()->second);
+}
+
+std::optional<fs::path> RunFolder::set_aside_after(std::int64_t step, const std::string& old_series) const {
+    remove_unfinished(path_ / "checkpoints", checkpoint_names);
+    remove_unfinished(snapshot_folder(), snapshot_names);
+    auto later = checkpoints();
+    later.merge(snapshots());
+    later.erase(later.begin(), later.upper_bound(step));
+    if (later.empty() && old_series.empty()) return std::nullopt;
+
+    const auto earlier = matching(path_ / "superseded", R"((\d{3,9}))");
+    const fs::path aside = path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
+    fs::create_directories(aside);
+    if (!old_series.empty()) io::write_file(aside / series().filename(), old_series);
+    for (const auto& [later_step, path] : later) {
+        // snapshots/ may be a link to another file system, which a rename cannot leave.
+        std::error_code problem;
+        fs::rename(path, aside / path.filename(), problem);
+        if (!problem) continue;
+        fs::copy(path, aside / path.filename(), fs::copy_options::recursive);
+        io::remove_whole(path);
+    }
+    for (const auto& [none, list] : matching(snapshot_folder(), time_series_names)) io::prune_time_series(list);
+    return aside;
+}
+
+}  // namespace flumen::run

@@ -1,0 +1,47 @@
+// What a job tells its user: on standard output and in log.txt, from the root rank.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/files.hpp"
+#include "run/simulation.hpp"
+
+namespace indicators {
+class ProgressBar;
+}
+
+namespace flumen::run {
+
+class Log {
+public:
+    explicit Log(bool speaks);
+    ~Log();
+
+    /// Lines from before this call go to the file too.
+    void open(const io::fs::path& file);
+    void line(const std::string& text);
+    /// For an error, which the command prints itself. Never throws.
+    void line_in_file_only(const std::string& text) noexcept;
+
+    /// Call after each step. A terminal gets a bar; the file and a batch log get a line now and then.
+    void progress(const Simulation& simulation);
+
+private:
+    std::string status(const Simulation& simulation, double now) const;
+    void erase_bar();
+
+    bool speaks_;
+    io::fs::path file_;
+    std::string unwritten_;
+    std::unique_ptr<indicators::ProgressBar> bar_;
+    bool bar_is_shown_ = false;
+    double began_ = 0;
+    double progress_at_start_ = 0;
+    double next_bar_ = 0;
+    double next_line_ = 0;
+};
+
+std::string format_duration(double seconds);
+
+}  // namespace flumen::run

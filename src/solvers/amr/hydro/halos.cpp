@@ -1,0 +1,65 @@
+#include "solvers/amr/hydro/halos.hpp"
+
+#include <algorithm>
+
+#include "config/text.hpp"
+#include "solvers/amr/hydro/prolongation.hpp"
+#include "solvers/amr/mesh/keys.hpp"
+
+namespace flumen::amr {
+
+std::vector<config::Key> GasHalos::keys() {
+    std::vector<config::Key> keys{
+        {.path = "boundary.name", .type = config::Type::name, .help = "The name by which mesh.boundary refers to it.", .required = true},
+        {.path = "boundary.type", .type = config::Type::choice, .help = "The condition.", .fallback = "\"given\"", .choices = Boundaries::names()}};
+    std::ranges::copy(Boundaries::keys(), std::back_inserter(keys));
+    return keys;
+}
+
+GasHalos::GasHalos(config::Case& settings, const GasModel& model) : model_(model) {
+    const auto mesh = settings.table("mesh");
+    const auto names = read_boundary_names(mesh, model.dimensions);
+    auto known = Boundaries::names();
+    known.emplace_back("periodic");
+    for (const auto& entry : settings.entries("boundary")) {
+        const auto name = config::lower_case(entry.text("name"));
+        if (std::ranges::count(known, name) != 0) entry.refuse("name", fmt::format("\"{}\" is taken", name));
+        if (std::ranges::none_of(names, [&](const auto& pair) { return pair[0] == name || pair[1] == name; }))
+            entry.refuse("name", fmt::format("\"{}\" has no effect, for mesh.boundary does not name it", name));
+        boundaries_[name] = Boundaries::make(entry.text("type"), entry, model);
+        known.push_back(name);
+    }
+
+    const auto named = [&](const std::string& name) {
+        if (std::ranges::count(known, name) == 0)
+            mesh.refuse("boundary", fmt::format("names the unknown boundary \"{}\"{}", name, config::suggestion_or_list(name, known)));
+        try {
+            if (!boundaries_.contains(name)) boundaries_[name] = Boundaries::make(name, std::nullopt, model);
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", mesh.place("boundary"), error.what());
+        }
+        return boundaries_[name].get();
+    };
+    for (int axis = 0; axis < model.dimensions; ++axis) {
+        const auto& [lower, upper] = names[axis];
+        if (lower == "periodic") continue;
+        sides_.push_back({named(lower), {axis, true, lower == upper}});
+        if (lower != upper) sides_.push_back({named(upper), {axis, false, true}});
+    }
+}
+
+void GasHalos::prolong(const CubeJob& job) const { prolong_gas(job, model_.view(job.fields)); }
+
+void GasHalos::fill_walls(const WallJob& job, int axis) const {
+    for (const auto& side : sides_)
+        if (side.walls.axis == axis) side.boundary->fill(job, side.walls);
+}
+
+double GasHalos::wall_rate(const Mesh& mesh, const exec::FieldSet& state, double time) const {
+    std::optional<double> largest;
+    for (const auto& side : sides_)
+        largest = std::max(largest, side.boundary->signal_rate(mesh.halo().wall_job(state.view(), time), side.walls));
+    return largest ? mesh.ranks().max(*largest) : 0;
+}
+
+}  // namespace flumen::amr

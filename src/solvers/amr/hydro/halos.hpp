@@ -1,0 +1,36 @@
+// How the gas is continued into halos: across level jumps and beyond walls.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "solvers/amr/hydro/boundary.hpp"
+#include "solvers/amr/mesh/mesh.hpp"
+
+namespace flumen::amr {
+
+class GasHalos : public HaloRules {
+public:
+    GasHalos(config::Case& settings, const GasModel& model);
+
+    void prolong(const CubeJob& job) const override;
+    void fill_walls(const WallJob& job, int axis) const override;
+
+    /// Collective. The largest signal rate of gas that the walls impose.
+    double wall_rate(const Mesh& mesh, const exec::FieldSet& state, double time) const;
+
+    static std::vector<config::Key> keys();
+
+private:
+    struct Side {
+        const Boundary* boundary;
+        Walls walls;
+    };
+
+    const GasModel& model_;
+    std::map<std::string, std::unique_ptr<Boundary>> boundaries_;
+    std::vector<Side> sides_;
+};
+
+}  // namespace flumen::amr

@@ -1,0 +1,24 @@
+// Numbers taken from the whole state. Every call is collective.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "solvers/amr/hydro/model.hpp"
+#include "solvers/amr/mesh/mesh.hpp"
+
+namespace flumen::amr {
+
+/// The largest signal rate, of every leaf or of those that the last regrid made.
+double largest_rate(const Mesh& mesh, const GasView& gas, bool fresh_only);
+
+/// The place and state of the first cell whose signal rate is about `rate` or more.
+std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double rate);
+
+std::vector<std::string> integral_names(const GasModel& model);
+std::vector<double> integrals(const Mesh& mesh, const GasView& gas);
+
+/// The shown fields of the cell that holds each point, point by point.
+std::vector<double> sample(const Mesh& mesh, const GasView& gas, const std::vector<Real3>& points);
+
+}  // namespace flumen::amr

@@ -1,0 +1,57 @@
+#include "solvers/amr/mesh/partition.hpp"
+
+#include "exec/for_each.hpp"
+
+namespace flumen::amr {
+
+int Partition::plan(const exec::Array<Leaf>& leaves) {
+    const std::int64_t first = ranks_.sum_before(leaves.count());
+    const std::int64_t total = ranks_.sum(leaves.count());
+    const int ranks = ranks_.size();
+    owners_.resize(leaves.size());
+    int* owners = owners_.data();
+    const Leaf* leaf = leaves.data();
+    // A leaf goes where its eldest sibling would, so a family that can merge is never parted.
+    exec::for_each("partition.owners", leaves.count(), FLUMEN_LAMBDA(int i) {
+        owners[i] = static_cast<int>((first + i - leaf[i].key.child_number()) * ranks / total);
+    });
+    route_.plan(owners_);
+    return route_.received();
+}
+
+void Partition::move(exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells) {
+    constexpr int header = sizeof(Leaf) / sizeof(double);
+    const int width = header + fields.count * block_cells;
+    const Leaf* old = leaves.data();
+    const int* sent = route_.sent_items();
+    auto* outbox = route_.outbox<double>(comm::Route::Way::out, width);
+    exec::for_each_tile("partition.pack", route_.sent(), FLUMEN_LAMBDA(const exec::Team& team) {
+        const Leaf leaf = old[sent[team.tile]];
+        double* parcel = outbox + std::int64_t{team.tile} * width;
+        if (team.is_leader()) memcpy(parcel, &leaf, sizeof leaf);
+        for (int field = 0; field < fields.count; ++field)
+            team.for_each(block_cells, [&](int i) { parcel[header + field * block_cells + i] = fields(field, leaf.slot * block_cells + i); });
+    });
+    route_.start();
+
+    const int kept = route_.kept();
+    const int from_lower = route_.received_from_lower_ranks();
+    moved_.resize(static_cast<std::size_t>(kept) + route_.received());
+    Leaf* moved = moved_.data();
+    const int* staying = route_.kept_items();
+    exec::for_each("partition.keep", kept, FLUMEN_LAMBDA(int i) { moved[from_lower + i] = old[staying[i]]; });
+
+    const auto* inbox = route_.finish<double>();
+    exec::for_each_tile("partition.unpack", route_.received(), FLUMEN_LAMBDA(const exec::Team& team) {
+        const double* parcel = inbox + std::int64_t{team.tile} * width;
+        Leaf leaf;
+        memcpy(&leaf, parcel, sizeof leaf);
+        leaf.slot = free_slots[team.tile];
+        if (team.is_leader()) moved[team.tile < from_lower ? team.tile : kept + team.tile] = leaf;
+        for (int field = 0; field < fields.count; ++field)
+            team.for_each(block_cells, [&](int i) { fields(field, leaf.slot * block_cells + i) = parcel[header + field * block_cells + i]; });
+    });
+    std::swap(leaves, moved_);
+}
+
+}  // namespace flumen::amr

@@ -1,0 +1,40 @@
+// Load balance: cuts the Morton curve into equal stretches, and moves the blocks that change rank.
+#pragma once
+
+#include <cstdint>
+
+#include "comm/route.hpp"
+#include "exec/field_set.hpp"
+#include "solvers/amr/mesh/tree.hpp"
+
+namespace flumen::amr {
+
+struct Share {
+    std::int64_t first;
+    std::int64_t count;
+};
+
+/// Item n of `total` belongs to rank n ranks / total.
+inline Share share_of(std::int64_t total, int rank, int ranks) {
+    const auto start = [&](std::int64_t r) { return (r * total + ranks - 1) / ranks; };
+    return {start(rank), start(rank + 1) - start(rank)};
+}
+
+/// Both calls are collective.
+class Partition {
+public:
+    explicit Partition(const comm::Communicator& ranks) : ranks_(ranks), route_(ranks) {}
+
+    /// Returns how many blocks will arrive here.
+    int plan(const exec::Array<Leaf>& leaves);
+    /// Arriving blocks take `free_slots`.
+    void move(exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells);
+
+private:
+    comm::Communicator ranks_;
+    comm::Route route_;
+    exec::Array<int> owners_;
+    exec::Array<Leaf> moved_;
+};
+
+}  // namespace flumen::amr

@@ -1,0 +1,74 @@
+// A snapshot on the host: the leaves, and above them their parents, which hold the mean of their children.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "io/hdf5.hpp"
+#include "io/snapshot.hpp"
+#include "solvers/amr/mesh/geometry.hpp"
+
+namespace flumen::amr {
+
+/// This rank's leaves in Morton order.
+struct StagedLeaves {
+    Geometry geometry;
+    std::vector<exec::FieldInfo> fields;
+    std::vector<BlockKey> keys;
+    std::unique_ptr<double[]> values;  // [leaf][field][cell]
+};
+
+struct Region {
+    Real3 lower;
+    Real3 upper;
+};
+
+class Hierarchy {
+public:
+    struct Block {
+        BlockKey key;
+        const double* values;  // [field][cell]
+        bool is_leaf;
+    };
+
+    struct Level {
+        std::vector<Block> blocks;  // this rank's, in Morton order
+        std::size_t first = 0;      // among those of all ranks
+        std::size_t total = 0;
+    };
+
+    /// Collective. Keeps the blocks that reach into `region`.
+    Hierarchy(const StagedLeaves& leaves, const Region& region, const comm::Communicator& ranks);
+
+    const Geometry& geometry() const { return leaves_.geometry; }
+    const std::vector<exec::FieldInfo>& fields() const { return leaves_.fields; }
+    /// Up to the finest that has a block.
+    const std::vector<Level>& levels() const { return levels_; }
+
+    std::span<const double> values(const Block& block, std::size_t field) const {
+        const auto cells = static_cast<std::size_t>(geometry().block_cells());
+        return {block.values + field * cells, cells};
+    }
+
+    static std::pair<double, double> range_of(std::span<const double> values) {
+        std::pair range{values.front(), values.front()};
+        for (const double value : values) range = {smaller(range.first, value), larger(range.second, value)};
+        return range;
+    }
+
+    std::string describe(const io::SnapshotInfo& info) const;
+
+private:
+    void add_parents(int level, const comm::Communicator& ranks);
+
+    const StagedLeaves& leaves_;
+    std::vector<Level> levels_;
+    std::deque<std::vector<double>> parent_values_;
+    std::vector<std::pair<Int3, int>> cuts_;  // where the stretch of each rank that has leaves begins
+};
+
+}  // namespace flumen::amr

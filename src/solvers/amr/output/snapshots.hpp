@@ -1,0 +1,34 @@
+// One [[output]] of a case: copies the chosen fields to the host, for the writing thread.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "run/solver.hpp"
+#include "solvers/amr/hydro/model.hpp"
+#include "solvers/amr/mesh/mesh.hpp"
+#include "solvers/amr/output/format.hpp"
+
+namespace flumen::amr {
+
+class Snapshots {
+public:
+    /// `fields` are indices into the model's shown fields.
+    Snapshots(const config::Section& output, const Geometry& geometry, const GasModel& model, std::vector<int> fields);
+
+    /// Collective. What it returns refers to this object.
+    run::StagedSnapshot stage(const Mesh& mesh, const GasView& gas, const io::SnapshotInfo& info) const;
+
+    static std::vector<config::Key> keys();
+
+private:
+    void require_single_precision_range(const StagedLeaves& leaves, const comm::Communicator& ranks) const;
+
+    const GasModel& model_;
+    std::vector<int> fields_;
+    std::vector<std::unique_ptr<Format>> formats_;
+    bool single_precision_;
+    Region region_{};
+};
+
+}  // namespace flumen::amr

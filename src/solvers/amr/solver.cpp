@@ -1,0 +1,255 @@
+// The solver `amr`: gas dynamics on an adaptive octree, with one time step for all levels.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <deque>
+#include <optional>
+
+#include "exec/timers.hpp"
+#include "run/solver.hpp"
+#include "solvers/amr/hydro/measures.hpp"
+#include "solvers/amr/hydro/scheme.hpp"
+#include "solvers/amr/initial/inherited.hpp"
+#include "solvers/amr/mesh/keys.hpp"
+#include "solvers/amr/output/snapshots.hpp"
+#include "solvers/amr/refinement/refinement.hpp"
+#include "solvers/amr/sources/source.hpp"
+
+namespace flumen::amr {
+namespace {
+
+constexpr std::array ledger_entries{std::pair{"retried_cells", &Ledger::retried_cells}, std::pair{"floored_cells", &Ledger::floored_cells},
+                                    std::pair{"mass_added", &Ledger::mass_added}, std::pair{"energy_added", &Ledger::energy_added}};
+
+class Amr : public run::Solver {
+public:
+    explicit Amr(config::Case& settings)
+        : mesh_keys_(settings.table("mesh")),
+          geometry_(read_geometry(mesh_keys_)),
+          model_(settings, geometry_.dimensions),
+          halos_(settings, model_),
+          stage_(settings.table("hydro"), model_, halos_, ledger_),
+          scheme_(Schemes::make(settings.table("hydro").text("scheme"))),
+          refinement_(settings, geometry_, model_),
+          initial_(InitialStates::make(settings.table("initial").text("type"), settings, model_)),
+          cfl_(settings.table("time").number("cfl")) {
+        for (const auto& entry : settings.entries("source")) {
+            if (entry.has("name")) entry.text("name");
+            sources_.push_back(Sources::make(entry.text("type"), entry, model_));
+        }
+        for (int copy = 0; copy < scheme_->copies(); ++copy) states_.emplace_back(model_.conserved_fields());
+    }
+
+    void advance(const run::Clock& clock, double dt) override {
+        const bool regrids = geometry_.levels > 0 && refinement_.is_due(clock.step + 1);
+        if (regrids) stage_.watch_once(refinement_.begin(*mesh_, clock.time));
+        rate_ = scheme_->advance(stage_, *mesh_, states_, clock.time, dt);
+        std::swap(states_[0], states_[1]);
+        if (!sources_.empty()) apply_sources(clock.time, dt);
+        require_sound_gas();
+        if (regrids) regrid(clock.time, clock.time + dt);
+    }
+
+    double time_step(const run::Clock& clock) override {
+        double dt = cfl_ / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
+        for (const auto& source : sources_) dt = std::min(dt, source->time_step(*mesh_, gas(), clock.time));
+        return dt;
+    }
+
+    std::string time_step_limit() override {
+        const double rate = largest_rate(*mesh_, gas(), false);
+        return fmt::format("(the gas inside the domain allows {:.3g}, {})", cfl_ / rate, describe_fastest_cell(*mesh_, gas(), rate));
+    }
+
+    void start(const comm::Communicator& ranks) override { grow_mesh_for(*initial_, ranks, 0); }
+
+    void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        const StoredMesh stored(checkpoint);
+        if (!stored.fits(geometry_))
+            mesh_keys_.refuse("levels", fmt::format("is below the level that the run has reached, {}; start a new run from this one with --from",
+                                                    stored.geometry().levels));
+        plant(stored, ranks);
+        stored.load(*mesh_, states_[0]);
+        settle(checkpoint.manifest().time);
+        rate_ = checkpoint.number("hydro.signal_rate");
+        for (const auto& [name, entry] : ledger_entries) ledger_.*entry = checkpoint.number(name);
+    }
+
+    void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        const Inherited parent(checkpoint, geometry_, model_, *initial_);
+        if (!parent.stored().fits(geometry_)) return grow_mesh_for(parent, ranks, checkpoint.manifest().time);
+        plant(parent.stored(), ranks);
+        mesh_->fit(states_[0]);
+        parent.set(*mesh_, gas());
+        settle(checkpoint.manifest().time);
+        // The parent's own rate, so that an unchanged case goes on exactly as the parent would have.
+        const double rate = largest_rate(*mesh_, gas(), false);
+        const bool same_gamma = checkpoint.number("hydro.gamma") == model_.gas.gamma;
+        rate_ = same_gamma && rate < exec::infinity ? checkpoint.number("hydro.signal_rate") : rate;
+        require_sound_gas();
+    }
+
+    void save(io::CheckpointWriter& checkpoint) override {
+        auto& numbers = checkpoint.manifest().numbers;
+        numbers["hydro.gamma"] = model_.gas.gamma;
+        numbers["hydro.signal_rate"] = rate_;
+        for (const auto& [name, entry] : ledger_entries) numbers[name] = ledger_.*entry;
+        save_mesh(checkpoint, *mesh_, states_[0]);
+    }
+
+    std::vector<exec::FieldInfo> fields() const override { return model_.shown_fields(); }
+    std::int64_t cells() const override { return mesh_->total_blocks() * geometry_.block_cells(); }
+
+    std::vector<std::string> integral_names() const override {
+        auto names = amr::integral_names(model_);
+        for (const auto& [name, entry] : ledger_entries) names.emplace_back(name);
+        names.emplace_back("cells");
+        return names;
+    }
+
+    std::vector<double> integrals() override {
+        auto values = amr::integrals(*mesh_, gas());
+        for (const auto& [name, entry] : ledger_entries) values.push_back(ledger_.*entry);
+        values.push_back(static_cast<double>(cells()));
+        return values;
+    }
+
+    std::map<std::string, double> results() override {
+        const double mean_blocks = static_cast<double>(mesh_->total_blocks()) / mesh_->ranks().size();
+        return {{"retried_cells", ledger_.retried_cells},
+                {"floored_cells", ledger_.floored_cells},
+                {"load_imbalance", mesh_->ranks().max(mesh_->blocks().count) / mean_blocks - 1}};
+    }
+
+    void add_probe(const config::Section& probe) override {
+        const Real3 point = probes_.emplace_back(read_point(probe, "at", geometry_.dimensions));
+        for (int axis = 0; axis < geometry_.dimensions; ++axis)
+            if (point[axis] < geometry_.lower[axis] || point[axis] > geometry_.upper(axis) + 1e-9 * geometry_.base_spacing[axis])
+                probe.refuse("at", format_point(point, geometry_.dimensions) + " lies outside the domain");
+    }
+
+    std::vector<double> probe_values() override { return sample(*mesh_, gas(), probes_); }
+
+    run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
+        const Snapshots& snapshots = outputs_.emplace_back(output, geometry_, model_, fields);
+        return [this, &snapshots](const io::SnapshotInfo& info) { return snapshots.stage(*mesh_, gas(), info); };
+    }
+
+    void check() const override { initial_->check(geometry_); }
+
+    run::Estimate estimate(int ranks) const override {
+        const std::int64_t blocks = geometry_.root_count();
+        const auto most = static_cast<double>(share_of(blocks, 0, ranks).count);
+        const double cells = static_cast<double>(blocks) * geometry_.block_cells();
+        return {.decomposition = fmt::format("{} blocks of {}^{} cells in Morton order, at most {} a rank", blocks, geometry_.block(), geometry_.dimensions, most),
+                .cells = cells,
+                .most_ranks = blocks,
+                .memory_per_rank = memory_for(most),
+                .checkpoint_size = cells * sizeof(double) * states_[0].count(),
+                .snapshot_size_per_field = cells * sizeof(double),
+                .size_key = mesh_keys_.place("cells") + (geometry_.levels > 0 ? " with mesh.levels" : ""),
+                .caveat = geometry_.levels == 0 ? "" : fmt::format("These figures are for the base grid. They grow with the cells as it refines: by {:.3g} times if all of it does.",
+                                                                   std::ldexp(1, geometry_.levels * geometry_.dimensions))};
+    }
+
+private:
+    GasView gas() const { return model_.view(states_[0]); }
+    Carried carried(double time) { return {states_[0], halos_, time, std::span(states_).subspan(1)}; }
+
+    /// Without the halo patches, which depend on the tree.
+    double memory_for(double blocks) const {
+        constexpr double topology_bytes = 700;
+        const int mass_fluxes = states_[0].count() > field::gas_count ? geometry_.dimensions : 0;
+        return blocks * (topology_bytes + 8.0 * geometry_.block_cells() * (scheme_->copies() * states_[0].count() + mass_fluxes));
+    }
+
+    void apply_sources(double time, double dt) {
+        const exec::Phase phase("sources");
+        for (const auto& source : sources_) source->apply(*mesh_, gas(), time, dt, ledger_);
+        rate_ = largest_rate(*mesh_, gas(), false);
+    }
+
+    /// The criteria look at the state before the step, which still has its halos; the buffer covers the delay.
+    void regrid(double time_before, double time) {
+        const exec::Phase phase("regrid");
+        auto& marks = refinement_.finish(*mesh_, model_.view(states_[1]), time_before);
+        if (!mesh_->regrid(marks, carried(time))) return;
+        rate_ = std::max(rate_, largest_rate(*mesh_, gas(), true));
+        require_sound_gas();
+    }
+
+    void require_sound_gas() const {
+        if (rate_ == exec::infinity) throw RunError("the gas is NaN or not physical {}", describe_fastest_cell(*mesh_, gas(), rate_));
+    }
+
+    /// Refines and sets the state in turn, so that each level gets the initial values at its own cells.
+    void grow_mesh_for(const InitialState& initial, const comm::Communicator& ranks, double time) {
+        mesh_.emplace(geometry_, ranks).plant();
+        mesh_->fit(states_[0]);
+        for (bool changed = true; changed;) {
+            initial.set(*mesh_, gas());
+            if (geometry_.levels == 0) break;
+            halos_.wall_rate(*mesh_, states_[0], time);
+            mesh_->fill_halos(states_[0], {.rules = halos_, .time = time});
+            changed = mesh_->regrid(refinement_.mark_initial(*mesh_, gas(), time), carried(time));
+        }
+        for (auto& state : states_) mesh_->fit(state);
+        rate_ = largest_rate(*mesh_, gas(), false);
+        require_sound_gas();
+    }
+
+    void plant(const StoredMesh& stored, const comm::Communicator& ranks) {
+        exec::require_memory(memory_for(static_cast<double>(stored.leaf_count()) / ranks.size()));
+        stored.plant(mesh_.emplace(geometry_, ranks));
+    }
+
+    void settle(double time) {
+        mesh_->rebalance(carried(time));
+        for (auto& state : states_) mesh_->fit(state);
+    }
+
+    config::Section mesh_keys_;
+    Geometry geometry_;
+    GasModel model_;
+    GasHalos halos_;
+    Ledger ledger_;
+    Stage stage_;
+    std::unique_ptr<Scheme> scheme_;
+    Refinement refinement_;
+    std::unique_ptr<InitialState> initial_;
+    std::vector<std::unique_ptr<Source>> sources_;
+    double cfl_;
+    std::vector<Real3> probes_;
+    std::deque<Snapshots> outputs_;
+
+    std::optional<Mesh> mesh_;
+    std::vector<exec::FieldSet> states_;  // the present one, the one before it, and the scheme's own
+    double rate_ = 0;                     // the largest Σ (|v| + c) / Δx
+};
+
+class AmrKind : public run::SolverKind {
+public:
+    void declare_keys(config::Schema& schema) const override {
+        using config::Type;
+        schema.repeated.insert({"scalar", "boundary", "refine", "source"});
+        schema.add(mesh_keys());
+        schema.add({{.path = "hydro.scheme", .type = Type::choice, .help = "Time integrator: MUSCL-Hancock, or Runge-Kutta at twice the cost.",
+                     .fallback = "\"hancock\"", .choices = Schemes::names()},
+                    {.path = "initial.type", .type = Type::choice, .help = "How the initial state is given.", .fallback = "\"formulas\"",
+                     .choices = InitialStates::names(), .fixed = true}});
+        for (const auto& keys : {InitialStates::keys(), GasModel::keys(), Stage::keys(), GasHalos::keys(), Refinement::keys()}) schema.add(keys);
+        schema.add({{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+                    {.path = "source.type", .type = Type::choice, .help = "The term.", .choices = Sources::names(), .required = true},
+                    {.path = "time.cfl", .help = "The step is this over the largest sum, over the axes, of (speed + sound speed) / cell size.",
+                     .fallback = "0.9", .range = {.least = 0, .most = 1, .open_below = true}}});
+        schema.add(Sources::keys());
+        schema.add(Snapshots::keys());
+    }
+
+    std::unique_ptr<run::Solver> make(config::Case& settings) const override { return std::make_unique<Amr>(settings); }
+};
+
+const run::Solvers::Entry<AmrKind> kind{"amr"};
+
+}  // namespace
+}  // namespace flumen::amr

@@ -1,0 +1,25 @@
+// Source terms, as plug-ins. Each is applied after the fluxes, as a step of its own.
+#pragma once
+
+#include <limits>
+
+#include "config/registry.hpp"
+#include "solvers/amr/hydro/ledger.hpp"
+#include "solvers/amr/hydro/model.hpp"
+#include "solvers/amr/mesh/mesh.hpp"
+
+namespace flumen::amr {
+
+/// Both calls are collective.
+class Source {
+public:
+    virtual ~Source() = default;
+    /// Advances `gas` from `time` by `dt`, and enters the mass and energy that it adds in the ledger.
+    virtual void apply(const Mesh& mesh, const GasView& gas, double time, double dt, Ledger& ledger) const = 0;
+    /// The longest step that it allows.
+    virtual double time_step(const Mesh& /*mesh*/, const GasView& /*gas*/, double /*time*/) const { return std::numeric_limits<double>::infinity(); }
+};
+
+using Sources = config::Registry<Source, const config::Section&, const GasModel&>;
+
+}  // namespace flumen::amr

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_custom_target(flumen_tests DEPENDS flumen)
+
+function(flumen_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;KERNELS")
+  add_executable(${name} ${the_SOURCES} ${the_KERNELS})
+  flumen_kernels(${the_KERNELS})
+  target_link_libraries(${name} PRIVATE test_main)
+  add_dependencies(flumen_tests ${name})
+endfunction()
+
+add_library(test_main OBJECT main.cpp)
+target_include_directories(test_main PUBLIC .)
+target_link_libraries(test_main PUBLIC flumen_run GTest::gtest nlohmann_json::nlohmann_json rapidcheck)
+
+flumen_test_program(core_tests
+  SOURCES core/config_test.cpp core/formula_test.cpp core/io_test.cpp
+  KERNELS core/comm_test.cpp core/exec_test.cpp)
+
+if(amr IN_LIST FLUMEN_SOLVERS)
+  flumen_test_program(amr_tests
+    SOURCES amr/riemann_test.cpp amr/tree_test.cpp
+    KERNELS amr/kernel_interface_test.cpp amr/plugin_test.cpp)
+  flumen_link_solvers(amr_tests amr)
+endif()

@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <cmath>
+
+#include "config/case.hpp"
+#include "config/error.hpp"
+
+namespace flumen::config {
+namespace {
+
+Schema toy_schema(const std::string& solver) {
+    return {.solver = solver,
+            .keys = {{.path = "a.length", .help = "", .fallback = "2"},
+                     {.path = "a.wait", .type = Type::duration, .help = ""},
+                     {.path = "item.name", .type = Type::name, .help = ""},
+                     {.path = "item.size", .type = Type::integer, .help = ""}},
+            .repeated = {"item"}};
+}
+
+CaseSource toy(const std::string& text, std::vector<std::string> overrides = {}) {
+    return {"solver = 'toy'\n" + text, "toy.toml", ".", std::move(overrides)};
+}
+
+TEST(Case, ConstantsMayComeInAnyOrderAndBeOverridden) {
+    Case settings(toy("[constants]\nb = '2 * c'\nc = 3\n[a]\nlength = 'b + 1'", {"constants.c=5"}), toy_schema);
+    EXPECT_EQ(settings.table("a").number("length"), 11);
+}
+
+TEST(Case, OverridesReachEntriesByNameOrNumber) {
+    Case settings(toy("[[item]]\nname = 'p'\n[[item]]\nname = 'q'", {"item.q.size=4", "item.0.size=2^3"}), toy_schema);
+    EXPECT_EQ(settings.entries("item")[0].integer("size"), 8);
+    EXPECT_EQ(settings.entries("item")[1].integer("size"), 4);
+    EXPECT_THROW(Case(toy("[[item]]\n[[item]]", {"item.size=4"}), toy_schema), InputError);
+}
+
+TEST(Case, ReadsDurations) {
+    const std::map<std::string, double> expected{{"90", 90}, {"90s", 90}, {"1.5 H", 5400}, {"1h30min", 5400}, {"11:30:05", 41405}, {"48:00:00", 172800}, {"2d", 172800}};
+    for (const auto& [text, seconds] : expected)
+        EXPECT_EQ(Case(toy("", {"a.wait=" + text}), toy_schema).table("a").number("wait"), seconds) << text;
+    for (const std::string text : {"1:30", "h", "-1h", "\"30\""}) EXPECT_THROW(Case(toy("", {"a.wait=" + text}), toy_schema), InputError) << text;
+}
+
+TEST(Case, AKeyThatNothingReadsIsAnError) {
+    Case settings(toy("[a]\nlength = 1"), toy_schema);
+    EXPECT_THROW(settings.refuse_unused_keys(), InputError);
+    settings.table("a").number("length");
+    EXPECT_NO_THROW(settings.refuse_unused_keys());
+}
+
+TEST(Case, RefusesDeepNestingInsteadOfOverflowingTheStack) {
+    EXPECT_THROW(Case(toy("x = " + std::string(100000, '[')), toy_schema), InputError);
+}
+
+RC_GTEST_PROP(Value, NumbersAndTextSurviveWriting, (double mantissa, std::int8_t exponent)) {
+    Value root;
+    Value& number = root.set("number", parse_value("0.0", ""));
+    number.real = std::ldexp(mantissa, exponent);
+    Value& text = root.set("text", parse_value("''", ""));
+    text.text = *rc::gen::container<std::string>(rc::gen::inRange<char>(1, 127));
+    const Value again = parse_document(format_document(root), "again");
+    RC_ASSERT(again.find("number")->real == number.real);
+    RC_ASSERT(again.find("text")->text == text.text);
+}
+
+}  // namespace
+}  // namespace flumen::config
