@@ -33,6 +33,7 @@ create_environment() {
         echo "$stamp" >"$prefix/made-from"
 }
 
+# enter_environment [BACKEND]
 enter_environment() {
     with_lock create_environment build environment.yml || return
     export CONDA_PREFIX=$flumen_environments/build
@@ -41,7 +42,11 @@ enter_environment() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export PRTE_MCA_prte_execute_quiet=1  # Flumen explains its own exit status
     # On one machine Open MPI needs only shared memory; left alone, it probes the network and prints errors.
-    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm} OMPI_MCA_osc=${OMPI_MCA_osc:-^ucx}
+    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_osc=${OMPI_MCA_osc:-^ucx}
+    if [[ ${1:-} == cuda ]]; then
+        export OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm,smcuda} OMPI_MCA_opal_cuda_support=${OMPI_MCA_opal_cuda_support:-true}
+    fi
+    export OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm}
 }
 
 # Adds the linters and the snapshot readers, behind everything else on PATH but the system's own.

@@ -16,7 +16,11 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
     using config::Type;
     auto schema = run::schema_of(solver);
     schema.add({{.path = "bench.warm_up", .type = Type::integer, .help = "Steps that are not timed.", .required = true},
-                {.path = "bench.device", .type = Type::choice, .help = "Where it is run when no name is given.", .choices = {"cpu", "gpu"}, .required = true},
+                {.path = "bench.device",
+                 .type = Type::choice,
+                 .help = "Where it is run when no name is given.",
+                 .choices = {"cpu", "gpu"},
+                 .required = true},
                 {.path = "bench.threads", .type = Type::integer, .help = "Default: all.", .range = {1, 4096}}});
     return schema;
 }
@@ -43,26 +47,38 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     const double updates = simulation.cell_updates() - updates_before;
     const double seconds = world.ranks().max(simulation.stepping_seconds() - seconds_before);
     const auto steps = static_cast<double>(simulation.clock().step - warm_up);
-    Json result{{"name", source.name}, {"million_updates_per_second", updates / seconds / 1e6}, {"milliseconds_per_step", 1e3 * seconds / steps},
-                {"mean_cells", updates / steps}, {"steps", steps}, {"end_time", simulation.clock().time}};
+    Json result{{"name", source.name},
+                {"million_updates_per_second", updates / seconds / 1e6},
+                {"milliseconds_per_step", 1e3 * seconds / steps},
+                {"mean_cells", updates / steps},
+                {"steps", steps},
+                {"end_time", simulation.clock().time}};
     for (const auto& [phase, spent] : exec::take_phase_seconds()) result["share_of_time"][phase] = spent / seconds;
     // The peak is that of the whole process, so it belongs to this case only if no larger one ran before it.
     static std::size_t earlier_peak = 0;
     const std::size_t peak = exec::peak_memory();
-    if (world.ranks().size() == 1 && peak > earlier_peak) result["bytes_per_cell"] = static_cast<double>(peak) / static_cast<double>(simulation.solver().cells());
+    if (world.ranks().size() == 1 && peak > earlier_peak)
+        result["bytes_per_cell"] = static_cast<double>(peak) / static_cast<double>(simulation.solver().cells());
     earlier_peak = peak;
-    result.update(Json{{"device", exec::device_name()}, {"ranks", world.ranks().size()}, {"threads", comm::thread_count()}, {"commit", run::commit}});
+    result.update(Json{{"device", exec::device_name()},
+                       {"ranks", world.ranks().size()},
+                       {"threads", comm::thread_count()},
+                       {"commit", run::commit}});
     comm::set_thread_count(usual_threads);
     return result;
 }
 
 void print(const Json& result) {
     const auto number = [&](const char* key) { return result.at(key).get<double>(); };
-    fmt::print("{}: {:.5g} million updates a second, {:.4g} ms a step, {:.4g} million cells{}\n    {} rank(s) x {} thread(s), {}\n   ",
-               result.at("name").get<std::string>(), number("million_updates_per_second"), number("milliseconds_per_step"), number("mean_cells") / 1e6,
-               result.contains("bytes_per_cell") ? fmt::format(", {:.1f} bytes a cell", number("bytes_per_cell")) : "", number("ranks"), number("threads"),
-               result.at("device").get<std::string>());
-    for (const auto& [phase, share] : result.at("share_of_time").items()) fmt::print(" {} {:.1f}%", phase, 100 * share.get<double>());
+    fmt::print(
+        "{}: {:.5g} million updates a second, {:.4g} ms a step, {:.4g} million cells{}\n    {} rank(s) x {} thread(s), "
+        "{}\n   ",
+        result.at("name").get<std::string>(), number("million_updates_per_second"), number("milliseconds_per_step"),
+        number("mean_cells") / 1e6,
+        result.contains("bytes_per_cell") ? fmt::format(", {:.1f} bytes a cell", number("bytes_per_cell")) : "",
+        number("ranks"), number("threads"), result.at("device").get<std::string>());
+    for (const auto& [phase, share] : result.at("share_of_time").items())
+        fmt::print(" {} {:.1f}%", phase, 100 * share.get<double>());
     fmt::print("\n");
     std::fflush(stdout);
 }
@@ -96,7 +112,8 @@ void add_bench(CLI::App& program) {
             world.select_device();
             Json results = Json::array();
             for (const auto& name : names) {
-                const Json result = measure(world, {benchmarks.cases().at(name), name, ".", given.overrides}, !given.names.empty());
+                const Json result =
+                    measure(world, {benchmarks.cases().at(name), name, ".", given.overrides}, !given.names.empty());
                 if (result.is_null() || !world.ranks().is_root()) continue;
                 given.json ? results.push_back(result) : print(result);
             }

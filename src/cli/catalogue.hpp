@@ -31,7 +31,9 @@ public:
             all.push_back(known);
             if (known == name || known.ends_with("/" + name)) matches.push_back(known);
         }
-        if (matches.size() != 1) throw InputError("there is no case \"{}\"{}", typed, config::suggestion_or_list(name, matches.empty() ? all : matches));
+        if (matches.size() != 1)
+            throw InputError("there is no case \"{}\"{}", typed,
+                             config::suggestion_or_list(name, matches.empty() ? all : matches));
         return matches.front();
     }
 

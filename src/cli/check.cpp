@@ -22,11 +22,13 @@ std::optional<double> snapshot_count(const run::Output& output, const config::Se
 }
 
 void print_disk_use(run::Plan& plan, const run::Estimate& estimate) {
-    fmt::print("Disk use:         {} checkpoints of {}\n", plan.checkpoints_kept, config::format_bytes(estimate.checkpoint_size));
+    fmt::print("Disk use:         {} checkpoints of {}\n", plan.checkpoints_kept,
+               config::format_bytes(estimate.checkpoint_size));
     for (const auto& output : plan.outputs) {
         const double each = estimate.snapshot_size_per_field * static_cast<double>(output.field_count);
         const auto count = snapshot_count(output, plan.settings.table("time"));
-        fmt::print("                  {}: {} each, for each format, before compression{}\n", output.name, config::format_bytes(each),
+        fmt::print("                  {}: {} each, for each format, before compression{}\n", output.name,
+                   config::format_bytes(each),
                    count ? fmt::format("; up to {} of them, {}", *count, config::format_bytes(*count * each)) : "");
     }
 }
@@ -42,11 +44,13 @@ void add_check(CLI::App& program) {
     const Command command(program, "check", "Find the errors in a case and size it, without running it");
     command.required("CASE", given.file, "The case file");
     command.overrides(given.overrides);
-    command.positive_option("--ranks", given.ranks, "Size it for this many ranks of a cluster; default: one, on this machine");
+    command.positive_option("--ranks", given.ranks,
+                            "Size it for this many ranks of a cluster; default: one, on this machine");
     command.does([] {
         run::Plan plan(config::CaseSource::from_file(given.file, given.overrides));
         const int ranks = std::max(1, given.ranks);
-        plan.simulation.require_room(ranks, given.ranks > 0 ? largest_rank_bytes : static_cast<double>(exec::host_memory()));
+        plan.simulation.require_room(ranks,
+                                     given.ranks > 0 ? largest_rank_bytes : static_cast<double>(exec::host_memory()));
         plan.simulation.solver().check();
 
         const run::Estimate estimate = plan.simulation.solver().estimate(ranks);

@@ -34,8 +34,15 @@ Json describe_checkpoint(const fs::path& path) {
     manifest.verify(path);
     std::uintmax_t bytes = 0;
     for (const auto& file : manifest.files) bytes += file.bytes;
-    return {{"kind", "checkpoint"}, {"format", Json::parse(text)["format"]}, {"solver", manifest.solver}, {"written_by", manifest.written_by},
-            {"step", manifest.step}, {"time", manifest.time}, {"bytes", bytes}, {"sound", true}, {"numbers", manifest.numbers}};
+    return {{"kind", "checkpoint"},
+            {"format", Json::parse(text)["format"]},
+            {"solver", manifest.solver},
+            {"written_by", manifest.written_by},
+            {"step", manifest.step},
+            {"time", manifest.time},
+            {"bytes", bytes},
+            {"sound", true},
+            {"numbers", manifest.numbers}};
 }
 
 Json describe(const fs::path& path) {
@@ -43,12 +50,14 @@ Json describe(const fs::path& path) {
     if (const run::RunFolder folder(path); folder.holds_run()) return describe_run(folder);
     if (fs::exists(io::Manifest::path_in(path)) || fs::exists(path / "state.bp")) return describe_checkpoint(path);
     const fs::path beside = path / io::description_file;
-    return parse_object(fs::exists(beside) ? io::read_file(beside) : io::Hdf5File::read_text(path, io::description_dataset), path);
+    return parse_object(
+        fs::exists(beside) ? io::read_file(beside) : io::Hdf5File::read_text(path, io::description_dataset), path);
 }
 
 void print_members(const Json& object, const std::string& indent) {
     for (const auto& [key, value] : object.items()) {
-        fmt::print("{}{}: {}\n", indent, key, value.is_object() ? "" : (value.is_string() ? value.get<std::string>() : value.dump()));
+        fmt::print("{}{}: {}\n", indent, key,
+                   value.is_object() ? "" : (value.is_string() ? value.get<std::string>() : value.dump()));
         if (value.is_object()) print_members(value, indent + "  ");
     }
 }

@@ -22,7 +22,8 @@ void add_keys(CLI::App& program) {
         std::vector<std::string> pages;
         for (const auto& solver : given.solver.empty() ? run::Solvers::names() : std::vector{given.solver}) {
             const auto schema = run::schema_of(solver);
-            pages.push_back(given.schema ? schema.to_json_schema() : (given.markdown ? schema.to_markdown() : schema.to_text()));
+            pages.push_back(given.schema ? schema.to_json_schema()
+                                         : (given.markdown ? schema.to_markdown() : schema.to_text()));
         }
         if (given.schema && pages.size() > 1)
             fmt::print("{{\"anyOf\": [\n{}]}}\n", fmt::join(pages, ",\n"));

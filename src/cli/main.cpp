@@ -18,7 +18,8 @@ ExitStatus status_of(const std::exception& error) {
 int run_command_line(int argc, char** argv) {
     CLI::App program("Simulates fluids and plasmas on GPUs and CPUs.", "flumen");
     program.set_version_flag("--version", run::program_name() + (exec::on_gpu ? ", CUDA" : ", CPU"));
-    for (const auto add : {add_run, add_resume, add_check, add_new, add_keys, add_info, add_bench, add_replay}) add(program);
+    for (const auto add : {add_run, add_resume, add_check, add_new, add_keys, add_info, add_bench, add_replay})
+        add(program);
     program.require_subcommand(0, 1);
     try {
         program.parse(argc, argv);
@@ -32,11 +33,18 @@ int run_command_line(int argc, char** argv) {
 
 }  // namespace
 
-Command::Command(CLI::App& program, const std::string& name, const std::string& help) : app_(program.add_subcommand(name, help)) {}
+Command::Command(CLI::App& program, const std::string& name, const std::string& help)
+    : app_(program.add_subcommand(name, help)) {}
 
-void Command::required(const std::string& name, std::string& value, const std::string& help) const { app_->add_option(name, value, help)->required(); }
-void Command::option(const std::string& name, std::string& value, const std::string& help) const { app_->add_option(name, value, help); }
-void Command::flag(const std::string& name, bool& value, const std::string& help) const { app_->add_flag(name, value, help); }
+void Command::required(const std::string& name, std::string& value, const std::string& help) const {
+    app_->add_option(name, value, help)->required();
+}
+void Command::option(const std::string& name, std::string& value, const std::string& help) const {
+    app_->add_option(name, value, help);
+}
+void Command::flag(const std::string& name, bool& value, const std::string& help) const {
+    app_->add_flag(name, value, help);
+}
 
 void Command::option(const std::string& name, std::vector<std::string>& values, const std::string& help) const {
     app_->add_option(name, values, help)->allow_extra_args(!name.starts_with('-'));

@@ -10,10 +10,12 @@ void copy_example(const std::string& name, const std::string& text) {
     std::map<std::string, std::string_view> files{{source.filename().string(), text}};
     for (const auto& [path, content] : run::embedded_files()) {
         const std::string beside = io::fs::path(path).lexically_relative(source.parent_path()).string();
-        if (!beside.starts_with("..") && text.find("file = \"" + beside + "\"") != std::string::npos) files[beside] = content;
+        if (!beside.starts_with("..") && text.find("file = \"" + beside + "\"") != std::string::npos)
+            files[beside] = content;
     }
     for (const auto& [file, content] : files)
-        if (io::fs::exists(file) && io::read_file(file) != content) throw InputError("{}: exists already, and is left as it is", file);
+        if (io::fs::exists(file) && io::read_file(file) != content)
+            throw InputError("{}: exists already, and is left as it is", file);
     for (const auto& [file, content] : files) {
         io::write_file(file, content);
         fmt::print("Wrote {}\n", file);

@@ -25,13 +25,18 @@ void add_replay(CLI::App& program) {
         std::ranges::sort(replay.seconds);
         const double median = replay.seconds[replay.seconds.size() / 2];
         if (given.json) {
-            const nlohmann::ordered_json json{{"name", replay.name}, {"same_bits", replay.same_bits}, {"seconds", median}, {"runs", given.runs},
-                                              {"arrays", replay.arrays}, {"bytes", replay.bytes}, {"device", exec::device_name()}};
+            const nlohmann::ordered_json json{
+                {"name", replay.name},          {"same_bits", replay.same_bits}, {"seconds", median},
+                {"runs", given.runs},           {"arrays", replay.arrays},       {"bytes", replay.bytes},
+                {"device", exec::device_name()}};
             fmt::print("{}\n", json.dump(2));
         } else {
-            fmt::print("{} on {}, with {} arrays of {}\n", replay.name, exec::device_name(), replay.arrays, config::format_bytes(static_cast<double>(replay.bytes)));
-            fmt::print("Time: {:.4g} ms, the median of {} runs; fastest {:.4g} ms\n", 1e3 * median, given.runs, 1e3 * replay.seconds.front());
-            fmt::print("Result: {}\n", replay.same_bits ? "the same bits as when captured" : "DIFFERS from the captured one");
+            fmt::print("{} on {}, with {} arrays of {}\n", replay.name, exec::device_name(), replay.arrays,
+                       config::format_bytes(static_cast<double>(replay.bytes)));
+            fmt::print("Time: {:.4g} ms, the median of {} runs; fastest {:.4g} ms\n", 1e3 * median, given.runs,
+                       1e3 * replay.seconds.front());
+            fmt::print("Result: {}\n",
+                       replay.same_bits ? "the same bits as when captured" : "DIFFERS from the captured one");
         }
         return replay.same_bits ? finished : failed;
     });

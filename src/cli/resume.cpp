@@ -19,7 +19,8 @@ void add_resume(CLI::App& program) {
         run::catch_stop_signals();
         return with_mpi([](comm::World& world) {
             const run::RunFolder folder(given.folder);
-            if (!folder.holds_run()) throw InputError("{}: holds no run to resume: {} is missing", given.folder, folder.history().string());
+            if (!folder.holds_run())
+                throw InputError("{}: holds no run to resume: {} is missing", given.folder, folder.history().string());
             return run::run_job(world, {.source = config::CaseSource::from_file(folder.case_file(), given.overrides),
                                         .folder = given.folder,
                                         .if_run_exists = run::JobRequest::IfRunExists::resume,

@@ -26,13 +26,16 @@ void add_run(CLI::App& program) {
         run::catch_stop_signals();
         return with_mpi([](comm::World& world) {
             using IfRunExists = run::JobRequest::IfRunExists;
-            if (given.force && given.go_on) throw InputError("--force replaces a run and --continue goes on with it; choose one");
+            if (given.force && given.go_on)
+                throw InputError("--force replaces a run and --continue goes on with it; choose one");
             const io::fs::path file = given.file;
-            return run::run_job(world, {.source = config::CaseSource::from_file(file, given.overrides),
-                                        .folder = given.out.empty() ? "runs" / file.stem() : io::fs::path(given.out),
-                                        .if_run_exists = given.force ? IfRunExists::replace : (given.go_on ? IfRunExists::resume : IfRunExists::refuse),
-                                        .from = given.from,
-                                        .capture = given.capture});
+            return run::run_job(
+                world, {.source = config::CaseSource::from_file(file, given.overrides),
+                        .folder = given.out.empty() ? "runs" / file.stem() : io::fs::path(given.out),
+                        .if_run_exists = given.force ? IfRunExists::replace
+                                                     : (given.go_on ? IfRunExists::resume : IfRunExists::refuse),
+                        .from = given.from,
+                        .capture = given.capture});
         });
     });
 }

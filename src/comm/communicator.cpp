@@ -40,11 +40,13 @@ std::int64_t Communicator::sum_before(std::int64_t value) const {
 }
 
 void Communicator::sum_each(std::span<std::int64_t> values) const {
-    if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM, handle_);
+    if (size_ > 1)
+        MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_SUM, handle_);
 }
 
 void Communicator::max_each(std::span<double> values) const {
-    if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, handle_);
+    if (size_ > 1)
+        MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, handle_);
 }
 
 std::string Communicator::broadcast(std::string text, int from) const {

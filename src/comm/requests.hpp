@@ -44,7 +44,7 @@ public:
         const int kept = route_.kept();
         Request* ordered = ordered_.data();
         auto* outbox = route_.outbox<Request>(Route::Way::out);
-        exec::for_each("requests.order", wanted_.count(), FLUMEN_LAMBDA(int i) {
+        exec::for_each("requests.order", wanted_.count(), [=] FLUMEN_DEVICE(int i) {
             ordered[i] = wanted[order[i]];
             if (i >= kept) outbox[i - kept] = ordered[i];
         });

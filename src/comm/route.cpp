@@ -11,7 +11,8 @@ void Route::plan(const exec::Array<int>& destinations) {
     int* key = keys_.data();
     const int* destination = destinations.data();
     const int me = ranks_.rank();
-    exec::for_each("route.keys", destinations.count(), FLUMEN_LAMBDA(int i) { key[i] = destination[i] == me ? 0 : destination[i] + 1; });
+    exec::for_each("route.keys", destinations.count(),
+                   [=] FLUMEN_DEVICE(int i) { key[i] = destination[i] == me ? 0 : destination[i] + 1; });
     std::vector<int> starts;
     exec::group_by_key(keys_, ranks_.size() + 1, order_, starts);
     kept_ = starts[1];
@@ -35,7 +36,8 @@ void Route::plan(const exec::Array<int>& destinations) {
 
 std::vector<int> Route::senders() const {
     std::vector<int> ranks;
-    for (const auto& message : receives_) ranks.insert(ranks.end(), static_cast<std::size_t>(message.count), message.rank);
+    for (const auto& message : receives_)
+        ranks.insert(ranks.end(), static_cast<std::size_t>(message.count), message.rank);
     return ranks;
 }
 

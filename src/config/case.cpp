@@ -140,7 +140,8 @@ Value& Case::entry_to_override(const std::vector<std::string>& parts, const std:
         names.push_back(name != nullptr ? name->text : number);
         if (parts[1] == names.back() || parts[1] == number) return entry;
     }
-    throw InputError("{}: there is no [[{}]] \"{}\"{}", origin, parts[0], parts[1], suggestion_or_list(parts[1], names));
+    throw InputError("{}: there is no [[{}]] \"{}\"{}", origin, parts[0], parts[1],
+                     suggestion_or_list(parts[1], names));
 }
 
 void Case::resolve_constant(const Value& constant, std::vector<std::string>& pending) {

@@ -73,7 +73,8 @@ void append(std::vector<Instruction>& code, Operation operation) {
     const int operands = operand_count(operation);
     code.push_back({operation, 0, 0});
     const auto first = code.end() - 1 - operands;
-    if (!std::all_of(first, code.end() - 1, [](const auto& step) { return step.operation == Operation::number; })) return;
+    if (!std::all_of(first, code.end() - 1, [](const auto& step) { return step.operation == Operation::number; }))
+        return;
     const double result = FormulaCode{&*first, operands + 1}(nullptr);
     code.erase(first, code.end());
     code.push_back({Operation::number, 0, result});
@@ -165,9 +166,13 @@ int Formula::variables_used() const {
 }
 
 std::string Formula::fingerprint() const {
+    // Twelve digits, because another machine's library may round a constant part differently.
     if (instructions_.size() == 1 && instructions_[0].operation == Operation::number)
-        return fmt::format("{}", instructions_[0].number);
-    return fmt::format("formula {:016x}", XXH3_64bits(instructions_.data(), instructions_.size() * sizeof(Instruction)));
+        return fmt::format("{:.12g}", instructions_[0].number);
+    std::string text;
+    for (const auto& step : instructions_)
+        text += fmt::format("{} {} {:.12g};", static_cast<int>(step.operation), step.index, step.number);
+    return fmt::format("formula {:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
 std::vector<std::string> Formula::names_in(const std::string& text) {

@@ -10,7 +10,8 @@
 namespace flumen::config {
 
 // clang-format off
-enum class Operation : std::int32_t {
+// Checkpoints hold hashes of these numbers: changing one changes the checkpoint format.
+enum class Operation : std::uint8_t {
     number, variable,
     // of one value
     negate, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log, log10, sqrt, abs, sign, floor, ceil, erf,
@@ -111,11 +112,7 @@ struct FormulaCode {
     int length = 0;
 
     /// `variables` are in the order that the formula's key declares.
-#ifdef __CUDACC__
-    __host__ __device__ __noinline__
-#endif
-        double
-        operator()(const double* variables) const {
+    FLUMEN_OUT_OF_LINE double operator()(const double* variables) const {
         double stack[formula_stack_depth];
         double* top = stack;  // one past the last value
         stack[0] = 0;

@@ -2,19 +2,22 @@
 #pragma once
 
 // FLUMEN_INLINE: a function of values, for host and device.
+// FLUMEN_OUT_OF_LINE: likewise, but too long to inline.
 // FLUMEN_KERNEL: a function that only kernels call.
-// FLUMEN_LAMBDA: opens the body of a kernel; it copies what it uses.
+// FLUMEN_DEVICE: marks a lambda as the body of a kernel, as in [=] FLUMEN_DEVICE(int i) { ... }.
 // FLUMEN_VECTOR_LOOP: the passes of the next loop are independent.
 #ifdef __CUDACC__
 #define FLUMEN_INLINE __host__ __device__ __forceinline__
+#define FLUMEN_OUT_OF_LINE __host__ __device__ __noinline__
 #define FLUMEN_KERNEL __device__ __forceinline__
-#define FLUMEN_LAMBDA [=] __device__
+#define FLUMEN_DEVICE __device__
 #define FLUMEN_UNROLL _Pragma("unroll")
 #define FLUMEN_VECTOR_LOOP
 #else
 #define FLUMEN_INLINE [[gnu::always_inline]] inline
+#define FLUMEN_OUT_OF_LINE [[gnu::noinline]]
 #define FLUMEN_KERNEL [[gnu::always_inline]] inline
-#define FLUMEN_LAMBDA [=]
+#define FLUMEN_DEVICE
 #define FLUMEN_UNROLL _Pragma("GCC unroll 8")
 #ifdef __clang__
 #define FLUMEN_VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety)")

@@ -35,8 +35,8 @@ std::optional<double> to_seconds(const std::string& text) {
     std::string rest = lower_case(trimmed(text));
     if (const auto parts = split(rest, ':'); parts.size() == 3) rest = parts[0] + "h" + parts[1] + "m" + parts[2] + "s";
     static const std::map<std::string, double> units{
-        {"ms", 1e-3},    {"s", 1},    {"sec", 1},     {"seconds", 1},  {"m", 60},    {"min", 60},    {"minutes", 60},
-        {"h", 3600},     {"hr", 3600}, {"hour", 3600}, {"hours", 3600}, {"d", 86400}, {"day", 86400}, {"days", 86400}};
+        {"ms", 1e-3}, {"s", 1},     {"sec", 1},     {"seconds", 1},  {"m", 60},    {"min", 60},    {"minutes", 60},
+        {"h", 3600},  {"hr", 3600}, {"hour", 3600}, {"hours", 3600}, {"d", 86400}, {"day", 86400}, {"days", 86400}};
     double seconds = 0;
     while (!rest.empty()) {
         const auto unit_start = std::min(rest.find_first_not_of("0123456789."), rest.size());
@@ -154,8 +154,8 @@ Formula Section::to_field(const Key& key, Value& value) const {
         const Table table(case_->take_input(*file), typed_name);
         const std::string& first = table.names().front();
         if (of == nullptr && std::ranges::count(key.variables, lower_case(first)) == 0)
-            throw InputError(R"(the first column of {} is "{}"; say what that is with of = "formula of {}")", typed_name,
-                             first, fmt::join(key.variables, ", "));
+            throw InputError(R"(the first column of {} is "{}"; say what that is with of = "formula of {}")",
+                             typed_name, first, fmt::join(key.variables, ", "));
         Formula formula = of != nullptr ? to_formula(key, *of) : Formula(lower_case(first), key.variables, {});
         const std::string unnamed = table.names().size() == 2 ? table.names().back() : key.name();
         formula.look_up_in(table.column(first), table.column(column != nullptr ? column->text : unnamed));

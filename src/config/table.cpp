@@ -37,9 +37,8 @@ std::optional<double> cell_number(std::string cell) {
 }
 
 bool is_data(const std::vector<std::string>& cells) {
-    return cells.size() >= 2 && cell_number(cells[0]) && std::ranges::count_if(cells, [](const auto& cell) {
-                                                             return cell_number(cell).has_value();
-                                                         }) >= 2;
+    return cells.size() >= 2 && cell_number(cells[0]) &&
+           std::ranges::count_if(cells, [](const auto& cell) { return cell_number(cell).has_value(); }) >= 2;
 }
 
 std::vector<std::string> lines_of(std::string text) {

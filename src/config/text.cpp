@@ -43,8 +43,7 @@ std::string read_text(const std::filesystem::path& path) {
     std::string text(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
         throw InputError("{}: cannot be read: {}", path.string(), std::generic_category().message(errno));
-    if (text.find('\0') != std::string::npos)
-        throw InputError("{}: not UTF-8 text; save it as UTF-8", path.string());
+    if (text.find('\0') != std::string::npos) throw InputError("{}: not UTF-8 text; save it as UTF-8", path.string());
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 

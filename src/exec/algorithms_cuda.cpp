@@ -21,7 +21,9 @@ void with_workspace(const char* name, Call call) {
     close_launch(name, false);
 }
 
-__global__ void copy_ends(const int* sums, int length, int* ends) { ends[threadIdx.x] = sums[(threadIdx.x + 1) * length]; }
+__global__ void copy_ends(const int* sums, int length, int* ends) {
+    ends[threadIdx.x] = sums[(threadIdx.x + 1) * length];
+}
 
 /// Pinned memory that a kernel writes straight to, which is quicker than a copy after it.
 template <class T>
@@ -58,13 +60,13 @@ void group_by_key(const Array<int>& keys, int limit, Array<int>& order, std::vec
     int* sorted = sorted_keys.data();
     int* first = first_of_key.data();
 
-    for_each("sort.indices", count, FLUMEN_LAMBDA(int i) { index[i] = i; });
+    for_each("sort.indices", count, [=] FLUMEN_DEVICE(int i) { index[i] = i; });
     if (count > 0)
         with_workspace("sort", [&](void* workspace, std::size_t& bytes) {
             cub::DeviceRadixSort::SortPairs(workspace, bytes, keys.data(), sorted, index, order.data(), count, 0,
                                             std::bit_width(static_cast<unsigned>(limit)));
         });
-    for_each("sort.starts", count + 1, FLUMEN_LAMBDA(int i) {
+    for_each("sort.starts", count + 1, [=] FLUMEN_DEVICE(int i) {
         const int last = i < count ? sorted[i] : limit;
         for (int key = i > 0 ? sorted[i - 1] + 1 : 0; key <= last; ++key) first[key] = i;
     });

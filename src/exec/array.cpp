@@ -39,7 +39,8 @@ void* detail::allocate_registered(std::size_t bytes) {
     require_memory(static_cast<double>(bytes_held + bytes));
     void* memory = allocate(bytes);
     if (memory == nullptr)
-        throw OutOfMemory("the device has no memory left for {} more", config::format_bytes(static_cast<double>(bytes)));
+        throw OutOfMemory("the device has no memory left for {} more",
+                          config::format_bytes(static_cast<double>(bytes)));
     registry()[static_cast<std::byte*>(memory)] = bytes;
     bytes_held += bytes;
     return memory;

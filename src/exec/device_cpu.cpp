@@ -54,7 +54,9 @@ void copy(void* to, const void* from, std::size_t bytes) {
 }
 
 void fill_bytes(void* to, int byte, std::size_t bytes) {
-    in_pieces(bytes, [=](std::size_t offset, std::size_t count) { std::memset(static_cast<char*>(to) + offset, byte, count); });
+    in_pieces(bytes, [=](std::size_t offset, std::size_t count) {
+        std::memset(static_cast<char*>(to) + offset, byte, count);
+    });
 }
 
 void upload(void* device, const void* host, std::size_t bytes) { copy(device, host, bytes); }

@@ -59,7 +59,9 @@ public:
 
     void set_to_zero() { values_.assign_bytes(values_.size(), 0); }
     std::size_t capacity() const { return stride_; }
-    FieldView view() const { return {const_cast<double*>(values_.data()), static_cast<std::ptrdiff_t>(stride_), count()}; }
+    FieldView view() const {
+        return {const_cast<double*>(values_.data()), static_cast<std::ptrdiff_t>(stride_), count()};
+    }
 
 private:
     std::vector<FieldInfo> fields_;

@@ -130,13 +130,17 @@ template <class Body>
 struct Each {
     std::int64_t count;
     Body body;
+
     void operator()() const {
 #pragma omp parallel if (count >= 512)
-        {
-            const Body own = body;  // so that the compiler knows that no store changes it
+        run_share();
+    }
+
+    /// Flattened, because a loop that calls a function does not vectorise.
+    [[gnu::flatten]] void run_share() const {
+        const Body own = body;  // so that the compiler knows that no store changes it
 #pragma omp for schedule(static) nowait
-            for (std::int64_t i = 0; i < count; ++i) own(i);
-        }
+        for (std::int64_t i = 0; i < count; ++i) own(i);
     }
 };
 
@@ -145,15 +149,18 @@ struct Tiles {
     int tiles;
     TileShape shape;
     Body body;
+
     void operator()() const {
-        const int chunk = std::clamp(tiles / 256, 1, 16);
 #pragma omp parallel if (tiles > 1)
-        {
-            const Body own = body;
-            double* scratch = scratch_pool(static_cast<std::size_t>(shape.scratch_doubles));
+        run_share();
+    }
+
+    [[gnu::flatten]] void run_share() const {
+        const Body own = body;
+        const int chunk = std::clamp(tiles / 256, 1, 16);
+        double* scratch = scratch_pool(static_cast<std::size_t>(shape.scratch_doubles));
 #pragma omp for schedule(dynamic, chunk) nowait
-            for (int tile = 0; tile < tiles; ++tile) own(Team{tile, scratch});
-        }
+        for (int tile = 0; tile < tiles; ++tile) own(Team{tile, scratch});
     }
 };
 

@@ -43,6 +43,8 @@ std::string processor_name() {
     return config::trimmed(line.substr(line.find(':') + 1));
 }
 
-double wall_clock() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+double wall_clock() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 }  // namespace flumen::exec

@@ -45,7 +45,9 @@ Bytes content_of(const std::byte* array, std::size_t size) {
     return bytes;
 }
 
-std::uint64_t hashed(std::uint64_t hash, const Bytes& bytes) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash); }
+std::uint64_t hashed(std::uint64_t hash, const Bytes& bytes) {
+    return XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+}
 
 Bytes bytes_of(const void* start, std::size_t size) {
     return {static_cast<const std::byte*>(start), static_cast<const std::byte*>(start) + size};
@@ -156,7 +158,8 @@ Replay replay(const std::filesystem::path& file, int runs) {
 
     const LaunchType* type = LaunchType::find(type_id.c_str());
     if (type == nullptr || type->size != launch.size())
-        throw InputError("{}: captured by a build whose kernel \"{}\" takes other arguments", file.string(), report.name);
+        throw InputError("{}: captured by a build whose kernel \"{}\" takes other arguments", file.string(),
+                         report.name);
     for_each_pointer(launch, old_arrays, [&](std::byte*& word, const auto& old) {
         word = saved[old.first].array.data() + (word - old.first);
     });

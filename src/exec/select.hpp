@@ -13,7 +13,7 @@ inline void select_marked(Array<int>& marks, Array<int>& selected) {
     selected.resize(static_cast<std::size_t>(total));
     const int* before = marks.data();
     int* out = selected.data();
-    for_each("select", total > 0 ? count : 0, FLUMEN_LAMBDA(int i) {
+    for_each("select", total > 0 ? count : 0, [=] FLUMEN_DEVICE(int i) {
         if ((i + 1 < count ? before[i + 1] : total) > before[i]) out[before[i]] = i;
     });
 }

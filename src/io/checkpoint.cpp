@@ -61,7 +61,8 @@ std::vector<Manifest::File> seal_files(const fs::path& folder, const comm::Commu
 
 }  // namespace
 
-CheckpointWriter::CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks) : path_(std::move(checkpoint)), ranks_(ranks) {
+CheckpointWriter::CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks)
+    : path_(std::move(checkpoint)), ranks_(ranks) {
     ranks_.on_root([&] {
         fs::remove_all(partial(path_));
         fs::create_directories(partial(path_));
@@ -102,7 +103,8 @@ void CheckpointWriter::commit() {
     });
 }
 
-CheckpointReader::CheckpointReader(fs::path checkpoint, const comm::Communicator& ranks) : path_(std::move(checkpoint)) {
+CheckpointReader::CheckpointReader(fs::path checkpoint, const comm::Communicator& ranks)
+    : path_(std::move(checkpoint)) {
     std::string text;
     const auto expect_sound = [&](const std::function<void()>& check) {
         try {
@@ -113,7 +115,9 @@ CheckpointReader::CheckpointReader(fs::path checkpoint, const comm::Communicator
     };
     expect_sound([&] { text = ranks.is_root() ? Manifest::read_text(path_) : ""; });
     manifest_ = Manifest::parse(ranks.broadcast(text), path_);
-    expect_sound([&] { manifest_.verify(path_, static_cast<std::size_t>(ranks.rank()), static_cast<std::size_t>(ranks.size())); });
+    expect_sound([&] {
+        manifest_.verify(path_, static_cast<std::size_t>(ranks.rank()), static_cast<std::size_t>(ranks.size()));
+    });
     file_ = std::make_unique<Bp5File>(path_, adios2::Mode::ReadRandomAccess, ranks);
 }
 

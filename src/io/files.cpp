@@ -66,7 +66,9 @@ void remove_whole(const fs::path& path) {
 
 std::string read_file(const fs::path& path) { return (std::ostringstream() << open_to_read(path).rdbuf()).str(); }
 
-std::string checksum_of(std::string_view bytes) { return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())); }
+std::string checksum_of(std::string_view bytes) {
+    return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
 
 std::string checksum_of_file(const fs::path& path) {
     const std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t*)> state(XXH3_createState(), XXH3_freeState);

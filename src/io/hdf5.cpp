@@ -32,7 +32,9 @@ hid_t native_type() {
 
 std::vector<hsize_t> sizes(const std::vector<std::size_t>& values) { return {values.begin(), values.end()}; }
 
-hid_t space_of(const std::vector<std::size_t>& shape) { return H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), nullptr); }
+hid_t space_of(const std::vector<std::size_t>& shape) {
+    return H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), nullptr);
+}
 
 hid_t text_type(const std::string& text) {
     const hid_t type = H5Tcopy(H5T_C_S1);
@@ -99,35 +101,41 @@ void Hdf5File::write(const std::string& path, const Box& box, const T* values, S
     const Handle whole(space_of(box.shape));
     const Handle part(space_of(box.count));
     const hid_t stored_type = storage.single_precision ? H5T_NATIVE_FLOAT : native_type<T>();
-    const hid_t dataset = checked(H5Dcreate2(file_, path.c_str(), stored_type, whole, H5P_DEFAULT, layout, H5P_DEFAULT));
+    const hid_t dataset =
+        checked(H5Dcreate2(file_, path.c_str(), stored_type, whole, H5P_DEFAULT, layout, H5P_DEFAULT));
     H5Sselect_hyperslab(whole, H5S_SELECT_SET, sizes(box.start).data(), nullptr, sizes(box.count).data(), nullptr);
     // Each rank's part is one stretch of the file, which it can write alone unless a filter is on.
     const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
     const bool collective = compressed && ranks_.size() > 1;
     if (collective) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
     const T nothing{};
-    if (collective || !box.is_empty()) checked(H5Dwrite(dataset, native_type<T>(), part, whole, transfer, box.is_empty() ? &nothing : values));
+    if (collective || !box.is_empty())
+        checked(H5Dwrite(dataset, native_type<T>(), part, whole, transfer, box.is_empty() ? &nothing : values));
     checked(H5Dclose(dataset));
 }
 
 void Hdf5File::write_text(const std::string& path, const std::string& text) {
     const Handle type(text_type(text));
     H5Tset_cset(type, H5T_CSET_UTF8);
-    const hid_t dataset = checked(H5Dcreate2(file_, path.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const hid_t dataset = checked(
+        H5Dcreate2(file_, path.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     if (ranks_.is_root()) checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
     checked(H5Dclose(dataset));
 }
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, const std::string& text) {
     const Handle type(text_type(text));
-    const Handle attribute(checked(H5Acreate_by_name(file_, object.c_str(), name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+    const Handle attribute(
+        checked(H5Acreate_by_name(file_, object.c_str(), name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT,
+                                  H5P_DEFAULT, H5P_DEFAULT)));
     checked(H5Awrite(attribute, type, text.c_str()));
 }
 
 template <class T>
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, std::span<const T> values) {
     const Handle space(values.size() == 1 ? H5Screate(H5S_SCALAR) : space_of({values.size()}));
-    const Handle attribute(checked(H5Acreate_by_name(file_, object.c_str(), name.c_str(), native_type<T>(), space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+    const Handle attribute(checked(H5Acreate_by_name(file_, object.c_str(), name.c_str(), native_type<T>(), space,
+                                                     H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
     checked(H5Awrite(attribute, native_type<T>(), values.data()));
 }
 

@@ -25,8 +25,8 @@ Manifest Manifest::parse(const std::string& text, const fs::path& checkpoint) {
     if (json.is_object()) json.erase("checksum");
     if (stated != checksum_of(json.dump())) throw DamagedCheckpoint("{}: cut or changed", path_in(checkpoint).string());
     if (json.at("format") > checkpoint_format)
-        throw InputError("{}: checkpoint format {} is newer than this Flumen's, {}; upgrade to read it", checkpoint.string(),
-                         json.at("format").dump(), checkpoint_format);
+        throw InputError("{}: checkpoint format {} is newer than this Flumen's, {}; upgrade to read it",
+                         checkpoint.string(), json.at("format").dump(), checkpoint_format);
     return json.get<Manifest>();
 }
 
@@ -36,7 +36,8 @@ void Manifest::verify(const fs::path& checkpoint, std::size_t first, std::size_t
         if (!fs::exists(path)) throw DamagedCheckpoint("{}: missing", path.string());
         if (fs::file_size(path) != files[n].bytes)
             throw DamagedCheckpoint("{}: has {} bytes, and had {}", path.string(), fs::file_size(path), files[n].bytes);
-        if (checksum_of_file(path) != files[n].checksum) throw DamagedCheckpoint("{}: its checksum has changed", path.string());
+        if (checksum_of_file(path) != files[n].checksum)
+            throw DamagedCheckpoint("{}: its checksum has changed", path.string());
     }
 }
 

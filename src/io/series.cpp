@@ -13,7 +13,8 @@ std::string SeriesFile::start_at(std::int64_t step) {
     auto lines = config::split(old, '\n');
     if (!lines.empty()) lines.pop_back();  // empty, or the part of a row that a kill has left
 
-    header_ = lines.empty() || step == 0 ? std::vector<std::string>{"step"} : config::split(config::trimmed(lines.front()), ',');
+    header_ = lines.empty() || step == 0 ? std::vector<std::string>{"step"}
+                                         : config::split(config::trimmed(lines.front()), ',');
     const std::size_t old_width = header_.size();
     for (const auto& column : columns_) {
         places_.push_back(static_cast<std::size_t>(std::ranges::find(header_, column) - header_.begin()));

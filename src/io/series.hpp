@@ -12,7 +12,8 @@ namespace flumen::io {
 class SeriesFile {
 public:
     /// `columns` are those after `step`.
-    SeriesFile(fs::path path, std::vector<std::string> columns) : path_(std::move(path)), columns_(std::move(columns)) {}
+    SeriesFile(fs::path path, std::vector<std::string> columns)
+        : path_(std::move(path)), columns_(std::move(columns)) {}
 
     /// Keeps the rows before `step`, and returns the old file if rows after `step` were dropped.
     /// A column that is new stays empty in the old rows; one that is gone is kept, and stays empty in the new.

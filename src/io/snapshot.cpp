@@ -14,20 +14,28 @@ Json surviving_entries(const fs::path& list, const std::string& except) {
     const Json old = fs::exists(list) ? Json::parse(read_file(list), nullptr, false) : Json();
     if (!old.is_object()) return files;
     for (const auto& entry : old.value("files", files))
-        if (const auto name = entry.value("name", except); name != except && fs::exists(list.parent_path() / name)) files.push_back(entry);
+        if (const auto name = entry.value("name", except); name != except && fs::exists(list.parent_path() / name))
+            files.push_back(entry);
     return files;
 }
 
-void write_list(const fs::path& list, const Json& files) { replace_file(list, Json{{"file-series-version", "1.0"}, {"files", files}}.dump(1) + "\n"); }
+void write_list(const fs::path& list, const Json& files) {
+    replace_file(list, Json{{"file-series-version", "1.0"}, {"files", files}}.dump(1) + "\n");
+}
 
 }  // namespace
 
-std::string SnapshotInfo::describe(const std::vector<exec::FieldInfo>& fields, const std::map<std::string, std::vector<double>>& sizes) const {
-    Json json{{"kind", "snapshot"}, {"format", snapshot_format}, {"solver", solver}, {"written_by", written_by}, {"step", step}, {"time", time}};
+std::string SnapshotInfo::describe(const std::vector<exec::FieldInfo>& fields,
+                                   const std::map<std::string, std::vector<double>>& sizes) const {
+    Json json{{"kind", "snapshot"}, {"format", snapshot_format},
+              {"solver", solver},   {"written_by", written_by},
+              {"step", step},       {"time", time}};
     for (const auto& field : fields) json["fields"][field.name] = field.unit;
     for (const auto& [key, values] : sizes)
         for (const double value : values)
-            json[key].push_back(value == std::trunc(value) && std::abs(value) < 1e15 ? Json(static_cast<std::int64_t>(value)) : Json(value));
+            json[key].push_back(value == std::trunc(value) && std::abs(value) < 1e15
+                                    ? Json(static_cast<std::int64_t>(value))
+                                    : Json(value));
     return json.dump(1) + "\n";
 }
 

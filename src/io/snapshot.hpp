@@ -27,7 +27,8 @@ struct SnapshotInfo {
     double time = 0;
 
     /// As JSON. `sizes` are the solver's own, such as the cells of each level.
-    std::string describe(const std::vector<exec::FieldInfo>& fields, const std::map<std::string, std::vector<double>>& sizes) const;
+    std::string describe(const std::vector<exec::FieldInfo>& fields,
+                         const std::map<std::string, std::vector<double>>& sizes) const;
 };
 
 /// Adds a file to the list, `<output>.<type>.series`, through which ParaView opens snapshots with their times.

@@ -26,7 +26,8 @@ std::multimap<std::int64_t, fs::path> matching(const fs::path& folder, const std
     const std::regex pattern(names);
     for (const auto& entry : fs::directory_iterator(folder)) {
         const std::string name = entry.path().filename().string();
-        if (std::smatch match; std::regex_match(name, match, pattern)) found.emplace(match[1].matched ? std::stoll(match[1]) : 0, entry.path());
+        if (std::smatch match; std::regex_match(name, match, pattern))
+            found.emplace(match[1].matched ? std::stoll(match[1]) : 0, entry.path());
     }
     return found;
 }
@@ -57,19 +58,30 @@ RunFolder::~RunFolder() {
     if (lock_ >= 0) close(lock_);
 }
 
-std::string RunFolder::with_step(const std::string& name, std::int64_t step) { return fmt::format("{}_{:08}", name, step); }
+std::string RunFolder::with_step(const std::string& name, std::int64_t step) {
+    return fmt::format("{}_{:08}", name, step);
+}
 fs::path RunFolder::checkpoint(std::int64_t step) const { return path_ / "checkpoints" / with_step("step", step); }
-fs::path RunFolder::capture(const std::string& launch, std::int64_t step) const { return path_ / "captures" / (with_step(launch, step) + ".capture"); }
+fs::path RunFolder::capture(const std::string& launch, std::int64_t step) const {
+    return path_ / "captures" / (with_step(launch, step) + ".capture");
+}
 
-std::multimap<std::int64_t, fs::path> RunFolder::checkpoints() const { return matching(path_ / "checkpoints", checkpoint_names); }
-std::multimap<std::int64_t, fs::path> RunFolder::snapshots() const { return matching(snapshot_folder(), snapshot_names); }
+std::multimap<std::int64_t, fs::path> RunFolder::checkpoints() const {
+    return matching(path_ / "checkpoints", checkpoint_names);
+}
+std::multimap<std::int64_t, fs::path> RunFolder::snapshots() const {
+    return matching(snapshot_folder(), snapshot_names);
+}
 
 void RunFolder::refuse_foreign_files() const {
-    if (fs::exists(path_) && !fs::is_directory(path_)) throw InputError("{}: is a file; --out needs a folder", path_.string());
+    if (fs::exists(path_) && !fs::is_directory(path_))
+        throw InputError("{}: is a file; --out needs a folder", path_.string());
     if (holds_run() || fs::exists(lock_file())) return;
-    for (const auto& path : {case_file(), series(), summary(), log(), path_ / "inputs", path_ / "checkpoints", snapshot_folder()})
+    for (const auto& path :
+         {case_file(), series(), summary(), log(), path_ / "inputs", path_ / "checkpoints", snapshot_folder()})
         if (fs::exists(path) && !(fs::is_directory(path) && fs::is_empty(path)))
-            throw InputError("{}: is not part of a run, and a run here would write over it; choose another --out", path.string());
+            throw InputError("{}: is not part of a run, and a run here would write over it; choose another --out",
+                             path.string());
 }
 
 void RunFolder::lock() {
@@ -77,9 +89,12 @@ void RunFolder::lock() {
     std::error_code problem;
     fs::create_directories(path_, problem);
     lock_ = problem ? -1 : open(lock_file().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock_ < 0) throw InputError("{}: cannot be written: {}", path_.string(), problem ? problem.message() : std::generic_category().message(errno));
+    if (lock_ < 0)
+        throw InputError("{}: cannot be written: {}", path_.string(),
+                         problem ? problem.message() : std::generic_category().message(errno));
     // A file system that has no locks answers with another error, and the run goes on.
-    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw InputError("{}: another job is running in this folder", path_.string());
+    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        throw InputError("{}: another job is running in this folder", path_.string());
 }
 
 void RunFolder::clear() const {
@@ -101,7 +116,8 @@ void RunFolder::write_case(const config::Case& settings) const {
 }
 
 void RunFolder::keep_newest_checkpoints(std::int64_t count) const {
-    for (auto all = checkpoints(); std::ssize(all) > count; all.erase(all.begin())) io::remove_whole(all.begin()->second);
+    for (auto all = checkpoints(); std::ssize(all) > count; all.erase(all.begin()))
+        io::remove_whole(all.begin()->second);
 }
 
 std::optional<fs::path> RunFolder::set_aside_after(std::int64_t step, const std::string& old_series) const {
@@ -113,7 +129,8 @@ std::optional<fs::path> RunFolder::set_aside_after(std::int64_t step, const std:
     if (later.empty() && old_series.empty()) return std::nullopt;
 
     const auto earlier = matching(path_ / "superseded", R"((\d{3,9}))");
-    const fs::path aside = path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
+    const fs::path aside =
+        path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
     fs::create_directories(aside);
     if (!old_series.empty()) io::write_file(aside / series().filename(), old_series);
     for (const auto& [later_step, path] : later) {

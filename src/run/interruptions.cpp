@@ -37,7 +37,8 @@ void catch_stop_signals() {
     for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
 }
 
-Interruptions::Interruptions(io::fs::path stop_file, std::optional<double> wall_limit, double checkpoint_period, double checkpoint_bytes)
+Interruptions::Interruptions(io::fs::path stop_file, std::optional<double> wall_limit, double checkpoint_period,
+                             double checkpoint_bytes)
     : stop_file_(std::move(stop_file)),
       deadline_(deadline_of(wall_limit)),
       checkpoint_period_(checkpoint_period),
@@ -57,7 +58,8 @@ Interruptions::Request Interruptions::poll(const comm::Communicator& ranks) {
         if (stop_file) io::fs::remove(stop_file_, ignored);
     }
 
-    std::array<double, 4> anywhere{static_cast<double>(last_signal), static_cast<double>(stop_file), static_cast<double>(out_of_time),
+    std::array<double, 4> anywhere{static_cast<double>(last_signal), static_cast<double>(stop_file),
+                                   static_cast<double>(out_of_time),
                                    static_cast<double>(now - last_checkpoint_ >= checkpoint_period_)};
     ranks.max_each(anywhere);
     const auto [signal, file, limit, period] = anywhere;

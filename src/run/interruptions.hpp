@@ -20,7 +20,8 @@ public:
     };
 
     /// `checkpoint_bytes` gives the first guess of how long a checkpoint takes.
-    Interruptions(io::fs::path stop_file, std::optional<double> wall_limit, double checkpoint_period, double checkpoint_bytes);
+    Interruptions(io::fs::path stop_file, std::optional<double> wall_limit, double checkpoint_period,
+                  double checkpoint_bytes);
 
     /// Collective; call once a step.
     Request poll(const comm::Communicator& ranks);

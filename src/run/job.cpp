@@ -27,8 +27,13 @@ bool lies_in(const fs::path& inner, const fs::path& outer) {
 class Job {
 public:
     Job(comm::World& world, const JobRequest& request)
-        : world_(world), ranks_(world.ranks()), request_(request), plan_(request.source), simulation_(plan_.simulation),
-          folder_(request.folder), log_(ranks_.is_root()) {}
+        : world_(world),
+          ranks_(world.ranks()),
+          request_(request),
+          plan_(request.source),
+          simulation_(plan_.simulation),
+          folder_(request.folder),
+          log_(ranks_.is_root()) {}
 
     ExitStatus run() {
         bool resumes = false;
@@ -36,8 +41,8 @@ public:
         resumes = ranks_.any(resumes);
         world_.select_device();
         machine_ = {exec::device_name(), ranks_.size(), comm::thread_count()};
-        log_.line(fmt::format("{}, solver {}: {} rank(s) with {} thread(s) each, on {}", program_name(), plan_.settings.solver(), machine_.ranks,
-                              machine_.threads, devices()));
+        log_.line(fmt::format("{}, solver {}: {} rank(s) with {} thread(s) each, on {}", program_name(),
+                              plan_.settings.solver(), machine_.ranks, machine_.threads, devices()));
         if (!(resumes ? resume() : start_anew())) return finished;
 
         Recorder recorder(world_, plan_, folder_, log_);
@@ -57,7 +62,9 @@ private:
         if (!folder_.holds_run()) return false;
         folder_.lock();
         if (request_.if_run_exists == IfRunExists::refuse)
-            throw InputError("{}: holds a run already. Go on with it (--continue), replace it (--force), or choose another --out.", folder_.path().string());
+            throw InputError(
+                "{}: holds a run already. Go on with it (--continue), replace it (--force), or choose another --out.",
+                folder_.path().string());
         return request_.if_run_exists == IfRunExists::resume;
     }
 
@@ -76,7 +83,8 @@ private:
             return {};
         }
         const auto parent = open_parent(from, ranks_, log_);
-        if (lies_in(parent->path(), folder_.path() / "checkpoints") || lies_in(parent->path(), folder_.path() / "superseded"))
+        if (lies_in(parent->path(), folder_.path() / "checkpoints") ||
+            lies_in(parent->path(), folder_.path() / "superseded"))
             throw InputError("--from {}: the new run would replace its parent; choose another --out", from);
         simulation_.start_from(ranks_, *parent);
         log_.line(fmt::format("Starting from {}", parent->path().string()));
@@ -88,7 +96,8 @@ private:
         const fs::path parent = start_simulation(request_.from);
         ranks_.on_root([&] {
             folder_.lock();
-            if (claim_existing_folder()) throw InputError("{}: another job has just started a run here", folder_.path().string());
+            if (claim_existing_folder())
+                throw InputError("{}: another job has just started a run here", folder_.path().string());
             folder_.clear();
         });
         open_folder(parent);
@@ -102,7 +111,8 @@ private:
             simulation_.require_resumable(*checkpoint);
             const bool was_finished = ranks_.any(ranks_.is_root() && recorded_status(folder_) == "finished");
             if (was_finished && simulation_.has_ended_at(manifest.step, manifest.time)) {
-                log_.line(fmt::format("{} is finished, at step {}, t = {:.6g}", folder_.path().string(), manifest.step, manifest.time));
+                log_.line(fmt::format("{} is finished, at step {}, t = {:.6g}", folder_.path().string(), manifest.step,
+                                      manifest.time));
                 return false;
             }
             simulation_.resume(ranks_, *checkpoint);
@@ -130,7 +140,8 @@ private:
     /// Returns the reason for a stop, or null at the end of the run.
     const char* take_steps(Recorder& recorder) {
         const Estimate estimate = simulation_.solver().estimate(ranks_.size());
-        const double checkpoint_bytes = estimate.checkpoint_size / estimate.cells * static_cast<double>(simulation_.solver().cells());
+        const double checkpoint_bytes =
+            estimate.checkpoint_size / estimate.cells * static_cast<double>(simulation_.solver().cells());
         Interruptions interruptions(folder_.stop_file(), plan_.wall_limit, plan_.checkpoint_seconds, checkpoint_bytes);
         const auto checkpoint = [&] {
             const double began = exec::wall_clock();
@@ -149,11 +160,13 @@ private:
             if (simulation_.has_ended()) break;
             const auto request = interruptions.poll(ranks_);
             stop = request.stop;
-            const bool due = request.checkpoint || (plan_.checkpoint_steps > 0 && simulation_.clock().step % plan_.checkpoint_steps == 0);
+            const bool due = request.checkpoint ||
+                             (plan_.checkpoint_steps > 0 && simulation_.clock().step % plan_.checkpoint_steps == 0);
             if (due && stop == nullptr) checkpoint();
         }
         recorder.end();
-        if (!capture_.first.empty() && stop == nullptr) log_.line(fmt::format("Nothing was captured: the run ended before step {}", capture_.second.value_or(1)));
+        if (!capture_.first.empty() && stop == nullptr)
+            log_.line(fmt::format("Nothing was captured: the run ended before step {}", capture_.second.value_or(1)));
         return stop;
     }
 
@@ -170,13 +183,15 @@ private:
         simulation_.step();
         ranks_.on_root([&] {
             if (exec::capture_is_pending())
-                throw InputError("--capture: this step had no launch \"{}\"{}", launch, config::suggestion_or_list(launch, exec::names_seen_while_armed()));
+                throw InputError("--capture: this step had no launch \"{}\"{}", launch,
+                                 config::suggestion_or_list(launch, exec::names_seen_while_armed()));
         });
         log_.line(fmt::format("Captured {}", file.string()));
     }
 
     Summary summary(const std::string& status, const std::string& reason) const {
-        return {status, reason, simulation_.clock(), simulation_.solver().cells(), simulation_.updates_per_second(), 0, {}, {}};
+        return {status, reason, simulation_.clock(), simulation_.solver().cells(), simulation_.updates_per_second(), 0,
+                {},     {}};
     }
 
     void report(const char* stop) {
@@ -187,8 +202,9 @@ private:
         ranks_.on_root([&] { write_summary(folder_, plan_.settings.solver(), machine_, end); });
 
         log_.line(fmt::format("{} at step {}, t = {:.6g}: {} cells, {:.4g} million updates a second, peak memory {}",
-                              stop != nullptr ? fmt::format("Stopped by {}, with a checkpoint,", stop) : "Finished", end.clock.step, end.clock.time,
-                              end.cells, end.updates_per_second / 1e6, config::format_bytes(end.peak_memory_bytes)));
+                              stop != nullptr ? fmt::format("Stopped by {}, with a checkpoint,", stop) : "Finished",
+                              end.clock.step, end.clock.time, end.cells, end.updates_per_second / 1e6,
+                              config::format_bytes(end.peak_memory_bytes)));
         std::vector<std::string> phases;
         phases.reserve(end.phases.size());
         for (const auto& [name, seconds] : end.phases) phases.push_back(name + " " + format_duration(seconds));
@@ -200,9 +216,12 @@ private:
         const auto* known = dynamic_cast<const Error*>(&error);
         const bool outgrown = dynamic_cast<const exec::OutOfMemory*>(&error) != nullptr;
         const std::string cause = error.what();
-        const std::string text = fmt::format("step {}, t = {:.6g}: {}{}{} {}", simulation_.clock().step, simulation_.clock().time,
-                                             outgrown ? "the mesh has outgrown memory: " : "", cause, cause.ends_with('.') || cause.ends_with('?') ? "" : ".",
-                                             last_checkpoint ? fmt::format("Last checkpoint: step {}.", *last_checkpoint) : "There is no checkpoint yet.");
+        const std::string text =
+            fmt::format("step {}, t = {:.6g}: {}{}{} {}", simulation_.clock().step, simulation_.clock().time,
+                        outgrown ? "the mesh has outgrown memory: " : "", cause,
+                        cause.ends_with('.') || cause.ends_with('?') ? "" : ".",
+                        last_checkpoint ? fmt::format("Last checkpoint: step {}.", *last_checkpoint)
+                                        : "There is no checkpoint yet.");
         log_.line_in_file_only(text);
         try {
             if (ranks_.is_root()) write_summary(folder_, plan_.settings.solver(), machine_, summary("failed", text));

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <indicators/cursor_control.hpp>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
@@ -18,7 +19,10 @@ std::string format_duration(double seconds) {
 }
 
 Log::Log(bool speaks) : speaks_(speaks) {
-    if (speaks && isatty(STDOUT_FILENO) != 0) bar_ = std::make_unique<indicators::ProgressBar>(indicators::option::BarWidth{12});
+    // mpirun makes standard output look like a terminal even in a batch job, but not standard error.
+    const bool is_terminal =
+        std::getenv("FLUMEN_TERMINAL") != nullptr || (isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0);
+    if (speaks && is_terminal) bar_ = std::make_unique<indicators::ProgressBar>(indicators::option::BarWidth{12});
 }
 
 Log::~Log() { erase_bar(); }
@@ -51,7 +55,8 @@ void Log::line_in_file_only(const std::string& text) noexcept {
 
 std::string Log::status(const Simulation& simulation, double now) const {
     const Clock& clock = simulation.clock();
-    std::string text = fmt::format("step {}, t = {:.4g}, {:.3g} M updates/s", clock.step, clock.time, simulation.updates_per_second() / 1e6);
+    std::string text = fmt::format("step {}, t = {:.4g}, {:.3g} M updates/s", clock.step, clock.time,
+                                   simulation.updates_per_second() / 1e6);
     if (const double done = simulation.progress().value_or(0); done > progress_at_start_)
         text += fmt::format(", {} left", format_duration((now - began_) * (1 - done) / (done - progress_at_start_)));
     return text;
@@ -68,12 +73,14 @@ void Log::progress(const Simulation& simulation) {
     }
     if (now >= next_line_) {
         next_line_ = now + std::clamp((now - began_) / 2, 2.0, 300.0);
-        const auto text = fmt::format("{}; dt = {:.3g}, {} cells", status(simulation, now), simulation.clock().dt, simulation.solver().cells());
+        const auto text = fmt::format("{}; dt = {:.3g}, {} cells", status(simulation, now), simulation.clock().dt,
+                                      simulation.solver().cells());
         bar_ ? line_in_file_only(text) : line(text);
     }
     if (bar_ && now >= next_bar_) {
         next_bar_ = now + 0.2;
-        bar_->set_option(indicators::option::PostfixText{fmt::format("{:.0f}% {}", 100 * done, status(simulation, now))});
+        bar_->set_option(
+            indicators::option::PostfixText{fmt::format("{:.0f}% {}", 100 * done, status(simulation, now))});
         bar_->set_progress(static_cast<std::size_t>(99 * done));  // at 100 the library ends the line
         bar_is_shown_ = true;
     }

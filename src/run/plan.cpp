@@ -12,7 +12,8 @@ namespace {
 
 std::string unique_name(const config::Section& entry, std::set<std::string>& taken) {
     auto name = entry.text("name");
-    if (!taken.insert(name).second) entry.refuse("name", fmt::format("\"{}\" is used twice; give each entry its own name", name));
+    if (!taken.insert(name).second)
+        entry.refuse("name", fmt::format("\"{}\" is used twice; give each entry its own name", name));
     return name;
 }
 
@@ -24,7 +25,9 @@ std::vector<int> chosen_fields(const config::Section& output, const std::vector<
     for (const auto& name : output.has("fields") ? output.texts("fields") : known) {
         auto found = std::ranges::find(known, name);
         if (found == known.end()) found = std::ranges::find(known, config::lower_case(name));
-        if (found == known.end()) output.refuse("fields", fmt::format("names the unknown field \"{}\"{}", name, config::suggestion_or_list(name, known)));
+        if (found == known.end())
+            output.refuse("fields", fmt::format("names the unknown field \"{}\"{}", name,
+                                                config::suggestion_or_list(name, known)));
         const auto index = static_cast<int>(found - known.begin());
         if (std::ranges::count(chosen, index) == 0) chosen.push_back(index);
     }

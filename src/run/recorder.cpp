@@ -11,12 +11,16 @@
 namespace flumen::run {
 
 Recorder::Recorder(const comm::World& world, Plan& plan, const RunFolder& folder, Log& log)
-    : ranks_(world.ranks()), plan_(plan), folder_(folder), log_(log),
+    : ranks_(world.ranks()),
+      plan_(plan),
+      folder_(folder),
+      log_(log),
       series_(folder.series(), plan.series_columns),
-      writer_(world, [&log](const std::string& error) {
-          std::cerr << error + "\n";
-          log.line_in_file_only(error);
-      }),
+      writer_(world,
+              [&log](const std::string& error) {
+                  std::cerr << error + "\n";
+                  log.line_in_file_only(error);
+              }),
       last_snapshots_(plan.outputs.size()) {}
 
 void Recorder::begin(bool resumed) {
@@ -60,8 +64,13 @@ void Recorder::snapshot(std::size_t output) {
     if (std::exchange(last_snapshots_[output], clock().step) == clock().step) return;
     const exec::Phase phase("snapshots");
     const std::string& name = plan_.outputs[output].name;
-    const io::SnapshotInfo info{folder_.snapshot_folder(), RunFolder::with_step(name, clock().step), plan_.settings.solver(), program_name(),
-                                plan_.settings.to_toml(), clock().step, clock().time};
+    const io::SnapshotInfo info{folder_.snapshot_folder(),
+                                RunFolder::with_step(name, clock().step),
+                                plan_.settings.solver(),
+                                program_name(),
+                                plan_.settings.to_toml(),
+                                clock().step,
+                                clock().time};
     writer_.submit([&]() -> io::WriteJob {
         return [write = plan_.outputs[output].stage(info), name, time = info.time](const comm::Communicator& writers) {
             for (const auto& file : write(writers))

@@ -14,7 +14,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json provenance(const Machine& machine) {
-    return {{"version", version}, {"commit", commit}, {"device", machine.device}, {"ranks", machine.ranks}, {"threads", machine.threads}};
+    return {{"version", version},
+            {"commit", commit},
+            {"device", machine.device},
+            {"ranks", machine.ranks},
+            {"threads", machine.threads}};
 }
 
 std::string mpi_version() {
@@ -25,7 +29,9 @@ std::string mpi_version() {
 }
 
 /// A path need not be UTF-8.
-std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n"; }
+std::string dump(const Json& json, int indent) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 std::string text_member(const std::string& json_text, const char* name) {
     const Json json = Json::parse(json_text, nullptr, false);
@@ -34,14 +40,19 @@ std::string text_member(const std::string& json_text, const char* name) {
 
 }  // namespace
 
-void append_history(const RunFolder& folder, const config::Case& settings, const Machine& machine, std::int64_t first_step, const fs::path& parent) {
-    Json line{{"started", fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()))},
+void append_history(const RunFolder& folder, const config::Case& settings, const Machine& machine,
+                    std::int64_t first_step, const fs::path& parent) {
+    Json line{{"started",
+               fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()))},
               {"first_step", first_step},
               {"parent", parent.empty() ? Json() : Json(fs::absolute(parent).lexically_normal().string())},
               {"case", settings.source().name},
               {"overrides", settings.source().overrides}};
     line.update(provenance(machine));
-    line["libraries"] = {{"mpi", mpi_version()}, {"adios2", io::adios2_version()}, {"hdf5", io::hdf5_version()}, {"compiler", __VERSION__}};
+    line["libraries"] = {{"mpi", mpi_version()},
+                         {"adios2", io::adios2_version()},
+                         {"hdf5", io::hdf5_version()},
+                         {"compiler", __VERSION__}};
     line["input_hashes"]["case"] = io::checksum_of(settings.source().text);
     for (const auto& [name, content] : settings.inputs()) line["input_hashes"][name] = io::checksum_of(content);
     io::replace_file(folder.history(), (folder.holds_run() ? io::read_file(folder.history()) : "") + dump(line, -1));
@@ -67,6 +78,8 @@ void write_summary(const RunFolder& folder, const std::string& solver, const Mac
     io::replace_file(folder.summary(), dump(json, 2));
 }
 
-std::string recorded_status(const RunFolder& folder) { return fs::exists(folder.summary()) ? text_member(io::read_file(folder.summary()), "status") : ""; }
+std::string recorded_status(const RunFolder& folder) {
+    return fs::exists(folder.summary()) ? text_member(io::read_file(folder.summary()), "status") : "";
+}
 
 }  // namespace flumen::run

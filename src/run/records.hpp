@@ -29,7 +29,8 @@ struct Summary {
 };
 
 /// `parent` is the checkpoint of another run that this job starts from, if any.
-void append_history(const RunFolder& folder, const config::Case& settings, const Machine& machine, std::int64_t first_step, const fs::path& parent);
+void append_history(const RunFolder& folder, const config::Case& settings, const Machine& machine,
+                    std::int64_t first_step, const fs::path& parent);
 /// The parent that the run's first job recorded; empty if none.
 fs::path recorded_parent(const RunFolder& folder);
 

@@ -27,7 +27,8 @@ std::pair<std::string, std::optional<std::int64_t>> split_at_step(const std::str
     return {text.substr(0, at), std::stoll(text.substr(at + 1))};
 }
 
-std::unique_ptr<io::CheckpointReader> open_newest_checkpoint(const RunFolder& folder, const comm::Communicator& ranks, Log& log) {
+std::unique_ptr<io::CheckpointReader> open_newest_checkpoint(const RunFolder& folder, const comm::Communicator& ranks,
+                                                             Log& log) {
     const auto steps = checkpoint_steps(folder, ranks);
     std::string damage;
     for (const auto step : std::views::reverse(steps)) {
@@ -50,7 +51,8 @@ std::unique_ptr<io::CheckpointReader> open_parent(const std::string& from, const
     if (steps.empty()) throw InputError("--from {}: there is no checkpoint in {}", from, path);
     if (!step) return open_newest_checkpoint(parent, ranks, log);
     if (std::ranges::count(steps, *step) == 0)
-        throw InputError("--from {}: there is no checkpoint of step {}; there are: {}", from, *step, fmt::join(steps, ", "));
+        throw InputError("--from {}: there is no checkpoint of step {}; there are: {}", from, *step,
+                         fmt::join(steps, ", "));
     return std::make_unique<io::CheckpointReader>(parent.checkpoint(*step), ranks);
 }
 

@@ -20,9 +20,11 @@ constexpr double collapse_ratio = 1e-10;
 
 }  // namespace
 
-Simulation::Simulation(config::Case& settings) : settings_(settings), solver_(Solvers::make(settings.solver())->make(settings)) {
+Simulation::Simulation(config::Case& settings)
+    : settings_(settings), solver_(Solvers::make(settings.solver())->make(settings)) {
     const auto time = settings.table("time");
-    if (!time.has("end") && !time.has("steps") && !time.has("wall_limit")) time.refuse("end", "is missing: give it, time.steps or time.wall_limit");
+    if (!time.has("end") && !time.has("steps") && !time.has("wall_limit"))
+        time.refuse("end", "is missing: give it, time.steps or time.wall_limit");
     end_time_ = time.has("end") ? time.number("end") : never;
     last_step_ = time.has("steps") ? time.integer("steps") : no_last_step;
     max_dt_ = time.has("max_dt") ? time.number("max_dt") : never;
@@ -31,8 +33,11 @@ Simulation::Simulation(config::Case& settings) : settings_(settings), solver_(So
 void Simulation::require_room(int ranks, double available) const {
     const Estimate estimate = solver_->estimate(ranks);
     if (estimate.memory_per_rank > available)
-        throw InputError("{}: the mesh is too large for memory: {:.3g} cells need {} on each of {} rank(s), which have {}. Take a smaller mesh, or more nodes or GPUs.",
-                         estimate.size_key, estimate.cells, config::format_bytes(estimate.memory_per_rank), ranks, config::format_bytes(available));
+        throw InputError(
+            "{}: the mesh is too large for memory: {:.3g} cells need {} on each of {} rank(s), which have {}. Take a "
+            "smaller mesh, or more nodes or GPUs.",
+            estimate.size_key, estimate.cells, config::format_bytes(estimate.memory_per_rank), ranks,
+            config::format_bytes(available));
 }
 
 void Simulation::begin(const comm::Communicator& ranks, const std::function<void()>& set_state) {
@@ -41,7 +46,8 @@ void Simulation::begin(const comm::Communicator& ranks, const std::function<void
     try {
         set_state();
     } catch (const exec::OutOfMemory& error) {
-        throw InputError("{}: the mesh is too large for memory: {}. Take a smaller mesh, or more nodes or GPUs.", solver_->estimate(ranks.size()).size_key, error.what());
+        throw InputError("{}: the mesh is too large for memory: {}. Take a smaller mesh, or more nodes or GPUs.",
+                         solver_->estimate(ranks.size()).size_key, error.what());
     }
     solver_->time_step(clock_);  // finds bad boundary values before anything is written
 }
@@ -52,7 +58,8 @@ void Simulation::start(const comm::Communicator& ranks) {
 
 void Simulation::require_same_solver(const io::CheckpointReader& checkpoint) const {
     if (checkpoint.manifest().solver != settings_.solver())
-        throw InputError("{}: written by the solver {}, not {}", checkpoint.path().string(), checkpoint.manifest().solver, settings_.solver());
+        throw InputError("{}: written by the solver {}, not {}", checkpoint.path().string(),
+                         checkpoint.manifest().solver, settings_.solver());
 }
 
 void Simulation::require_resumable(const io::CheckpointReader& checkpoint) const {
@@ -65,8 +72,10 @@ void Simulation::require_resumable(const io::CheckpointReader& checkpoint) const
         const bool is_entry = std::ranges::count(key, '.') > 1;
         const std::string& before = stored.try_emplace(key, is_entry ? "nothing" : value).first->second;
         if (before != value)
-            throw InputError("{}: {} cannot change in a resumed run: it was {}, and would be {}. Start a new run from this one with --from.",
-                             checkpoint.path().string(), key, before, value);
+            throw InputError(
+                "{}: {} cannot change in a resumed run: it was {}, and would be {}. Start a new run from this one with "
+                "--from.",
+                checkpoint.path().string(), key, before, value);
     }
 }
 
@@ -81,7 +90,8 @@ void Simulation::start_from(const comm::Communicator& ranks, const io::Checkpoin
     require_same_solver(checkpoint);
     start_time_ = clock_.time = checkpoint.manifest().time;
     if (end_time_ < start_time_)
-        settings_.table("time").refuse("end", fmt::format("lies before the time of {}, {}, from which the run goes on", checkpoint.path().string(), start_time_));
+        settings_.table("time").refuse("end", fmt::format("lies before the time of {}, {}, from which the run goes on",
+                                                          checkpoint.path().string(), start_time_));
     begin(ranks, [&] { solver_->start_from(ranks, checkpoint); });
 }
 
@@ -90,7 +100,8 @@ void Simulation::step() {
     const double stable = solver_->time_step(clock_);
     double dt = std::min(stable, max_dt_);
     if (!(stable > collapse_ratio * longest_dt_) || clock_.time + dt == clock_.time)
-        throw RunError("the time step has collapsed from {:.3g} to {:.3g} {}", longest_dt_, dt, solver_->time_step_limit());
+        throw RunError("the time step has collapsed from {:.3g} to {:.3g} {}", longest_dt_, dt,
+                       solver_->time_step_limit());
     longest_dt_ = std::max(longest_dt_, dt);
 
     // The last two steps share what is left, so that neither is a sliver.
@@ -107,7 +118,8 @@ void Simulation::step() {
 std::optional<double> Simulation::progress() const {
     if (end_time_ == never && last_step_ == no_last_step) return std::nullopt;
     if (has_ended()) return 1;
-    return std::max((clock_.time - start_time_) / (end_time_ - start_time_), static_cast<double>(clock_.step) / static_cast<double>(last_step_));
+    return std::max((clock_.time - start_time_) / (end_time_ - start_time_),
+                    static_cast<double>(clock_.step) / static_cast<double>(last_step_));
 }
 
 void Simulation::save(io::CheckpointWriter& checkpoint) {

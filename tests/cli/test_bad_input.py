@@ -85,6 +85,20 @@ def test_a_first_refinement_that_does_not_fit_is_bad_input(flumen, ranks):
     assert "mesh.levels: the mesh is too large for memory" in errors
 
 
-@pytest.mark.parametrize("arguments", [[], ["walk"], ["run"], ["run", "absent.toml"], ["resume", "."], ["info", "."], ["new", "x"], ["keys", "x"], ["replay", "x"], ["bench", "x"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["walk"],
+        ["run"],
+        ["run", "absent.toml"],
+        ["resume", "."],
+        ["info", "."],
+        ["new", "x"],
+        ["keys", "x"],
+        ["replay", "x"],
+        ["bench", "x"],
+    ],
+)
 def test_bad_command_lines(flumen, arguments):
     assert flumen(*arguments, status=2)

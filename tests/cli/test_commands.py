@@ -2,10 +2,10 @@ import json
 import os
 import pty
 import re
-import tomllib
 
 import numpy as np
 import pytest
+import tomllib
 
 from support.program import ROOT, example, overrides
 
@@ -23,7 +23,9 @@ def test_the_schema_knows_every_key_of_a_filled_in_case(flumen):
     tables = json.loads(flumen("keys", "amr", "--schema"))["properties"]
     case = tomllib.loads((flumen.run(example("jet"), {"time.steps": 0}).path / "case.toml").read_text())
     for name in set(case) - {"solver", "constants"}:
-        entry, known = (case[name][0], tables[name]["anyOf"][0]) if "anyOf" in tables[name] else (case[name], tables[name])
+        entry, known = (
+            (case[name][0], tables[name]["anyOf"][0]) if "anyOf" in tables[name] else (case[name], tables[name])
+        )
         assert set(entry) <= set(known["properties"])
     assert tables["time"]["properties"]["cfl"]["default"] == case["time"]["cfl"] == 0.9
     assert "time.cfl" in flumen("keys")
@@ -53,9 +55,13 @@ def test_replay_refuses_a_damaged_capture_and_run_an_unknown_launch(flumen):
 
 def test_a_terminal_gets_a_progress_bar(flumen):
     screen, terminal = pty.openpty()
-    flumen("run", example("sod"), "--set", "time.steps=20", stdout=terminal, stderr=terminal, preexec_fn=None)
+    flumen("run", example("sod"), "--set", "time.steps=20", stdout=terminal, stderr=terminal)
     assert re.search(r"\[.*\] \d+% step 1, t = .* M updates/s", os.read(screen, 1 << 16).decode())
     assert "%" not in (flumen.folder / "runs/sod/log.txt").read_text()
+
+
+def test_a_batch_log_gets_no_bar_under_mpi(flumen):
+    assert "%" not in flumen("run", example("sod"), "--set", "time.steps=20", ranks=2)
 
 
 def test_the_last_steps_share_what_is_left(flumen):
@@ -65,7 +71,9 @@ def test_the_last_steps_share_what_is_left(flumen):
 
 
 def test_a_case_saved_on_windows_in_capitals_gives_the_same_bits(flumen):
-    text = example("sod").read_text().replace("[mesh]", "[Mesh]").replace("gamma", "GAMMA").replace("outflow", "Outflow")
+    text = (
+        example("sod").read_text().replace("[mesh]", "[Mesh]").replace("gamma", "GAMMA").replace("outflow", "Outflow")
+    )
     case = flumen.write("case.toml", "\ufeff" + text.replace("\n", "\r\n"))
     assert flumen.run(case, {"time.steps": 5}).has_bits_of(flumen.run(example("sod"), {"time.steps": 5}))
 
@@ -88,7 +96,12 @@ def test_a_table_gives_a_field_however_it_was_saved(flumen, table):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [("2.5", "n/a", 'profile.csv:3: "n/a"'), ("2.5", "2,5", "profile.csv:3: 3 cells"), ("0.5,", "0,", "profile.csv:3: the first column"), ("0,1", "0,", "profile.csv:2")],
+    [
+        ("2.5", "n/a", 'profile.csv:3: "n/a"'),
+        ("2.5", "2,5", "profile.csv:3: 3 cells"),
+        ("0.5,", "0,", "profile.csv:3: the first column"),
+        ("0,1", "0,", "profile.csv:2"),
+    ],
 )
 def test_a_bad_table_is_refused_by_line(flumen, old, new, cause):
     case = flumen.write("case.toml", example("sod").read_text())

@@ -9,7 +9,9 @@ from support.results import Run
 
 
 def fail(flumen, settings, **options):
-    errors = flumen("run", example("sod"), "--out", "run", *overrides({"checkpoint.steps": 20} | settings), status=1, **options)
+    errors = flumen(
+        "run", example("sod"), "--out", "run", *overrides({"checkpoint.steps": 20} | settings), status=1, **options
+    )
     return errors, Run(flumen.folder / "run")
 
 
@@ -25,7 +27,10 @@ def test_a_nan_stops_the_run(flumen, ranks):
 
 
 def test_a_collapsing_step_stops_the_run(flumen):
-    runaway = {"mesh.boundary": [["outflow", "oven"], "periodic"], "boundary": {"name": "oven", "pressure": "t > 0.02 ? 1e30 : pressure"}}
+    runaway = {
+        "mesh.boundary": [["outflow", "oven"], "periodic"],
+        "boundary": {"name": "oven", "pressure": "t > 0.02 ? 1e30 : pressure"},
+    }
     assert "the time step has collapsed" in fail(flumen, runaway)[0]
 
 

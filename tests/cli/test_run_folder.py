@@ -79,12 +79,18 @@ def test_from_goes_on_exactly_and_leaves_the_parent_alone(flumen):
     assert child.history[0]["parent"] == str(parent.checkpoints[0])
 
     assert "there are: 7, 12" in flumen.refusal(example("sod"), ragged(), "--from", f"{parent.path}@8")
-    assert "reaches beyond" in flumen.refusal(example("sod"), ragged() | {"mesh.upper": [2, 1, 0.5]}, "--from", parent.path)
-    assert "its parent" in flumen("run", parent.path / "case.toml", "--out", parent.path, "--force", "--from", parent.path, status=2)
+    assert "reaches beyond" in flumen.refusal(
+        example("sod"), ragged() | {"mesh.upper": [2, 1, 0.5]}, "--from", parent.path
+    )
+    assert "its parent" in flumen(
+        "run", parent.path / "case.toml", "--out", parent.path, "--force", "--from", parent.path, status=2
+    )
     assert contents(parent.path) == before
 
 
-@pytest.mark.parametrize("mesh", [{"mesh.levels": 0}, {"mesh.cells": [40, 24, 8], "mesh.block": 8, "mesh.levels": 1}], ids=str)
+@pytest.mark.parametrize(
+    "mesh", [{"mesh.levels": 0}, {"mesh.cells": [40, 24, 8], "mesh.block": 8, "mesh.levels": 1}], ids=str
+)
 def test_from_carries_the_gas_to_another_mesh(flumen, mesh):
     parent = flumen.run(example("sod"), ragged())
     child = flumen.run(example("sod"), ragged(steps=3) | mesh | {"output.steps": 3}, "--from", parent.path, ranks=2)

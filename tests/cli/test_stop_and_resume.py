@@ -77,17 +77,27 @@ def test_checkpoints_follow_the_wall_clock(flumen):
     assert [path.name for path in run.checkpoints] == [f"step_0000000{step}" for step in (3, 4, 5)]
 
 
-@pytest.mark.parametrize(("ranks", "kills"), [(1, 10), pytest.param(1, 60, marks=pytest.mark.full), pytest.param(3, 15, marks=pytest.mark.full)])
+def wait_until_stepping(process, run, job):
+    wait_for(lambda: process.poll() is not None or ((run.path / "history.jsonl").exists() and len(run.history) > job))
+
+
+@pytest.mark.parametrize(
+    ("ranks", "kills"),
+    [(1, 10), pytest.param(1, 60, marks=pytest.mark.full), pytest.param(3, 15, marks=pytest.mark.full)],
+)
 def test_kills_at_random_moments_lose_nothing(flumen, ranks, kills):
     """Most of this case's time goes to checkpoints and snapshots, so most kills strike those."""
-    settings = ragged(steps=12 * kills, levels=1) | {"checkpoint.steps": 2, "output": {"steps": 3, "format": ["vtkhdf", "plotfile"]}}
+    settings = ragged(steps=12 * kills, levels=1) | {
+        "checkpoint.steps": 2,
+        "output": {"steps": 3, "format": ["vtkhdf", "plotfile"]},
+    }
     whole = flumen.run(example("sod"), settings)
     run = Run(flumen.folder / "killed")
     moments = random.Random(ranks)
     arguments = ["run", example("sod"), "--out", run.path, "--continue", *overrides(settings)]
     for job in range(kills):
         process = flumen.start(*(["resume", run.path] if job % 2 else arguments), ranks=ranks, start_new_session=True)
-        wait_for(lambda: process.poll() is not None or ((run.path / "history.jsonl").exists() and len(run.history) > job))  # noqa: B023
+        wait_until_stepping(process, run, job)
         time.sleep(moments.uniform(0, 0.03))
         if process.poll() is None:
             with open(f"/proc/{process.pid}/task/{process.pid}/children") as children:
@@ -140,7 +150,13 @@ def test_continue_starts_resumes_and_then_does_nothing(flumen):
 
 @pytest.mark.parametrize(
     "change",
-    [{"hydro.gamma": 1.5}, {"mesh.cells": [64, 32]}, {"constants.jump": 0.4}, {"scalar.name": "dye"}, {"mesh.levels": 1}],
+    [
+        {"hydro.gamma": 1.5},
+        {"mesh.cells": [64, 32]},
+        {"constants.jump": 0.4},
+        {"scalar.name": "dye"},
+        {"mesh.levels": 1},
+    ],
     ids=str,
 )
 def test_resume_refuses_what_the_state_cannot_follow(flumen, change):

@@ -50,7 +50,13 @@ def test_cold_gas_that_hits_a_wall_is_shock_heated(flumen, dual_energy):
 
 
 def test_a_vacuum_opens_with_retries_and_the_books_balance(flumen):
-    tearing = square(32, 0.03, density="1 + 0.9 * noise(x, y, 0)", pressure=1e-4, velocity=["x < 0.5 ? -20 : 20", "20 * noise(y, x, 1)"])
+    tearing = square(
+        32,
+        0.03,
+        density="1 + 0.9 * noise(x, y, 0)",
+        pressure=1e-4,
+        velocity=["x < 0.5 ? -20 : 20", "20 * noise(y, x, 1)"],
+    )
     series = flumen.run(example("sound"), tearing | STRIP).series
     assert series["retried_cells"][-1] > 0
     assert series["mass"] - series["mass_added"] == pytest.approx(series["mass"][0], rel=1e-12)
@@ -59,7 +65,7 @@ def test_a_vacuum_opens_with_retries_and_the_books_balance(flumen):
 
 def test_floors_come_last_and_are_tallied(flumen):
     # The heat is at the rounding of the kinetic energy, so no flux can keep it positive.
-    frozen = square(32, 0.2, density="1 + 0.5 * sin(2 * pi * (x + y))", pressure=1e-15, velocity=[1, 0.7])
+    frozen = square(32, 0.2, density="1 + 0.5 * sin(2 * pi * (x + y))", pressure=3e-16, velocity=[1, 0.7])
     series = flumen.run(example("sound"), frozen).series
     assert series["retried_cells"][-1] >= series["floored_cells"][-1] > 0
     assert 0 < series["energy_added"][-1] < 1e-12

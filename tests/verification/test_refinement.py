@@ -7,7 +7,14 @@ from support.program import example
 
 def first_mesh(flumen, refine, buffer=0, levels=1, **initial):
     settings = {
-        "mesh": {"upper": [1, 1], "cells": [64, 64], "block": 4, "levels": levels, "buffer": buffer, "boundary": "outflow"},
+        "mesh": {
+            "upper": [1, 1],
+            "cells": [64, 64],
+            "block": 4,
+            "levels": levels,
+            "buffer": buffer,
+            "boundary": "outflow",
+        },
         "initial": {"density": 1, "pressure": 0.6} | initial,
         "refine": refine,
         "time": {"steps": 0},
@@ -25,8 +32,16 @@ def refined_span(cells, level=1):
     [
         # The relative jump between cells is about x / 6.4, which passes 0.1 at x = 0.67.
         ({"criterion": "gradient", "above": 0.1}, {"density": "exp(5 * x^2)"}, (10 / 16, 1)),
-        ({"criterion": "gradient", "fields": "pressure"}, {"density": "1 + (x > 0.2)", "pressure": "1 + (x > 0.53)"}, (8 / 16, 9 / 16)),
-        ({"criterion": "gradient", "above": 0.1}, {"velocity": [0, "0.09 * (x > 0.2) + 0.11 * (x > 0.53)"]}, (8 / 16, 9 / 16)),
+        (
+            {"criterion": "gradient", "fields": "pressure"},
+            {"density": "1 + (x > 0.2)", "pressure": "1 + (x > 0.53)"},
+            (8 / 16, 9 / 16),
+        ),
+        (
+            {"criterion": "gradient", "above": 0.1},
+            {"velocity": [0, "0.09 * (x > 0.2) + 0.11 * (x > 0.53)"]},
+            (8 / 16, 9 / 16),
+        ),
         ({"criterion": "second_derivative"}, {"pressure": "1 + (x > 0.28) + x"}, (4 / 16, 5 / 16)),
         ({"criterion": "mass", "above": 1.7 / 64**2}, {"density": "1 + x"}, (11 / 16, 1)),
         # Cell size over Jeans length: density / 64 * sqrt(G / pi), as the sound speed is density^-1/2.
@@ -58,7 +73,10 @@ def test_the_buffer_reaches_into_the_next_block(flumen):
 
 
 def test_a_criterion_stops_at_its_own_level(flumen):
-    refine = [{"criterion": "region", "where": "x < 0.25", "max_level": 1}, {"criterion": "region", "where": "x > 0.875"}]
+    refine = [
+        {"criterion": "region", "where": "x < 0.25", "max_level": 1},
+        {"criterion": "region", "where": "x > 0.875"},
+    ]
     cells = first_mesh(flumen, refine, levels=2)
     assert set(cells.level[cells.x[0] < 0.25]) == {1}
     assert refined_span(cells, 2) == (0.875, 1)

@@ -9,7 +9,7 @@ UNIFORM_SCALAR = {"scalar": {"name": "dye", "initial": 0.3}}
 
 
 def blast(flumen, finest, levels, settings=None):
-    mesh = {"constants.base": finest >> levels, "constants.levels": levels}
+    mesh = {"mesh.cells": [finest >> levels] * 3, "mesh.levels": levels}
     return flumen.run(example("sedov"), mesh | AT_END | {"output.fields": ["density"]} | (settings or {}))
 
 
@@ -18,9 +18,8 @@ def profile(cells, finest):
     shell = (np.linalg.norm(cells.x, axis=0) * finest).astype(int)
     volume = np.bincount(shell, cells.volume)
     filled = volume > 0
-    return (np.flatnonzero(filled) + 0.5) / finest, np.bincount(shell, cells.volume * cells["density"])[filled] / volume[
-        filled
-    ]
+    mass = np.bincount(shell, cells.volume * cells["density"])
+    return (np.flatnonzero(filled) + 0.5) / finest, mass[filled] / volume[filled]
 
 
 def assert_conserved(run):

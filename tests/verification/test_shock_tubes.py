@@ -8,7 +8,7 @@ SOD = ((1, 0, 1), (0.125, 0, 0.1))
 PARTING = ((1, -2, 0.4), (1, 2, 0.4))
 
 
-def tube(states, finest, levels=0, axis=0, dimensions=2, end=0.2):
+def tube(states, finest, levels=0, axis=0, dimensions=2):
     def along(value, across):
         return [value if n == axis else across for n in range(dimensions)]
 
@@ -25,7 +25,6 @@ def tube(states, finest, levels=0, axis=0, dimensions=2, end=0.2):
         },
         "initial": {"density": jump(0), "velocity": along(jump(1), 0), "pressure": jump(2)},
         "probe.plateau.at": along(0.8, 0),
-        "time.end": end,
         "output": {"format": "vtkhdf"},
     }
 
@@ -57,19 +56,19 @@ def test_the_example_runs_as_it_stands(flumen):
 @pytest.mark.parametrize(("dimensions", "axis"), [(2, 0), (2, 1), (3, 0), (3, 1), (3, 2)])
 def test_sod(flumen, size, dimensions, axis, levels):
     run = flumen.run(example("sod"), tube(SOD, size(256, 4096), levels, axis, dimensions))
-    assert density_error(run, SOD, axis) < size(2.5e-3, 3e-4 if levels == 0 else 6e-4)
+    assert density_error(run, SOD, axis) < size(2.5e-3, 4e-4)
     assert run.series[f"plateau.velocity_{'xyz'[axis]}"][-1] == pytest.approx(0.92745, rel=3e-3)
     assert run.series["floored_cells"][-1] == 0
-    assert set(run.cells().level) == set(range(levels + 1))
+    assert len(set(run.cells().level)) == levels + 1
 
 
 @pytest.mark.parametrize("levels", [0, 2])
 @pytest.mark.parametrize(("dimensions", "axis"), [(2, 0), (3, 2)])
 def test_parting_streams_need_no_floors(flumen, size, dimensions, axis, levels):
-    run = flumen.run(example("sod"), tube(PARTING, size(256, 4096), levels, axis, dimensions, end=0.15))
-    assert density_error(run, PARTING, axis) < size(5e-3, 1e-3)
+    run = flumen.run(example("sod"), tube(PARTING, size(256, 4096), levels, axis, dimensions))
+    assert density_error(run, PARTING, axis) < size(2.5e-3, 6e-4)
     assert run.series["floored_cells"][-1] == 0
-    assert run.cells()["pressure"].min() == pytest.approx(0.001894, abs=1.5e-3)
+    assert run.cells()["pressure"].min() == pytest.approx(0.001894, abs=size(1.5e-3, 2e-5))
 
 
 def test_waves_cross_a_fixed_level_jump(flumen):

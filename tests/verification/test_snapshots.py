@@ -14,7 +14,9 @@ BOTH = {"output.format": ["vtkhdf", "plotfile"]}
 
 
 def read_with(reader, path):
-    python = os.environ.get("FLUMEN_READER_PYTHON") or pytest.skip("FLUMEN_READER_PYTHON names no Python with VTK and yt")
+    python = os.environ.get("FLUMEN_READER_PYTHON") or pytest.skip(
+        "FLUMEN_READER_PYTHON names no Python with VTK and yt"
+    )
     script = ROOT / "tests/support/read_snapshot.py"
     return json.loads(subprocess.run([python, script, reader, path], check=True, stdout=subprocess.PIPE).stdout)
 

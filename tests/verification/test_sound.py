@@ -20,15 +20,22 @@ def test_uniform(flumen, size):
     assert np.log2(coarse / fine) > 1.8
 
 
-def test_across_level_jumps(flumen, size):
-    settings = {"mesh.levels": 1, "mesh.buffer": 0, "refine": ISLAND}
-    coarse, fine = (error(flumen, n, settings) for n in size((32, 64), (64, 128)))
-    assert fine < 2e-3
+@pytest.mark.parametrize("sizes", ["small", pytest.param("large", marks=pytest.mark.full)])
+def test_across_level_jumps(flumen, size, sizes):
+    """Seven eighths of the cube stay at the base grid and at half its Courant number, which sets the error."""
+    settings = {"mesh.levels": 1, "mesh.buffer": 0, "mesh.block": 4 if sizes == "small" else 8, "refine": ISLAND}
+    base, tolerance = (16, 1.6e-2) if sizes == "small" else size((32, 4e-3), (64, 1e-3))
+    coarse, fine = (error(flumen, n, settings) for n in (base, 2 * base))
+    assert fine < tolerance
     assert np.log2(coarse / fine) > 1.8
 
 
 def test_runge_kutta_is_second_order(flumen):
-    coarse, fine = (error(flumen, n, {"hydro.scheme": "rk2"}) for n in (32, 64))
+    """In 2D, where it is cheap to reach the sizes at which the limiter no longer lowers the order."""
+    wave = "1e-6 * sin(2 * pi * (x + y))"
+    initial = {"density": f"1 + {wave}", "pressure": f"0.6 + {wave}", "velocity": [f"{wave} / sqrt(2)"] * 2}
+    plane = {"mesh": {"upper": [1, 1], "cells": ["n", "n"]}, "initial": initial, "time.end": "1 / sqrt(2)"}
+    coarse, fine = (error(flumen, n, plane | {"hydro.scheme": "rk2"}) for n in (128, 256))
     assert np.log2(coarse / fine) > 1.8
 
 

@@ -18,8 +18,9 @@
 namespace flumen::amr {
 namespace {
 
-constexpr std::array ledger_entries{std::pair{"retried_cells", &Ledger::retried_cells}, std::pair{"floored_cells", &Ledger::floored_cells},
-                                    std::pair{"mass_added", &Ledger::mass_added}, std::pair{"energy_added", &Ledger::energy_added}};
+constexpr std::array ledger_entries{
+    std::pair{"retried_cells", &Ledger::retried_cells}, std::pair{"floored_cells", &Ledger::floored_cells},
+    std::pair{"mass_added", &Ledger::mass_added}, std::pair{"energy_added", &Ledger::energy_added}};
 
 class Amr : public run::Solver {
 public:
@@ -58,7 +59,8 @@ public:
 
     std::string time_step_limit() override {
         const double rate = largest_rate(*mesh_, gas(), false);
-        return fmt::format("(the gas inside the domain allows {:.3g}, {})", cfl_ / rate, describe_fastest_cell(*mesh_, gas(), rate));
+        return fmt::format("(the gas inside the domain allows {:.3g}, {})", cfl_ / rate,
+                           describe_fastest_cell(*mesh_, gas(), rate));
     }
 
     void start(const comm::Communicator& ranks) override { grow_mesh_for(*initial_, ranks, 0); }
@@ -66,8 +68,11 @@ public:
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         const StoredMesh stored(checkpoint);
         if (!stored.fits(geometry_))
-            mesh_keys_.refuse("levels", fmt::format("is below the level that the run has reached, {}; start a new run from this one with --from",
-                                                    stored.geometry().levels));
+            mesh_keys_.refuse(
+                "levels",
+                fmt::format(
+                    "is below the level that the run has reached, {}; start a new run from this one with --from",
+                    stored.geometry().levels));
         plant(stored, ranks);
         stored.load(*mesh_, states_[0]);
         settle(checkpoint.manifest().time);
@@ -124,7 +129,8 @@ public:
     void add_probe(const config::Section& probe) override {
         const Real3 point = probes_.emplace_back(read_point(probe, "at", geometry_.dimensions));
         for (int axis = 0; axis < geometry_.dimensions; ++axis)
-            if (point[axis] < geometry_.lower[axis] || point[axis] > geometry_.upper(axis) + 1e-9 * geometry_.base_spacing[axis])
+            if (point[axis] < geometry_.lower[axis] ||
+                point[axis] > geometry_.upper(axis) + 1e-9 * geometry_.base_spacing[axis])
                 probe.refuse("at", format_point(point, geometry_.dimensions) + " lies outside the domain");
     }
 
@@ -141,15 +147,18 @@ public:
         const std::int64_t blocks = geometry_.root_count();
         const auto most = static_cast<double>(share_of(blocks, 0, ranks).count);
         const double cells = static_cast<double>(blocks) * geometry_.block_cells();
-        return {.decomposition = fmt::format("{} blocks of {}^{} cells in Morton order, at most {} a rank", blocks, geometry_.block(), geometry_.dimensions, most),
+        return {.decomposition = fmt::format("{} blocks of {}^{} cells in Morton order, at most {} a rank", blocks,
+                                             geometry_.block(), geometry_.dimensions, most),
                 .cells = cells,
                 .most_ranks = blocks,
                 .memory_per_rank = memory_for(most),
                 .checkpoint_size = cells * sizeof(double) * states_[0].count(),
                 .snapshot_size_per_field = cells * sizeof(double),
                 .size_key = mesh_keys_.place("cells") + (geometry_.levels > 0 ? " with mesh.levels" : ""),
-                .caveat = geometry_.levels == 0 ? "" : fmt::format("These figures are for the base grid. They grow with the cells as it refines: by {:.3g} times if all of it does.",
-                                                                   std::ldexp(1, geometry_.levels * geometry_.dimensions))};
+                .caveat = geometry_.levels == 0 ? ""
+                                                : fmt::format("These figures are for the base grid. They grow with the "
+                                                              "cells as it refines: by {:.3g} times if all of it does.",
+                                                              std::ldexp(1, geometry_.levels * geometry_.dimensions))};
     }
 
 private:
@@ -160,7 +169,8 @@ private:
     double memory_for(double blocks) const {
         constexpr double topology_bytes = 700;
         const int mass_fluxes = states_[0].count() > field::gas_count ? geometry_.dimensions : 0;
-        return blocks * (topology_bytes + 8.0 * geometry_.block_cells() * (scheme_->copies() * states_[0].count() + mass_fluxes));
+        return blocks * (topology_bytes +
+                         8.0 * geometry_.block_cells() * (scheme_->copies() * states_[0].count() + mass_fluxes));
     }
 
     void apply_sources(double time, double dt) {
@@ -179,7 +189,8 @@ private:
     }
 
     void require_sound_gas() const {
-        if (rate_ == exec::infinity) throw RunError("the gas is NaN or not physical {}", describe_fastest_cell(*mesh_, gas(), rate_));
+        if (rate_ == exec::infinity)
+            throw RunError("the gas is NaN or not physical {}", describe_fastest_cell(*mesh_, gas(), rate_));
     }
 
     /// Refines and sets the state in turn, so that each level gets the initial values at its own cells.
@@ -233,15 +244,31 @@ public:
         using config::Type;
         schema.repeated.insert({"scalar", "boundary", "refine", "source"});
         schema.add(mesh_keys());
-        schema.add({{.path = "hydro.scheme", .type = Type::choice, .help = "Time integrator: MUSCL-Hancock, or Runge-Kutta at twice the cost.",
-                     .fallback = "\"hancock\"", .choices = Schemes::names()},
-                    {.path = "initial.type", .type = Type::choice, .help = "How the initial state is given.", .fallback = "\"formulas\"",
-                     .choices = InitialStates::names(), .fixed = true}});
-        for (const auto& keys : {InitialStates::keys(), GasModel::keys(), Stage::keys(), GasHalos::keys(), Refinement::keys()}) schema.add(keys);
-        schema.add({{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
-                    {.path = "source.type", .type = Type::choice, .help = "The term.", .choices = Sources::names(), .required = true},
-                    {.path = "time.cfl", .help = "The step is this over the largest sum, over the axes, of (speed + sound speed) / cell size.",
-                     .fallback = "0.9", .range = {.least = 0, .most = 1, .open_below = true}}});
+        schema.add({{.path = "hydro.scheme",
+                     .type = Type::choice,
+                     .help = "Time integrator: MUSCL-Hancock, or Runge-Kutta at twice the cost.",
+                     .fallback = "\"hancock\"",
+                     .choices = Schemes::names()},
+                    {.path = "initial.type",
+                     .type = Type::choice,
+                     .help = "How the initial state is given.",
+                     .fallback = "\"formulas\"",
+                     .choices = InitialStates::names(),
+                     .fixed = true}});
+        for (const auto& keys :
+             {InitialStates::keys(), GasModel::keys(), Stage::keys(), GasHalos::keys(), Refinement::keys()})
+            schema.add(keys);
+        schema.add(
+            {{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+             {.path = "source.type",
+              .type = Type::choice,
+              .help = "The term.",
+              .choices = Sources::names(),
+              .required = true},
+             {.path = "time.cfl",
+              .help = "The step is this over the largest sum, over the axes, of (speed + sound speed) / cell size.",
+              .fallback = "0.9",
+              .range = {.least = 0, .most = 1, .open_below = true}}});
         schema.add(Sources::keys());
         schema.add(Snapshots::keys());
     }

@@ -17,7 +17,8 @@ public:
     StillGas(config::Case& /*settings*/, const GasModel& /*model*/) {}
 
     void set(const Mesh& mesh, const GasView& gas) const override {
-        foreach_cell("still.set", mesh, FLUMEN_LAMBDA(const Cell& cell) { gas.set(cell.index, {{1, 0, 0, 0, 2}}); });
+        foreach_cell("still.set", mesh,
+                     [=] FLUMEN_DEVICE(const Cell& cell) { gas.set(cell.index, {{1, 0, 0, 0, 2}}); });
     }
 };
 
@@ -27,13 +28,15 @@ public:
 
     void apply(const Mesh& mesh, const GasView& gas, double /*time*/, double dt, Ledger& ledger) const override {
         const double heat = power_ * dt;
-        ledger.energy_added += sum_cells<1>("heating.apply", mesh, FLUMEN_LAMBDA(const Cell& cell) {
+        ledger.energy_added += sum_cells<1>("heating.apply", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             gas.fields(field::energy, cell.index) += heat;
             return Vec<double, 1>{heat * cell.volume};
         })[0];
     }
 
-    double time_step(const Mesh& /*mesh*/, const GasView& /*gas*/, double /*time*/) const override { return 0.01 / power_; }
+    double time_step(const Mesh& /*mesh*/, const GasView& /*gas*/, double /*time*/) const override {
+        return 0.01 / power_;
+    }
 
 private:
     double power_;
@@ -49,13 +52,17 @@ TEST(Plugins, AreChosenByNameAndBringTheirKeys) {
         initial.type = "still"
         source = { type = "heating", power = 5 }
         time.end = 0.1)",
-                    "plugins.toml", ".", {}});
+                    "plugins.toml",
+                    ".",
+                    {}});
     plan.simulation.start(all_ranks());
     while (!plan.simulation.has_ended()) plan.simulation.step();
 
     const auto names = plan.simulation.solver().integral_names();
     const auto values = plan.simulation.solver().integrals();
-    const auto value = [&](const char* name) { return values.at(std::find(names.begin(), names.end(), name) - names.begin()); };
+    const auto value = [&](const char* name) {
+        return values.at(std::find(names.begin(), names.end(), name) - names.begin());
+    };
     EXPECT_EQ(plan.simulation.clock().step, 50);
     EXPECT_NEAR(value("energy"), 7, 1e-12);
     EXPECT_NEAR(value("energy_added"), 1, 1e-12);

@@ -9,13 +9,18 @@ namespace {
 
 const IdealGas gas(1.4);
 
-double draw(double least, double most) { return least + (most - least) * 1e-6 * *rc::gen::resize(100, rc::gen::inRange(0, 1000000)); }
+double draw(double least, double most) {
+    return least + (most - least) * 1e-6 * *rc::gen::resize(100, rc::gen::inRange(0, 1000000));
+}
 
-Primitive draw_state(double along_y) { return {{draw(0.1, 10), draw(-3, 3), along_y + draw(-3, 3), draw(-3, 3), draw(0.1, 10)}}; }
+Primitive draw_state(double along_y) {
+    return {{draw(0.1, 10), draw(-3, 3), along_y + draw(-3, 3), draw(-3, 3), draw(0.1, 10)}};
+}
 
 Conserved euler_flux_y(const Primitive& w) {
     const double mass = w[0] * w[2];
-    return {mass, mass * w[1], mass * w[2] + w[4], mass * w[3], 3.5 * w[4] * w[2] + 0.5 * mass * (w[1] * w[1] + w[2] * w[2] + w[3] * w[3])};
+    return {mass, mass * w[1], mass * w[2] + w[4], mass * w[3],
+            3.5 * w[4] * w[2] + 0.5 * mass * (w[1] * w[1] + w[2] * w[2] + w[3] * w[3])};
 }
 
 bool are_close(const Conserved& a, const Conserved& b) {

@@ -12,11 +12,14 @@ class SerialOctree {
 public:
     using Node = std::array<int, 4>;  // level, x, y, z
 
-    SerialOctree(int dimensions, std::array<int, 3> roots, std::array<bool, 3> periodic) : dimensions_(dimensions), roots_(roots), periodic_(periodic) {
-        for (int n = 0; n < roots[0] * roots[1] * roots[2]; ++n) leaves_.insert({0, n % roots[0], n / roots[0] % roots[1], n / roots[0] / roots[1]});
+    SerialOctree(int dimensions, std::array<int, 3> roots, std::array<bool, 3> periodic)
+        : dimensions_(dimensions), roots_(roots), periodic_(periodic) {
+        for (int n = 0; n < roots[0] * roots[1] * roots[2]; ++n)
+            leaves_.insert({0, n % roots[0], n / roots[0] % roots[1], n / roots[0] / roots[1]});
     }
 
-    /// `wish` is 1 to refine, 0 to stay and -1 to let coarsen. The result is the coarsest balanced tree that grants all.
+    /// `wish` is 1 to refine, 0 to stay and -1 to let coarsen. The result is the coarsest balanced tree that grants
+    /// all.
     void adapt(const std::function<int(const Node&)>& wish) {
         std::set<Node> split;
         for (const Node& leaf : leaves_) {
@@ -45,7 +48,8 @@ public:
         std::ranges::sort(ordered, {}, [](const Node& node) {
             std::uint64_t code = 0;
             for (int bit = 0; bit < 20; ++bit)
-                for (int axis = 0; axis < 3; ++axis) code |= static_cast<std::uint64_t>(node[1 + axis] << (10 - node[0]) >> bit & 1) << (3 * bit + axis);
+                for (int axis = 0; axis < 3; ++axis)
+                    code |= static_cast<std::uint64_t>(node[1 + axis] << (10 - node[0]) >> bit & 1) << (3 * bit + axis);
             return code;
         });
         return ordered;

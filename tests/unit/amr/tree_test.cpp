@@ -20,15 +20,18 @@ Geometry random_geometry() {
 /// Whether this rank holds its stretch of `expected`, and about its share.
 bool holds_its_part(const Mesh& mesh, const std::vector<SerialOctree::Node>& expected) {
     std::vector<SerialOctree::Node> own;
-    for (const Leaf& leaf : mesh.tree().download()) own.push_back({leaf.key.level, leaf.key.at[0], leaf.key.at[1], leaf.key.at[2]});
+    for (const Leaf& leaf : mesh.tree().download())
+        own.push_back({leaf.key.level, leaf.key.at[0], leaf.key.at[1], leaf.key.at[2]});
     const auto first = mesh.ranks().sum_before(std::ssize(own));
-    return mesh.total_blocks() == std::ssize(expected) && std::equal(own.begin(), own.end(), expected.begin() + first) &&
+    return mesh.total_blocks() == std::ssize(expected) &&
+           std::equal(own.begin(), own.end(), expected.begin() + first) &&
            std::ssize(own) <= std::ssize(expected) / mesh.ranks().size() + 8;
 }
 
 RC_GTEST_PROP(Tree, RandomRegridsMatchTheSerialOctree, (std::uint16_t seed)) {
     const Geometry geometry = random_geometry();
-    SerialOctree oracle(geometry.dimensions, std::to_array(geometry.roots.items), std::to_array(geometry.periodic.items));
+    SerialOctree oracle(geometry.dimensions, std::to_array(geometry.roots.items),
+                        std::to_array(geometry.periodic.items));
     Mesh mesh(geometry, all_ranks());
     mesh.plant();
     exec::FieldSet fields(std::vector<exec::FieldInfo>{{"zero", ""}});
@@ -37,7 +40,9 @@ RC_GTEST_PROP(Tree, RandomRegridsMatchTheSerialOctree, (std::uint16_t seed)) {
     for (int round = seed; round < seed + 6; ++round) {
         const auto before = oracle.in_morton_order();
         RC_ASSERT(!all_ranks().any(!holds_its_part(mesh, before)));
-        oracle.adapt([&](const SerialOctree::Node& node) { return random_wish({{node[1], node[2], node[3]}, node[0]}, round, geometry.levels); });
+        oracle.adapt([&](const SerialOctree::Node& node) {
+            return random_wish({{node[1], node[2], node[3]}, node[0]}, round, geometry.levels);
+        });
         const bool changed = regrid_at_random(mesh, round, {fields, piecewise_constant_rules(), 0});
         RC_ASSERT(changed == (oracle.in_morton_order() != before));
     }

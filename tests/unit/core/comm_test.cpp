@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "comm/exact_sum.hpp"
@@ -21,7 +21,7 @@ double exact_sum(const std::vector<double>& terms) {
     const double* term = array.data();
     const int rank = ranks.rank();
     const int size = ranks.size();
-    exec::for_each("test.sum", array.count(), FLUMEN_LAMBDA(int i) {
+    exec::for_each("test.sum", array.count(), [=] FLUMEN_DEVICE(int i) {
         if (i % size == rank) view.add(0, term[i], i);
     });
     return sums.finish(ranks)[0];
@@ -31,7 +31,8 @@ TEST(ExactSums, LoseNothingToCancellation) {
     std::mt19937 random(1);  // NOLINT(cert-msc51-cpp)
     std::vector<double> terms{-0.1};
     for (int n = 0; n < 5000; ++n) {
-        const double term = std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(random() % 2090) - 1070);
+        const double term =
+            std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(random() % 2090) - 1070);
         terms.insert(terms.end(), {term, -term});
     }
     std::shuffle(terms.begin(), terms.end(), random);
@@ -47,12 +48,13 @@ std::vector<double> ask_around(int count) {
     const int size = ranks.size();
     Requests<int> requests(ranks);
     const auto draft = requests.draft(count);
-    exec::for_each("test.ask", count, FLUMEN_LAMBDA(int i) { draft.set(i, i, i % size); });
+    exec::for_each("test.ask", count, [=] FLUMEN_DEVICE(int i) { draft.set(i, i, i % size); });
     requests.send();
 
     const auto served = requests.served();
     double* answers = requests.answers(1);
-    exec::for_each("test.answer", served.count, FLUMEN_LAMBDA(int i) { answers[i] = 100 * rank + served.items[i]; });
+    exec::for_each("test.answer", served.count,
+                   [=] FLUMEN_DEVICE(int i) { answers[i] = 100 * rank + served.items[i]; });
     requests.start();
     const double* inbox = requests.finish();
 
@@ -60,8 +62,9 @@ std::vector<double> ask_around(int count) {
     double* result = results.data();
     const auto local = requests.local();
     const auto awaited = requests.awaited();
-    exec::for_each("test.own", local.count, FLUMEN_LAMBDA(int i) { result[local.items[i]] = 100 * rank + local.items[i]; });
-    exec::for_each("test.take", awaited.count, FLUMEN_LAMBDA(int i) { result[awaited.items[i]] = inbox[i]; });
+    exec::for_each("test.own", local.count,
+                   [=] FLUMEN_DEVICE(int i) { result[local.items[i]] = 100 * rank + local.items[i]; });
+    exec::for_each("test.take", awaited.count, [=] FLUMEN_DEVICE(int i) { result[awaited.items[i]] = inbox[i]; });
     return results.download();
 }
 

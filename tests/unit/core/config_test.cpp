@@ -35,10 +35,13 @@ TEST(Case, OverridesReachEntriesByNameOrNumber) {
 }
 
 TEST(Case, ReadsDurations) {
-    const std::map<std::string, double> expected{{"90", 90}, {"90s", 90}, {"1.5 H", 5400}, {"1h30min", 5400}, {"11:30:05", 41405}, {"48:00:00", 172800}, {"2d", 172800}};
+    const std::map<std::string, double> expected{{"90", 90},        {"90s", 90},         {"1.5 H", 5400},
+                                                 {"1h30min", 5400}, {"11:30:05", 41405}, {"48:00:00", 172800},
+                                                 {"2d", 172800}};
     for (const auto& [text, seconds] : expected)
         EXPECT_EQ(Case(toy("", {"a.wait=" + text}), toy_schema).table("a").number("wait"), seconds) << text;
-    for (const std::string text : {"1:30", "h", "-1h", "\"30\""}) EXPECT_THROW(Case(toy("", {"a.wait=" + text}), toy_schema), InputError) << text;
+    for (const std::string text : {"1:30", "h", "-1h", "\"30\""})
+        EXPECT_THROW(Case(toy("", {"a.wait=" + text}), toy_schema), InputError) << text;
 }
 
 TEST(Case, AKeyThatNothingReadsIsAnError) {

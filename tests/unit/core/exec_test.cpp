@@ -33,7 +33,7 @@ std::vector<double> reversed_sums(int tiles, int length) {
     Array<double> results;
     results.assign_bytes(static_cast<std::size_t>(tiles), 0);
     double* result = results.data();
-    for_each_tile("test.reverse", tiles, {.scratch_doubles = length}, FLUMEN_LAMBDA(const Team& team) {
+    for_each_tile("test.reverse", tiles, {.scratch_doubles = length}, [=] FLUMEN_DEVICE(const Team& team) {
         team.for_each(length, [&](int i) { team.scratch[length - 1 - i] = team.tile + i; });
         team.barrier();
         double most = 0;
@@ -58,7 +58,7 @@ std::vector<double> in_kernel(const FormulaSet& formulas, const std::vector<doub
     const double* x = input.data();
     double* y = output.data();
     const FormulaView formula = formulas.view();
-    for_each("test.arithmetic", input.count(), FLUMEN_LAMBDA(std::int64_t i) {
+    for_each("test.arithmetic", input.count(), [=] FLUMEN_DEVICE(std::int64_t i) {
         y[3 * i] = formula(0, x + i);
         y[3 * i + 1] = reciprocal(x[i]);
         y[3 * i + 2] = root_of_ratio(x[i], 3);

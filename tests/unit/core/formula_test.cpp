@@ -38,13 +38,28 @@ TEST(Formula, ChoosesAndCompares) {
 
 TEST(Formula, HasTheLibrarysFunctions) {
     const double x = 0.3;
-    const std::map<std::string, double> expected{
-        {"sin(x)", std::sin(x)},     {"cos(x)", std::cos(x)},   {"tan(x)", std::tan(x)},   {"asin(x)", std::asin(x)},
-        {"acos(x)", std::acos(x)},   {"atan(x)", std::atan(x)}, {"sinh(x)", std::sinh(x)}, {"cosh(x)", std::cosh(x)},
-        {"tanh(x)", std::tanh(x)},   {"exp(x)", std::exp(x)},   {"log(x)", std::log(x)},   {"ln(x)", std::log(x)},
-        {"log10(x)", std::log10(x)}, {"sqrt(x)", std::sqrt(x)}, {"abs(-x)", x},            {"sign(-x)", -1},
-        {"floor(-x)", -1},           {"ceil(x)", 1},            {"erf(x)", std::erf(x)},   {"atan2(x, -1)", std::atan2(x, -1)},
-        {"mod(-x, 1)", 0.7},         {"pow(x, 3)", 0.027}};
+    const std::map<std::string, double> expected{{"sin(x)", std::sin(x)},
+                                                 {"cos(x)", std::cos(x)},
+                                                 {"tan(x)", std::tan(x)},
+                                                 {"asin(x)", std::asin(x)},
+                                                 {"acos(x)", std::acos(x)},
+                                                 {"atan(x)", std::atan(x)},
+                                                 {"sinh(x)", std::sinh(x)},
+                                                 {"cosh(x)", std::cosh(x)},
+                                                 {"tanh(x)", std::tanh(x)},
+                                                 {"exp(x)", std::exp(x)},
+                                                 {"log(x)", std::log(x)},
+                                                 {"ln(x)", std::log(x)},
+                                                 {"log10(x)", std::log10(x)},
+                                                 {"sqrt(x)", std::sqrt(x)},
+                                                 {"abs(-x)", x},
+                                                 {"sign(-x)", -1},
+                                                 {"floor(-x)", -1},
+                                                 {"ceil(x)", 1},
+                                                 {"erf(x)", std::erf(x)},
+                                                 {"atan2(x, -1)", std::atan2(x, -1)},
+                                                 {"mod(-x, 1)", 0.7},
+                                                 {"pow(x, 3)", 0.027}};
     for (const auto& [text, value] : expected) EXPECT_DOUBLE_EQ(value_of(text, x), value) << text;
 }
 

@@ -13,7 +13,7 @@ public:
     Outflow(const std::optional<config::Section>& /*entry*/, const GasModel& /*model*/) {}
 
     void fill(const WallJob& job, Walls walls) const override {
-        foreach_wall_cell("boundary.outflow", job, walls, FLUMEN_LAMBDA(const WallCell& cell) {
+        foreach_wall_cell("boundary.outflow", job, walls, [=] FLUMEN_DEVICE(const WallCell& cell) {
             for (int n = 0; n < job.fields.count; ++n) job.fields(n, cell.index) = job.fields(n, cell.nearest);
         });
     }
@@ -24,7 +24,7 @@ public:
     Reflecting(const std::optional<config::Section>& /*entry*/, const GasModel& /*model*/) {}
 
     void fill(const WallJob& job, Walls walls) const override {
-        foreach_wall_cell("boundary.reflecting", job, walls, FLUMEN_LAMBDA(const WallCell& cell) {
+        foreach_wall_cell("boundary.reflecting", job, walls, [=] FLUMEN_DEVICE(const WallCell& cell) {
             for (int n = 0; n < job.fields.count; ++n)
                 job.fields(n, cell.index) = (n == field::momentum + walls.axis ? -1 : 1) * job.fields(n, cell.mirror);
         });
@@ -37,11 +37,11 @@ struct WallFormulas {
     GasView gas;
     double time;
 
-    FLUMEN_KERNEL Vec<double, 9> variables(const WallCell& cell) const {
-        return local_variables(cell.position(), time, gas.primitive(cell.nearest));
+    FLUMEN_KERNEL LocalVariables variables(const WallCell& cell) const {
+        return local_variables(cell.geometry, cell.key, cell.at, time, gas.primitive(cell.nearest));
     }
 
-    FLUMEN_KERNEL Primitive primitive(const Vec<double, 9>& variables) const {
+    FLUMEN_KERNEL Primitive primitive(const LocalVariables& variables) const {
         Primitive w;
         for (int n = 0; n < field::gas_count; ++n) w[n] = formulas(n, variables.items);
         return w;
@@ -55,7 +55,8 @@ public:
         if (!entry) throw InputError("the type \"given\" needs values; name a [[boundary]] that holds them");
         name_ = entry->place("name") + " = \"" + entry->text("name") + "\"";
         formulas_.add(entry->field("density"));
-        for (const auto& part : model.read_velocity(*entry, config::Formula("velocity_z", local_variable_names(), {}))) formulas_.add(part);
+        for (const auto& part : model.read_velocity(*entry, config::Formula("velocity_z", local_variable_names(), {})))
+            formulas_.add(part);
         formulas_.add(entry->field("pressure"));
         if (!entry->has("scalars")) return;
         for (const auto& scalar : entry->fields("scalars")) formulas_.add(scalar);
@@ -66,12 +67,13 @@ public:
     void fill(const WallJob& job, Walls walls) const override {
         const WallFormulas given{formulas_.view(), model_.view(job.fields), job.time};
         const bool sets_scalars = formulas_.count() > field::gas_count;
-        foreach_wall_cell("boundary.given", job, walls, FLUMEN_LAMBDA(const WallCell& cell) {
+        foreach_wall_cell("boundary.given", job, walls, [=] FLUMEN_DEVICE(const WallCell& cell) {
             const auto variables = given.variables(cell);
             const Primitive w = given.primitive(variables);
             given.gas.set(cell.index, w);
             for (int n = given.gas.first_scalar(), shown = field::gas_count; n < job.fields.count; ++n, ++shown)
-                job.fields(n, cell.index) = w.density() * (sets_scalars ? given.formulas(shown, variables.items) : given.gas.shown(shown, cell.nearest));
+                job.fields(n, cell.index) = w.density() * (sets_scalars ? given.formulas(shown, variables.items)
+                                                                        : given.gas.shown(shown, cell.nearest));
         });
     }
 
@@ -79,14 +81,16 @@ public:
         const WallFormulas given{formulas_.view(), model_.view(job.fields), job.time};
         largest_.assign_bytes(1, 0);
         double* largest = largest_.data();
-        foreach_wall_cell("boundary.rate", job, walls, FLUMEN_LAMBDA(const WallCell& cell) {
+        foreach_wall_cell("boundary.rate", job, walls, [=] FLUMEN_DEVICE(const WallCell& cell) {
             if (!cell.face_on) return;
             const Primitive w = given.primitive(given.variables(cell));
             exec::atomic_max(largest, given.gas.gas.signal_rate(w, cell.geometry.inverse_spacing(cell.key.level)));
         });
         const double rate = largest_.fetch(0);
         if (rate < exec::infinity) return rate;
-        throw InputError("{} gives a density or pressure that is not above zero, or a value that is not finite, at t = {:.6g}", name_, job.time);
+        throw InputError(
+            "{} gives a density or pressure that is not above zero, or a value that is not finite, at t = {:.6g}",
+            name_, job.time);
     }
 
 private:
@@ -100,14 +104,30 @@ const Boundaries::Entry<Outflow> outflow{"outflow"};
 const Boundaries::Entry<Reflecting> reflecting{"reflecting"};
 const Boundaries::Entry<Given> given{
     "given",
-    {{.path = "boundary.density", .type = Type::field, .help = "Density beyond the wall. In these formulas the gas variables are those of the nearest cell inside.",
-      .fallback = "\"density\"", .unit = "mass/length^3", .variables = local_variable_names()},
-     {.path = "boundary.velocity", .type = Type::field, .help = "Velocity beyond the wall.",
-      .fallback = R"(["velocity_x", "velocity_y", "velocity_z"])", .unit = "length/time", .shape = config::Shape::list, .variables = local_variable_names()},
-     {.path = "boundary.pressure", .type = Type::field, .help = "Pressure beyond the wall.", .fallback = "\"pressure\"",
-      .unit = "mass/(length time^2)", .variables = local_variable_names()},
-     {.path = "boundary.scalars", .type = Type::field, .help = "Each [[scalar]] beyond the wall. Default: as inside.",
-      .shape = config::Shape::list, .variables = local_variable_names()}}};
+    {{.path = "boundary.density",
+      .type = Type::field,
+      .help = "Density beyond the wall. In these formulas the gas variables are those of the nearest cell inside.",
+      .fallback = "\"density\"",
+      .unit = "mass/length^3",
+      .variables = local_variable_names()},
+     {.path = "boundary.velocity",
+      .type = Type::field,
+      .help = "Velocity beyond the wall.",
+      .fallback = R"(["velocity_x", "velocity_y", "velocity_z"])",
+      .unit = "length/time",
+      .shape = config::Shape::list,
+      .variables = local_variable_names()},
+     {.path = "boundary.pressure",
+      .type = Type::field,
+      .help = "Pressure beyond the wall.",
+      .fallback = "\"pressure\"",
+      .unit = "mass/(length time^2)",
+      .variables = local_variable_names()},
+     {.path = "boundary.scalars",
+      .type = Type::field,
+      .help = "Each [[scalar]] beyond the wall. Default: as inside.",
+      .shape = config::Shape::list,
+      .variables = local_variable_names()}}};
 
 }  // namespace
 }  // namespace flumen::amr

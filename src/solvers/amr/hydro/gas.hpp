@@ -22,9 +22,13 @@ struct Primitive : Vec<double, field::gas_count> {
     FLUMEN_INLINE double density() const { return items[0]; }
     FLUMEN_INLINE double velocity(int axis) const { return items[1 + axis]; }
     FLUMEN_INLINE double pressure() const { return items[4]; }
-    FLUMEN_INLINE double speed_squared() const { return items[1] * items[1] + items[2] * items[2] + items[3] * items[3]; }
+    FLUMEN_INLINE double speed_squared() const {
+        return items[1] * items[1] + items[2] * items[2] + items[3] * items[3];
+    }
     /// False also for a NaN.
-    FLUMEN_INLINE bool is_physical() const { return static_cast<int>(density() > 0) & static_cast<int>(pressure() > 0); }
+    FLUMEN_INLINE bool is_physical() const {
+        return static_cast<int>(density() > 0) & static_cast<int>(pressure() > 0);
+    }
 };
 
 struct IdealGas {
@@ -52,15 +56,21 @@ struct IdealGas {
     }
 
     /// Dual energy advects S = p / ρ^(γ-1).
-    FLUMEN_INLINE double entropy(double density, double pressure) const { return pressure / std::pow(density, gamma_less_one); }
-    FLUMEN_INLINE double pressure_from_entropy(double density, double entropy) const { return entropy * std::pow(density, gamma_less_one); }
+    FLUMEN_INLINE double entropy(double density, double pressure) const {
+        return pressure / std::pow(density, gamma_less_one);
+    }
+    FLUMEN_INLINE double pressure_from_entropy(double density, double entropy) const {
+        return entropy * std::pow(density, gamma_less_one);
+    }
 
     /// Σ (|v| + c) / Δx, whose inverse is the longest stable step. Infinite for a state that is not physical.
     FLUMEN_INLINE double signal_rate(const Primitive& w, const Real3& inverse_spacing) const {
         const double sound = exec::root_of_ratio(gamma * w.pressure(), w.density());
-        const double rate = sound * (inverse_spacing[0] + inverse_spacing[1] + inverse_spacing[2]) + std::fabs(w[1]) * inverse_spacing[0] +
-                            std::fabs(w[2]) * inverse_spacing[1] + std::fabs(w[3]) * inverse_spacing[2];
-        return (static_cast<int>(w.is_physical()) & static_cast<int>(rate < exec::infinity)) != 0 ? rate : exec::infinity;
+        const double rate = sound * (inverse_spacing[0] + inverse_spacing[1] + inverse_spacing[2]) +
+                            std::fabs(w[1]) * inverse_spacing[0] + std::fabs(w[2]) * inverse_spacing[1] +
+                            std::fabs(w[3]) * inverse_spacing[2];
+        return (static_cast<int>(w.is_physical()) & static_cast<int>(rate < exec::infinity)) != 0 ? rate
+                                                                                                  : exec::infinity;
     }
 };
 
@@ -93,7 +103,8 @@ struct GasView {
 
     /// The fields that users see: the primitives, then the mass fraction of each scalar.
     FLUMEN_INLINE double shown(int number, int cell) const {
-        if (number >= field::gas_count) return fields(first_scalar() + number - field::gas_count, cell) / fields(field::density, cell);
+        if (number >= field::gas_count)
+            return fields(first_scalar() + number - field::gas_count, cell) / fields(field::density, cell);
         if (number == 0) return fields(field::density, cell);
         return number == 4 ? primitive(cell).pressure() : fields(number, cell) / fields(field::density, cell);
     }

@@ -9,9 +9,15 @@
 namespace flumen::amr {
 
 std::vector<config::Key> GasHalos::keys() {
-    std::vector<config::Key> keys{
-        {.path = "boundary.name", .type = config::Type::name, .help = "The name by which mesh.boundary refers to it.", .required = true},
-        {.path = "boundary.type", .type = config::Type::choice, .help = "The condition.", .fallback = "\"given\"", .choices = Boundaries::names()}};
+    std::vector<config::Key> keys{{.path = "boundary.name",
+                                   .type = config::Type::name,
+                                   .help = "The name by which mesh.boundary refers to it.",
+                                   .required = true},
+                                  {.path = "boundary.type",
+                                   .type = config::Type::choice,
+                                   .help = "The condition.",
+                                   .fallback = "\"given\"",
+                                   .choices = Boundaries::names()}};
     std::ranges::copy(Boundaries::keys(), std::back_inserter(keys));
     return keys;
 }
@@ -32,7 +38,8 @@ GasHalos::GasHalos(config::Case& settings, const GasModel& model) : model_(model
 
     const auto named = [&](const std::string& name) {
         if (std::ranges::count(known, name) == 0)
-            mesh.refuse("boundary", fmt::format("names the unknown boundary \"{}\"{}", name, config::suggestion_or_list(name, known)));
+            mesh.refuse("boundary", fmt::format("names the unknown boundary \"{}\"{}", name,
+                                                config::suggestion_or_list(name, known)));
         try {
             if (!boundaries_.contains(name)) boundaries_[name] = Boundaries::make(name, std::nullopt, model);
         } catch (const InputError& error) {

@@ -12,7 +12,8 @@ struct Hllc {
         // The mass that each wave sweeps up, and the speed of the contact between them.
         const double swept_left = left.density() * (left.velocity(axis) - waves.left);
         const double swept_right = right.density() * (waves.right - right.velocity(axis));
-        const double contact = (left.pressure() - right.pressure() + swept_left * left.velocity(axis) + swept_right * right.velocity(axis)) *
+        const double contact = (left.pressure() - right.pressure() + swept_left * left.velocity(axis) +
+                                swept_right * right.velocity(axis)) *
                                exec::reciprocal(swept_left + swept_right);
 
         const bool supersonic = exec::same_sign(waves.left, waves.right);
@@ -35,8 +36,10 @@ struct Hllc {
         flux[field::density] = mass_flux;
         FLUMEN_UNROLL
         for (int along = 0; along < 3; ++along)
-            flux[field::momentum + along] = along == axis ? mass_flux * speed + pressure : mass_flux * upwind.velocity(along);
-        flux[field::energy] = carried * (relative * gas.total_energy(upwind) - upwind.pressure() * velocity + work) + work;
+            flux[field::momentum + along] =
+                along == axis ? mass_flux * speed + pressure : mass_flux * upwind.velocity(along);
+        flux[field::energy] =
+            carried * (relative * gas.total_energy(upwind) - upwind.pressure() * velocity + work) + work;
         return flux;
     }
 };

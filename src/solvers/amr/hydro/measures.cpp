@@ -22,9 +22,12 @@ FLUMEN_KERNEL int cell_at(const TreeView& tree, const MeshView& mesh, const Real
         finest[axis] = smaller(static_cast<int>((point[axis] - geometry.lower[axis]) * inverse_spacing[axis]), last);
     }
     for (int level = 0; level <= geometry.levels; ++level) {
-        const auto part = [&](int shift, int mask) { return Int3{finest[0] >> shift & mask, finest[1] >> shift & mask, finest[2] >> shift & mask}; };
+        const auto part = [&](int shift, int mask) {
+            return Int3{finest[0] >> shift & mask, finest[1] >> shift & mask, finest[2] >> shift & mask};
+        };
         const int leaf = tree.find({part(geometry.levels - level + geometry.block_shift, -1), level});
-        if (leaf >= 0) return leaf < tree.count ? mesh.cell(leaf, part(geometry.levels - level, geometry.block() - 1)) : -1;
+        if (leaf >= 0)
+            return leaf < tree.count ? mesh.cell(leaf, part(geometry.levels - level, geometry.block() - 1)) : -1;
     }
     return -1;
 }
@@ -35,20 +38,23 @@ double largest_rate(const Mesh& mesh, const GasView& gas, bool fresh_only) {
     static exec::Array<double> rates;
     rates.assign_bytes(static_cast<std::size_t>(mesh.blocks().count), 0);
     const Leaf* leaves = mesh.view().leaves;
-    raise_to_largest("hydro.rate", mesh, rates.data(), FLUMEN_LAMBDA(const Cell& cell) { return rate_of(gas, cell); },
-                     FLUMEN_LAMBDA(int leaf) { return !fresh_only || leaves[leaf].fresh != 0; });
+    raise_to_largest(
+        "hydro.rate", mesh, rates.data(), [=] FLUMEN_DEVICE(const Cell& cell) { return rate_of(gas, cell); },
+        [=] FLUMEN_DEVICE(int leaf) { return !fresh_only || leaves[leaf].fresh != 0; });
     return mesh.ranks().max(exec::largest(rates));
 }
 
 std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double rate) {
-    const FoundCell found = find_cell("hydro.find_fastest", mesh, FLUMEN_LAMBDA(const Cell& cell) { return rate_of(gas, cell) >= 0.999 * rate; });
+    const FoundCell found = find_cell(
+        "hydro.find_fastest", mesh, [=] FLUMEN_DEVICE(const Cell& cell) { return rate_of(gas, cell) >= 0.999 * rate; });
     std::string text;
     if (found.index >= 0) {
         Conserved u{};
         for (int n = 0; n < field::gas_count; ++n) exec::download(&u[n], &gas.fields(n, found.index), sizeof(double));
         const Primitive w = gas.gas.to_primitive(u);
-        text = fmt::format("at {}, where density = {:.6g}, pressure = {:.6g} and speed = {:.6g}\n", format_point(found.position, mesh.geometry().dimensions),
-                           w.density(), w.pressure(), std::sqrt(w.speed_squared()));
+        text = fmt::format("at {}, where density = {:.6g}, pressure = {:.6g} and speed = {:.6g}\n",
+                           format_point(found.position, mesh.geometry().dimensions), w.density(), w.pressure(),
+                           std::sqrt(w.speed_squared()));
     }
     text = mesh.ranks().broadcast(mesh.ranks().join_on_root(text));
     return text.substr(0, text.find('\n'));
@@ -61,14 +67,15 @@ std::vector<std::string> integral_names(const GasModel& model) {
 }
 
 std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
-    auto sums = sum_cells<6>("series.gas", mesh, FLUMEN_LAMBDA(const Cell& cell) {
+    auto sums = sum_cells<6>("series.gas", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         const Conserved u = gas.conserved(cell.index);
         const double kinetic = 0.5 * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]) * exec::reciprocal(u[0]);
         const double volume = cell.volume;
-        return Vec<double, 6>{u[0] * volume, u[1] * volume, u[2] * volume, u[3] * volume, u[4] * volume, kinetic * volume};
+        return Vec<double, 6>{u[0] * volume, u[1] * volume, u[2] * volume,
+                              u[3] * volume, u[4] * volume, kinetic * volume};
     });
     for (int scalar = gas.first_scalar(); scalar < gas.fields.count; ++scalar)
-        sums.push_back(sum_cells<1>("series.scalar", mesh, FLUMEN_LAMBDA(const Cell& cell) {
+        sums.push_back(sum_cells<1>("series.scalar", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             return Vec<double, 1>{gas.fields(scalar, cell.index) * cell.volume};
         })[0]);
     return sums;
@@ -85,7 +92,7 @@ std::vector<double> sample(const Mesh& mesh, const GasView& gas, const std::vect
     double* values = found.data();
     const TreeView tree = mesh.tree().view();
     const MeshView view = mesh.view();
-    exec::for_each("series.probes", places.count(), FLUMEN_LAMBDA(int probe) {
+    exec::for_each("series.probes", places.count(), [=] FLUMEN_DEVICE(int probe) {
         const int cell = cell_at(tree, view, place[probe]);
         for (int n = 0; n < width; ++n) values[probe * width + n] = cell >= 0 ? gas.shown(n, cell) : -exec::infinity;
     });

@@ -7,19 +7,39 @@ namespace flumen::amr {
 std::vector<config::Key> GasModel::keys() {
     using config::Type;
     return {
-        {.path = "hydro.gamma", .help = "Ratio of specific heats.", .fallback = "\"5/3\"", .range = {.least = 1, .open_below = true}, .fixed = true},
-        {.path = "hydro.dual_energy", .type = Type::flag,
-         .help = "Also advect the entropy, and take the pressure from it in cold, fast flow.", .fallback = "false", .fixed = true},
-        {.path = "scalar.name", .type = Type::name, .help = "Name of a passive scalar, a mass fraction that the gas carries.", .required = true, .fixed = true},
-        {.path = "scalar.initial", .type = Type::field, .help = "Its initial value.", .fallback = "0", .variables = {"x", "y", "z"}, .fixed = true},
+        {.path = "hydro.gamma",
+         .help = "Ratio of specific heats.",
+         .fallback = "\"5/3\"",
+         .range = {.least = 1, .open_below = true},
+         .fixed = true},
+        {.path = "hydro.dual_energy",
+         .type = Type::flag,
+         .help = "Also advect the entropy, and take the pressure from it in cold, fast flow.",
+         .fallback = "false",
+         .fixed = true},
+        {.path = "scalar.name",
+         .type = Type::name,
+         .help = "Name of a passive scalar, a mass fraction that the gas carries.",
+         .required = true,
+         .fixed = true},
+        {.path = "scalar.initial",
+         .type = Type::field,
+         .help = "Its initial value.",
+         .fallback = "0",
+         .variables = initial_variable_names(),
+         .fixed = true},
     };
 }
 
 GasModel::GasModel(config::Case& settings, int dimensions)
-    : dimensions(dimensions), gas(settings.table("hydro").number("gamma")), dual_energy(settings.table("hydro").flag("dual_energy")) {
+    : dimensions(dimensions),
+      gas(settings.table("hydro").number("gamma")),
+      dual_energy(settings.table("hydro").flag("dual_energy")) {
     for (const auto& entry : settings.entries("scalar")) {
         const auto name = entry.text("name");
-        const auto is_taken = [&](const auto& fields) { return std::ranges::count(fields, name, &exec::FieldInfo::name) != 0; };
+        const auto is_taken = [&](const auto& fields) {
+            return std::ranges::count(fields, name, &exec::FieldInfo::name) != 0;
+        };
         if (name == "entropy" || is_taken(conserved_fields()) || is_taken(shown_fields()))
             entry.refuse("name", fmt::format("\"{}\" is already the name of a field", name));
         scalars.push_back(name);
@@ -28,7 +48,8 @@ GasModel::GasModel(config::Case& settings, int dimensions)
 
 std::vector<exec::FieldInfo> GasModel::conserved_fields() const {
     std::vector<exec::FieldInfo> fields{{"density", "mass/length^3"}};
-    for (const char axis : {'x', 'y', 'z'}) fields.push_back({fmt::format("momentum_{}", axis), "mass/(length^2 time)"});
+    for (const char axis : {'x', 'y', 'z'})
+        fields.push_back({fmt::format("momentum_{}", axis), "mass/(length^2 time)"});
     fields.push_back({"energy", "mass/(length time^2)"});
     if (dual_energy) fields.push_back({"entropy", "pressure/density^(gamma-1)"});
     for (const auto& name : scalars) fields.push_back({name, "mass/length^3"});
@@ -43,15 +64,19 @@ std::vector<exec::FieldInfo> GasModel::shown_fields() const {
     return fields;
 }
 
-std::vector<config::Formula> GasModel::read_velocity(const config::Section& section, const config::Formula& along_z) const {
+std::vector<config::Formula> GasModel::read_velocity(const config::Section& section,
+                                                     const config::Formula& along_z) const {
     auto velocity = section.fields("velocity");
     if (velocity.size() == 2 && dimensions == 2) velocity.push_back(along_z);
-    if (velocity.size() != 3) section.refuse("velocity", fmt::format("needs one entry for each of {} axes", dimensions));
+    if (velocity.size() != 3)
+        section.refuse("velocity", fmt::format("needs one entry for each of {} axes", dimensions));
     return velocity;
 }
 
+std::vector<std::string> initial_variable_names() { return {"x", "y", "z", "finest_cell_size"}; }
+
 std::vector<std::string> local_variable_names() {
-    return {"x", "y", "z", "t", "density", "velocity_x", "velocity_y", "velocity_z", "pressure"};
+    return {"x", "y", "z", "cell_size", "t", "density", "velocity_x", "velocity_y", "velocity_z", "pressure"};
 }
 
 }  // namespace flumen::amr

@@ -6,6 +6,7 @@
 
 #include "config/case.hpp"
 #include "solvers/amr/hydro/gas.hpp"
+#include "solvers/amr/mesh/geometry.hpp"
 
 namespace flumen::amr {
 
@@ -32,8 +33,22 @@ struct GasModel {
 /// The variables of a formula that may depend on the gas where it is evaluated.
 std::vector<std::string> local_variable_names();
 
-FLUMEN_INLINE Vec<double, 9> local_variables(const Real3& position, double time, const Primitive& w) {
-    return {position[0], position[1], position[2], time, w[0], w[1], w[2], w[3], w[4]};
+/// The first so many of them depend on the cell alone.
+inline constexpr int fixed_local_variables = 4;
+
+using LocalVariables = Vec<double, 10>;
+
+FLUMEN_INLINE LocalVariables local_variables(const Geometry& geometry, const BlockKey& key, const Int3& at, double time,
+                                             const Primitive& w) {
+    const Real3 position = geometry.position(key, at);
+    return {position[0], position[1], position[2], geometry.cell_size(key.level), time, w[0], w[1], w[2], w[3], w[4]};
+}
+
+/// Likewise for an initial field.
+std::vector<std::string> initial_variable_names();
+
+FLUMEN_INLINE Vec<double, 4> initial_variables(const Geometry& geometry, const Real3& position) {
+    return {position[0], position[1], position[2], geometry.cell_size(geometry.levels)};
 }
 
 }  // namespace flumen::amr

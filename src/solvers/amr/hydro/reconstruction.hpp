@@ -19,7 +19,8 @@ FLUMEN_INLINE double half_slope(double below, double centre, double above, doubl
     return exec::same_sign(left, right) ? limited : 0.0;
 }
 
-FLUMEN_INLINE Primitive half_slopes(const Primitive& below, const Primitive& centre, const Primitive& above, double theta) {
+FLUMEN_INLINE Primitive half_slopes(const Primitive& below, const Primitive& centre, const Primitive& above,
+                                    double theta) {
     Primitive half;
     FLUMEN_UNROLL
     for (int n = 0; n < field::gas_count; ++n) half[n] = half_slope(below[n], centre[n], above[n], theta);
@@ -46,7 +47,8 @@ FLUMEN_INLINE Primitive predict(const Primitive& w, const Vec<Primitive, 3>& hal
     }
     next[0] -= w.density() * expansion;
     next[4] -= gamma * w.pressure() * expansion;
-    // The limiter keeps the faces of the old state positive. Where those of the new one might not be, stay with the old.
+    // The limiter keeps the faces of the old state positive. Where those of the new one might not be, stay with the
+    // old.
     next[0] = next[0] > density_reach ? next[0] : larger(next[0], w[0]);
     next[4] = next[4] > pressure_reach ? next[4] : larger(next[4], w[4]);
     return next;

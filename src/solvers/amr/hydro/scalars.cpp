@@ -25,7 +25,9 @@ struct Advection {
     /// Hancock's predictor. Where a face that gas leaves through would pass the range of the neighbours, the
     /// slopes are cut back, and the change with them; what stays in the cell then keeps to that range too.
     FLUMEN_KERNEL void predict() const {
-        patch.foreach_cell(2, [&](int p, int cell) { fraction[p] = job.in(scalar, cell) * exec::reciprocal(job.in(field::density, cell)); });
+        patch.foreach_cell(2, [&](int p, int cell) {
+            fraction[p] = job.in(scalar, cell) * exec::reciprocal(job.in(field::density, cell));
+        });
         patch.foreach_cell(1, [&](int p, int cell) {
             double change = 0;
             double highest = 0;  // of the steps from the centre to those faces
@@ -67,7 +69,9 @@ struct Advection {
         const Link own = patch.mesh.links[patch.leaf * direction_count + no_direction];
         patch.foreach_place({}, {}, [&](int p, const Int3& at) {
             const int cell = own.cell(at[0], at[1], at[2]);
-            const double before = axis > 0 ? job.out(scalar, cell) : job.in(scalar, cell) + job.blend * (job.start(scalar, cell) - job.in(scalar, cell));
+            const double before =
+                axis > 0 ? job.out(scalar, cell)
+                         : job.in(scalar, cell) + job.blend * (job.start(scalar, cell) - job.in(scalar, cell));
             job.out(scalar, cell) = before + factor * (flux[p] - flux[p + step]);
         });
     }
@@ -92,7 +96,7 @@ struct Advection {
 
 void advect_scalars(Mesh& mesh, const ScalarJob& job, exec::Array<double>& storage) {
     const Registers registers = mesh.jumps().registers(storage, job.in.count - field::gas_count);
-    foreach_patch("scalars.update", mesh, {.halo = 2, .temporaries = 4}, FLUMEN_LAMBDA(const Patch& patch) {
+    foreach_patch("scalars.update", mesh, {.halo = 2, .temporaries = 4}, [=] FLUMEN_DEVICE(const Patch& patch) {
         for (int scalar = field::gas_count; scalar < job.in.count; ++scalar) {
             const Advection advection{patch, job, registers, scalar};
             advection.predict();
@@ -103,7 +107,7 @@ void advect_scalars(Mesh& mesh, const ScalarJob& job, exec::Array<double>& stora
     });
     mesh.jumps().exchange(registers);
     reflux("scalars.reflux", {mesh.view(), registers, job.out, field::gas_count, (1 - job.blend) * job.dt, nullptr},
-           FLUMEN_LAMBDA(int /*leaf*/, int /*cell*/){});
+           [=] FLUMEN_DEVICE(int /*leaf*/, int /*cell*/) {});
 }
 
 }  // namespace flumen::amr

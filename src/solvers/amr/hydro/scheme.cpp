@@ -20,7 +20,9 @@ public:
 
     double advance(Stage& stage, Mesh& mesh, std::span<exec::FieldSet> states, double time, double dt) const override {
         stage.run(mesh, {.in = states[0], .out = states[2], .time = time, .dt = dt, .share_of_result = 0.5});
-        return stage.run(mesh, {.in = states[2], .out = states[1], .time = time + dt, .dt = dt, .start = states.data(), .blend = 0.5});
+        return stage.run(
+            mesh,
+            {.in = states[2], .out = states[1], .time = time + dt, .dt = dt, .start = states.data(), .blend = 0.5});
     }
 };
 

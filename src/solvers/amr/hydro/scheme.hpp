@@ -14,7 +14,8 @@ public:
     /// Copies of the state that it needs.
     virtual int copies() const = 0;
     /// From `states[0]`, which it leaves unchanged but for its halos, to `states[1]`. Returns the new signal rate.
-    virtual double advance(Stage& stage, Mesh& mesh, std::span<exec::FieldSet> states, double time, double dt) const = 0;
+    virtual double advance(Stage& stage, Mesh& mesh, std::span<exec::FieldSet> states, double time,
+                           double dt) const = 0;
 };
 
 using Schemes = config::Registry<Scheme>;

@@ -17,10 +17,12 @@ void reflux_gas(Mesh& mesh, const UpdateJob& job, const GasView& gas, const int*
     mesh.jumps().exchange(job.registers);
     const MeshView view = job.mesh;
     double* rates = job.rates;
-    reflux("hydro.reflux", {view, job.registers, gas.fields, 0, (1 - job.blend) * job.dt, only_where}, FLUMEN_LAMBDA(int leaf, int cell) {
-        const Real3 inverse_spacing = view.geometry.inverse_spacing(view.leaves[leaf].key.level);
-        exec::atomic_max(rates + leaf, rate_after(gas.conserved(cell), gas.gas, inverse_spacing, gas.dual_energy));
-    });
+    reflux("hydro.reflux", {view, job.registers, gas.fields, 0, (1 - job.blend) * job.dt, only_where},
+           [=] FLUMEN_DEVICE(int leaf, int cell) {
+               const Real3 inverse_spacing = view.geometry.inverse_spacing(view.leaves[leaf].key.level);
+               exec::atomic_max(rates + leaf,
+                                rate_after(gas.conserved(cell), gas.gas, inverse_spacing, gas.dual_energy));
+           });
 }
 
 }  // namespace
@@ -28,17 +30,28 @@ void reflux_gas(Mesh& mesh, const UpdateJob& job, const GasView& gas, const int*
 std::vector<config::Key> Stage::keys() {
     using config::Type;
     return {
-        {.path = "hydro.riemann", .type = Type::choice, .help = "Riemann solver; hll smears contacts.", .fallback = "\"hllc\"", .choices = {"hllc", "hll"}},
-        {.path = "hydro.limiter", .type = Type::choice, .help = "Slope limiter: monotonised central, or the more diffusive minmod.",
-         .fallback = "\"mc\"", .choices = {"mc", "minmod"}},
-        {.path = "hydro.first_order", .type = Type::field,
-         .help = "Where this is not zero, cells get the first-order HLL fluxes that otherwise only cells that lose positivity get.",
+        {.path = "hydro.riemann",
+         .type = Type::choice,
+         .help = "Riemann solver; hll smears contacts.",
+         .fallback = "\"hllc\"",
+         .choices = {"hllc", "hll"}},
+        {.path = "hydro.limiter",
+         .type = Type::choice,
+         .help = "Slope limiter: monotonised central, or the more diffusive minmod.",
+         .fallback = "\"mc\"",
+         .choices = {"mc", "minmod"}},
+        {.path = "hydro.first_order",
+         .type = Type::field,
+         .help = "Where this is not zero, cells get the first-order HLL fluxes that otherwise only cells that lose "
+                 "positivity get.",
          .variables = local_variable_names()},
     };
 }
 
 Stage::Stage(const config::Section& hydro, const GasModel& model, const GasHalos& halos, Ledger& ledger)
-    : model_(model), halos_(halos), ledger_(ledger),
+    : model_(model),
+      halos_(halos),
+      ledger_(ledger),
       riemann_(hydro.text("riemann") == "hll" ? Riemann::hll : Riemann::hllc),
       limiter_(hydro.text("limiter") == "minmod" ? minmod_limiter : monotonised_central_limiter) {
     if (hydro.has("first_order")) retries_.force_where(hydro.field("first_order"));
@@ -51,10 +64,10 @@ double Stage::run(Mesh& mesh, const StageStep& step) {
     {
         const exec::Phase waiting("halos");
         mesh.fill_halos(step.in, {.rules = halos_, .time = step.time, .work = [&](Blocks ready) {
-            const exec::Phase working("hydro");
-            job.blocks = ready;
-            update_gas("hydro.update", job);
-        }});
+                                      const exec::Phase working("hydro");
+                                      job.blocks = ready;
+                                      update_gas("hydro.update", job);
+                                  }});
     }
     if (mesh.total_blocks() > mesh.geometry().root_count()) reflux_gas(mesh, job, attempt.after, nullptr);
 
@@ -66,7 +79,10 @@ double Stage::run(Mesh& mesh, const StageStep& step) {
     if (step.in.count() > field::gas_count) {
         const exec::Phase carrying("scalars");
         const auto start = (step.start != nullptr ? *step.start : step.in).view();
-        advect_scalars(mesh, {step.in.view(), start, step.out.view(), job.mass_fluxes, limiter_, job.dt, job.predictor_dt, job.blend}, registers_);
+        advect_scalars(
+            mesh,
+            {step.in.view(), start, step.out.view(), job.mass_fluxes, limiter_, job.dt, job.predictor_dt, job.blend},
+            registers_);
     }
     if (rate < exec::infinity && !model_.dual_energy) return rate;
     if (rate == exec::infinity) apply_floors(mesh, attempt, step.share_of_result, ledger_);

@@ -31,12 +31,12 @@ public:
     void set(const Mesh& mesh, const GasView& gas) const override {
         const exec::FormulaView formulas = formulas_.view();
         const int count = formulas_.count();
-        const FoundCell bad = find_cell("initial.formulas", mesh, FLUMEN_LAMBDA(const Cell& cell) {
-            const Real3 position = cell.position();
+        const FoundCell bad = find_cell("initial.formulas", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+            const auto variables = initial_variables(cell.mesh.geometry, cell.position());
             Primitive w{};
             bool allowed = true;
             for (int n = 0; n < count; ++n) {
-                const double value = formulas(n, position.items);
+                const double value = formulas(n, variables.items);
                 allowed = allowed && is_allowed(n, value);
                 if (n < field::gas_count)
                     w[n] = value;
@@ -48,9 +48,11 @@ public:
         });
         mesh.ranks().together([&] {
             if (bad.index < 0) return;
-            check_at(bad.position);
-            throw InputError("{} is too small or too large for double precision at {}; in cold, fast flow set hydro.dual_energy = true",
-                             places_[4], format_point(bad.position, model_.dimensions));
+            check_at(mesh.geometry(), bad.position);
+            throw InputError(
+                "{} is too small or too large for double precision at {}; in cold, fast flow set hydro.dual_energy = "
+                "true",
+                places_[4], format_point(bad.position, model_.dimensions));
         });
     }
 
@@ -61,7 +63,7 @@ public:
         const auto step = [&](int axis) { return (cells[axis] + most - 1) / most; };
         for (int k = 0; k < cells[2]; k += step(2))
             for (int j = 0; j < cells[1]; j += step(1))
-                for (int i = 0; i < cells[0]; i += step(0)) check_at(geometry.position({}, {i, j, k}));
+                for (int i = 0; i < cells[0]; i += step(0)) check_at(geometry, geometry.position({}, {i, j, k}));
     }
 
 private:
@@ -70,10 +72,12 @@ private:
         places_.push_back(std::move(place));
     }
 
-    void check_at(const Real3& position) const {
+    void check_at(const Geometry& geometry, const Real3& position) const {
         for (int n = 0; n < formulas_.count(); ++n)
-            if (const double value = formulas_.host_view()(n, position.items); !is_allowed(n, value))
-                throw InputError("{} is {} at {}; it must be finite{}", places_[n], std::isnan(value) ? "NaN" : fmt::format("{:.6g}", value),
+            if (const double value = formulas_.host_view()(n, initial_variables(geometry, position).items);
+                !is_allowed(n, value))
+                throw InputError("{} is {} at {}; it must be finite{}", places_[n],
+                                 std::isnan(value) ? "NaN" : fmt::format("{:.6g}", value),
                                  format_point(position, model_.dimensions), must_be_positive(n) ? " and positive" : "");
     }
 
@@ -82,12 +86,27 @@ private:
     std::vector<std::string> places_;
 };
 
-const InitialStates::Entry<Formulas> formulas{
-    "formulas",
-    {{.path = "initial.density", .type = Type::field, .help = "Density; above zero.", .unit = "mass/length^3", .variables = {"x", "y", "z"}, .fixed = true},
-     {.path = "initial.velocity", .type = Type::field, .help = "Velocity along each axis; a 2D case may give a third.", .fallback = "[0, 0, 0]",
-      .unit = "length/time", .shape = config::Shape::list, .variables = {"x", "y", "z"}, .fixed = true},
-     {.path = "initial.pressure", .type = Type::field, .help = "Pressure; above zero.", .unit = "mass/(length time^2)", .variables = {"x", "y", "z"}, .fixed = true}}};
+const InitialStates::Entry<Formulas> formulas{"formulas",
+                                              {{.path = "initial.density",
+                                                .type = Type::field,
+                                                .help = "Density; above zero.",
+                                                .unit = "mass/length^3",
+                                                .variables = initial_variable_names(),
+                                                .fixed = true},
+                                               {.path = "initial.velocity",
+                                                .type = Type::field,
+                                                .help = "Velocity along each axis; a 2D case may give a third.",
+                                                .fallback = "[0, 0, 0]",
+                                                .unit = "length/time",
+                                                .shape = config::Shape::list,
+                                                .variables = initial_variable_names(),
+                                                .fixed = true},
+                                               {.path = "initial.pressure",
+                                                .type = Type::field,
+                                                .help = "Pressure; above zero.",
+                                                .unit = "mass/(length time^2)",
+                                                .variables = initial_variable_names(),
+                                                .fixed = true}}};
 
 }  // namespace
 }  // namespace flumen::amr

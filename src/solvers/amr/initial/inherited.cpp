@@ -5,15 +5,17 @@
 
 namespace flumen::amr {
 
-Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometry, const GasModel& model, const InitialState& own)
+Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometry, const GasModel& model,
+                     const InitialState& own)
     : stored_(parent), parent_gas_(parent.number("hydro.gamma")), model_(model), own_(own) {
     const Geometry& old = stored_.geometry();
-    if (old.dimensions != geometry.dimensions) throw InputError("{}: is {}D, and the case {}D", parent.path().string(), old.dimensions, geometry.dimensions);
+    if (old.dimensions != geometry.dimensions)
+        throw InputError("{}: is {}D, and the case {}D", parent.path().string(), old.dimensions, geometry.dimensions);
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
         const double rounding = 1e-13 * (old.upper(axis) - old.lower[axis]);
         if (geometry.lower[axis] < old.lower[axis] - rounding || geometry.upper(axis) > old.upper(axis) + rounding)
-            throw InputError("{}: covers {} from {} to {}, and the case's domain reaches beyond that", parent.path().string(), "xyz"[axis],
-                             old.lower[axis], old.upper(axis));
+            throw InputError("{}: covers {} from {} to {}, and the case's domain reaches beyond that",
+                             parent.path().string(), "xyz"[axis], old.lower[axis], old.upper(axis));
     }
 }
 
@@ -36,11 +38,12 @@ void Inherited::set(const Mesh& mesh, const GasView& gas) const {
     const int* source = sources_on_device.data();
     const GasView parent{fields.view(), parent_gas_, parent_has_entropy};
     const bool same_gas = parent_gas_.gamma == gas.gas.gamma && parent_has_entropy == gas.dual_energy;
-    foreach_cell("initial.inherit", mesh, FLUMEN_LAMBDA(const Cell& cell) {
+    foreach_cell("initial.inherit", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         const double compression = parent.fields(field::density, cell.index) / gas.fields(field::density, cell.index);
         for (int n = gas.first_scalar(); n < gas.fields.count; ++n) {
             const int from = source[n - gas.first_scalar()];
-            gas.fields(n, cell.index) = from >= 0 ? parent.fields(from, cell.index) : compression * gas.fields(n, cell.index);
+            gas.fields(n, cell.index) =
+                from >= 0 ? parent.fields(from, cell.index) : compression * gas.fields(n, cell.index);
         }
         if (!same_gas) return gas.set(cell.index, parent.primitive(cell.index));
         for (int n = 0; n < gas.first_scalar(); ++n) gas.fields(n, cell.index) = parent.fields(n, cell.index);

@@ -9,7 +9,8 @@ namespace flumen::amr {
 /// Keeps the parent's density, velocity and pressure. Scalars that the parent lacks come from `own`.
 class Inherited : public InitialState {
 public:
-    Inherited(const io::CheckpointReader& parent, const Geometry& geometry, const GasModel& model, const InitialState& own);
+    Inherited(const io::CheckpointReader& parent, const Geometry& geometry, const GasModel& model,
+              const InitialState& own);
 
     /// With `stored().fits(geometry)` the mesh must be the one that `stored().plant` made.
     void set(const Mesh& mesh, const GasView& gas) const override;

@@ -26,7 +26,8 @@ double edge_of(const Geometry& stored, const Geometry& geometry, const BlockKey&
 }
 
 /// Of the cells of two blocks, along one axis.
-std::vector<Overlap> overlaps(const Geometry& stored, const BlockKey& old_key, const Geometry& geometry, const BlockKey& key, int axis) {
+std::vector<Overlap> overlaps(const Geometry& stored, const BlockKey& old_key, const Geometry& geometry,
+                              const BlockKey& key, int axis) {
     if (axis >= geometry.dimensions) return {{0, 0, 1}};
     const double old_size = std::ldexp(1, -old_key.level);
     const double size = geometry.spacing(key.level, axis) / stored.base_spacing[axis];
@@ -37,7 +38,8 @@ std::vector<Overlap> overlaps(const Geometry& stored, const BlockKey& old_key, c
         const int first = static_cast<int>(std::clamp<double>(std::floor(lower / old_size), 0, stored.block()));
         for (int from = first; from < stored.block() && from * old_size < lower + size; ++from) {
             const double shared = std::min(lower + size, (from + 1) * old_size) - std::max(lower, from * old_size);
-            if (shared > sliver * std::min(size, old_size)) found.push_back({static_cast<std::size_t>(from), static_cast<std::size_t>(to), shared / size});
+            if (shared > sliver * std::min(size, old_size))
+                found.push_back({static_cast<std::size_t>(from), static_cast<std::size_t>(to), shared / size});
         }
     }
     return found;
@@ -46,7 +48,8 @@ std::vector<Overlap> overlaps(const Geometry& stored, const BlockKey& old_key, c
 /// For each stored leaf, this rank's leaves that it overlaps.
 class Matcher {
 public:
-    Matcher(const StoredMesh& stored, const Geometry& geometry) : stored_(stored.geometry()), geometry_(geometry), keys_(stored.keys(0, stored.leaf_count())) {}
+    Matcher(const StoredMesh& stored, const Geometry& geometry)
+        : stored_(stored.geometry()), geometry_(geometry), keys_(stored.keys(0, stored.leaf_count())) {}
 
     void add(const BlockKey& key, std::size_t leaf) {
         Int3 first{};
@@ -55,7 +58,8 @@ public:
             BlockKey next = key;
             ++next.at[axis];
             const auto root_at = [&](const BlockKey& block) {
-                return std::clamp(static_cast<int>(edge_of(stored_, geometry_, block, axis) / stored_.block()), 0, stored_.roots[axis] - 1);
+                return std::clamp(static_cast<int>(edge_of(stored_, geometry_, block, axis) / stored_.block()), 0,
+                                  stored_.roots[axis] - 1);
             };
             first[axis] = root_at(key);
             last[axis] = root_at(next);
@@ -72,8 +76,9 @@ private:
     void descend(const BlockKey& old_key, const BlockKey& key, std::size_t leaf) {
         for (int axis = 0; axis < geometry_.dimensions; ++axis)
             if (overlaps(stored_, old_key, geometry_, key, axis).empty()) return;
-        const auto found = std::ranges::lower_bound(keys_, stored_.anchor(old_key), [](const Int3& a, const Int3& b) { return morton_less(a, b); },
-                                                    [&](const BlockKey& block) { return stored_.anchor(block); });
+        const auto found = std::ranges::lower_bound(
+            keys_, stored_.anchor(old_key), [](const Int3& a, const Int3& b) { return morton_less(a, b); },
+            [&](const BlockKey& block) { return stored_.anchor(block); });
         if (*found == old_key)
             matches_.emplace(static_cast<std::size_t>(found - keys_.begin()), leaf);
         else
@@ -86,11 +91,13 @@ private:
     std::multimap<std::size_t, std::size_t> matches_;
 };
 
-void add_block(const std::array<std::vector<Overlap>, 3>& along, const double* from, std::size_t from_edge, double* to, std::size_t to_edge) {
+void add_block(const std::array<std::vector<Overlap>, 3>& along, const double* from, std::size_t from_edge, double* to,
+               std::size_t to_edge) {
     for (const Overlap& z : along[2])
         for (const Overlap& y : along[1])
             for (const Overlap& x : along[0])
-                to[x.to + to_edge * (y.to + to_edge * z.to)] += x.share * y.share * z.share * from[x.from + from_edge * (y.from + from_edge * z.from)];
+                to[x.to + to_edge * (y.to + to_edge * z.to)] +=
+                    x.share * y.share * z.share * from[x.from + from_edge * (y.from + from_edge * z.from)];
 }
 
 }  // namespace
@@ -113,9 +120,12 @@ void resample(const StoredMesh& stored, const Mesh& mesh, exec::FieldSet& fields
                 first = index;
                 old = stored.values(fields.fields()[field].name, first, std::min(batch, stored.leaf_count() - first));
             }
-            const auto along = [&](int axis) { return overlaps(stored.geometry(), matcher.stored_key(index), geometry, keys[leaf], axis); };
-            add_block({along(0), along(1), along(2)}, &old[(index - first) * old_cells], static_cast<std::size_t>(stored.geometry().block()),
-                      &values[leaf * geometry.block_cells()], static_cast<std::size_t>(geometry.block()));
+            const auto along = [&](int axis) {
+                return overlaps(stored.geometry(), matcher.stored_key(index), geometry, keys[leaf], axis);
+            };
+            add_block({along(0), along(1), along(2)}, &old[(index - first) * old_cells],
+                      static_cast<std::size_t>(stored.geometry().block()), &values[leaf * geometry.block_cells()],
+                      static_cast<std::size_t>(geometry.block()));
         }
         upload_cells(mesh, values.data(), &fields.view()(field, 0));
     }

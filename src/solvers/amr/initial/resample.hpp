@@ -5,7 +5,8 @@
 
 namespace flumen::amr {
 
-/// Gives each cell the mean of the stored cells that it overlaps, weighted by volume. The stored mesh must cover `mesh`.
+/// Gives each cell the mean of the stored cells that it overlaps, weighted by volume. The stored mesh must cover
+/// `mesh`.
 void resample(const StoredMesh& stored, const Mesh& mesh, exec::FieldSet& fields);
 
 }  // namespace flumen::amr

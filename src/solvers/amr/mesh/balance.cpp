@@ -46,22 +46,24 @@ struct Rules {
 };
 
 void start_levels(const Rules& rules) {
-    exec::for_each("balance.start", rules.tree.count, FLUMEN_LAMBDA(int leaf) {
+    exec::for_each("balance.start", rules.tree.count, [=] FLUMEN_DEVICE(int leaf) {
         const int level = rules.tree.leaves[leaf].key.level;
         const Marks marks = rules.marks[leaf];
-        const int change = (marks.finer >> no_direction & 1) != 0 ? 1 : ((marks.hold >> no_direction & 1) != 0 ? 0 : -1);
+        const int change =
+            (marks.finer >> no_direction & 1) != 0 ? 1 : ((marks.hold >> no_direction & 1) != 0 ? 0 : -1);
         rules.levels[leaf] = larger(0, smaller(level + change, rules.tree.geometry.levels));
     });
 }
 
 void raise_levels(const Rules& rules, int round, int* last_raising_round) {
-    exec::for_each("balance.raise", std::int64_t{rules.tree.count} * direction_count, FLUMEN_LAMBDA(int entry) {
+    exec::for_each("balance.raise", std::int64_t{rules.tree.count} * direction_count, [=] FLUMEN_DEVICE(int entry) {
         const int leaf = entry / direction_count;
         const int most = smaller(rules.tree.leaves[leaf].key.level + 1, rules.tree.geometry.levels);
         const int now = exec::atomic_read(rules.levels + leaf);
         if (now == most) return;
         const int least = smaller(rules.least_level(leaf, entry % direction_count), most);
-        if (least > now && exec::atomic_max(rules.levels + leaf, least) < least) exec::atomic_max(last_raising_round, round);
+        if (least > now && exec::atomic_max(rules.levels + leaf, least) < least)
+            exec::atomic_max(last_raising_round, round);
     });
 }
 

@@ -19,7 +19,9 @@ struct Cube {
     bool averages;              // the source is finer
 
     /// Cells are numbered as the children of a block are.
-    FLUMEN_INLINE int target_of(int cell) const { return target + (cell & 1) + (cell >> 1 & 1) * stride_y + (cell >> 2) * stride_z; }
+    FLUMEN_INLINE int target_of(int cell) const {
+        return target + (cell & 1) + (cell >> 1 & 1) * stride_y + (cell >> 2) * stride_z;
+    }
 };
 
 /// Halo cells beyond the edge of the domain.

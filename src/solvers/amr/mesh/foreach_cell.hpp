@@ -31,7 +31,8 @@ struct Cell {
     /// The level of the mesh there, less this cell's.
     FLUMEN_KERNEL int level_difference(int di, int dj, int dk) const {
         const Int3 here = at();
-        const Beside beside = mesh.beside[leaf * direction_count + mesh.direction_to(here[0] + di, here[1] + dj, here[2] + dk)];
+        const Beside beside =
+            mesh.beside[leaf * direction_count + mesh.direction_to(here[0] + di, here[1] + dj, here[2] + dk)];
         return static_cast<int>(beside == Beside::finer) - static_cast<int>(beside == Beside::coarser);
     }
 
@@ -68,16 +69,17 @@ void foreach_chunk(const char* name, const Mesh& mesh, const Body& body) {
     const MeshView view = mesh.view();
     const int count = smaller(view.geometry.block_cells(), 1024);
     const int per_block = view.geometry.block_cells() / count;
-    exec::for_each_tile(name, mesh.blocks().count * per_block, FLUMEN_LAMBDA(const exec::Team& team) {
+    exec::for_each_tile(name, mesh.blocks().count * per_block, [=] FLUMEN_DEVICE(const exec::Team& team) {
         const int leaf = team.tile / per_block;
         const int first = team.tile % per_block * count;
-        body(Chunk{view, team, leaf, view.leaves[leaf].key, first, view.leaves[leaf].slot * view.geometry.block_cells() + first, count});
+        body(Chunk{view, team, leaf, view.leaves[leaf].key, first,
+                   view.leaves[leaf].slot * view.geometry.block_cells() + first, count});
     });
 }
 
 template <class Body>
 void foreach_cell(const char* name, const Mesh& mesh, const Body& body) {
-    foreach_chunk(name, mesh, FLUMEN_LAMBDA(const Chunk& chunk) { chunk.foreach_cell(body); });
+    foreach_chunk(name, mesh, [=] FLUMEN_DEVICE(const Chunk& chunk) { chunk.foreach_cell(body); });
 }
 
 struct EveryLeaf {
@@ -89,7 +91,7 @@ template <int N, class Body, class Wanted = EveryLeaf>
 std::vector<double> sum_cells(const char* name, const Mesh& mesh, const Body& body, const Wanted& wanted = {}) {
     static comm::ExactSums storage;
     const comm::ExactSumView sums = storage.start(N);
-    foreach_chunk(name, mesh, FLUMEN_LAMBDA(const Chunk& chunk) {
+    foreach_chunk(name, mesh, [=] FLUMEN_DEVICE(const Chunk& chunk) {
         if (!wanted(chunk.leaf)) return;
         Vec<double, N> own{};
         chunk.foreach_cell([&](const Cell& cell) {
@@ -98,15 +100,17 @@ std::vector<double> sum_cells(const char* name, const Mesh& mesh, const Body& bo
             for (int n = 0; n < N; ++n) own[n] += terms[n];
         });
         FLUMEN_UNROLL
-        for (int n = 0; n < N; ++n) chunk.team.merge_sum(own[n], [&](double part) { sums.add(n, part, chunk.team.tile); });
+        for (int n = 0; n < N; ++n)
+            chunk.team.merge_sum(own[n], [&](double part) { sums.add(n, part, chunk.team.tile); });
     });
     return storage.finish(mesh.ranks());
 }
 
 /// Raises `largest[leaf]` to the largest `body(cell)` of that leaf, which must not be negative or NaN.
 template <class Body, class Wanted = EveryLeaf>
-void raise_to_largest(const char* name, const Mesh& mesh, double* largest, const Body& body, const Wanted& wanted = {}) {
-    foreach_chunk(name, mesh, FLUMEN_LAMBDA(const Chunk& chunk) {
+void raise_to_largest(const char* name, const Mesh& mesh, double* largest, const Body& body,
+                      const Wanted& wanted = {}) {
+    foreach_chunk(name, mesh, [=] FLUMEN_DEVICE(const Chunk& chunk) {
         if (!wanted(chunk.leaf)) return;
         double own = 0;
         chunk.foreach_cell([&](const Cell& cell) { own = larger(own, body(cell)); });
@@ -127,7 +131,7 @@ FoundCell find_cell(const char* name, const Mesh& mesh, const Test& test) {
     int* from_end = storage.data();
     const int block_cells = mesh.geometry().block_cells();
     const int cells = mesh.blocks().count * block_cells;
-    foreach_cell(name, mesh, FLUMEN_LAMBDA(const Cell& cell) {
+    foreach_cell(name, mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         if (test(cell)) exec::atomic_max(from_end, cells - cell.leaf * block_cells - cell.number);
     });
     const int first = cells - storage.fetch(0);
@@ -142,7 +146,7 @@ inline Registers load_jump_cells(Mesh& mesh, const exec::FieldSet& fields, exec:
     const Registers registers = mesh.jumps().registers(storage, fields.count());
     const MeshView view = mesh.view();
     const exec::FieldView values = fields.view();
-    exec::for_each_tile("jumps.load", registers.own_count, FLUMEN_LAMBDA(const exec::Team& team) {
+    exec::for_each_tile("jumps.load", registers.own_count, [=] FLUMEN_DEVICE(const exec::Team& team) {
         const int entry = registers.faces[team.tile];
         team.for_each(view.geometry.face_cells(), [&](int place) {
             const int cell = view.cell(entry / face_count, cell_on_face(view.geometry, entry % face_count, place));

@@ -24,14 +24,18 @@ struct CoarseCell {
 
 template <class Body>
 void foreach_coarse_cell(const char* name, const CubeJob& job, const Body& body) {
-    exec::for_each(name, job.cubes.count, FLUMEN_LAMBDA(std::int64_t number) {
+    exec::for_each(name, job.cubes.count, [=] FLUMEN_DEVICE(std::int64_t number) {
         const Cube cube = job.cubes.items[number];
         if (job.skips(cube)) return;
         const auto cell = [&](int di, int dj, int dk) {
             return job.mesh.cell(cube.source, cube.from[0] + di, cube.from[1] + dj, cube.from[2] + dk);
         };
         const int dk = job.mesh.geometry.dimensions - 2;
-        body(CoarseCell{job, number, cube, cell(0, 0, 0), {cell(-1, 0, 0), cell(0, -1, 0), cell(0, 0, -dk)},
+        body(CoarseCell{job,
+                        number,
+                        cube,
+                        cell(0, 0, 0),
+                        {cell(-1, 0, 0), cell(0, -1, 0), cell(0, 0, -dk)},
                         {cell(1, 0, 0), cell(0, 1, 0), cell(0, 0, dk)}});
     });
 }
@@ -42,9 +46,9 @@ struct WallCell {
     BlockKey key;
     Int3 at;
     int index;
-    int mirror;     // its image inside
-    int nearest;    // the cell inside that touches the wall
-    bool face_on;   // the cells inside belong to the block itself, not to its halo
+    int mirror;    // its image inside
+    int nearest;   // the cell inside that touches the wall
+    bool face_on;  // the cells inside belong to the block itself, not to its halo
 
     FLUMEN_KERNEL Real3 position() const { return geometry.position(key, at); }
 };
@@ -52,7 +56,7 @@ struct WallCell {
 template <class Body>
 void foreach_wall_cell(const char* name, const WallJob& job, Walls walls, const Body& body) {
     const int dimensions = job.mesh.geometry.dimensions;
-    exec::for_each(name, std::int64_t{job.cubes.count} << dimensions, FLUMEN_LAMBDA(std::int64_t item) {
+    exec::for_each(name, std::int64_t{job.cubes.count} << dimensions, [=] FLUMEN_DEVICE(std::int64_t item) {
         const WallCube cube = job.cubes.items[item >> dimensions];
         const bool upper = cube.face % 2 == 1;
         if (cube.face / 2 != walls.axis || !(upper ? walls.upper : walls.lower)) return;

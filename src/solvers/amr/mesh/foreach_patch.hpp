@@ -53,7 +53,8 @@ struct Patch {
         for (int k = low[2]; k < low[2] + size[2]; ++k)
             for (int j = low[1]; j < low[1] + size[1]; ++j) {
                 const int row = place_of(low[0], j, k);
-                team.for_each(size[0], [&](int i) { body(row + i, Int3{first[0] + low[0] + i, first[1] + j, first[2] + k}); });
+                team.for_each(size[0],
+                              [&](int i) { body(row + i, Int3{first[0] + low[0] + i, first[1] + j, first[2] + k}); });
             }
 #endif
         team.barrier();
@@ -63,7 +64,8 @@ struct Patch {
     template <class Body>
     FLUMEN_KERNEL void foreach_cell(int reach, const Body& body) const {
 #ifdef __CUDACC__
-        foreach_place({reach, reach, reach}, {reach, reach, reach}, [&](int p, const Int3& at) { body(p, mesh.cell(leaf, at)); });
+        foreach_place({reach, reach, reach}, {reach, reach, reach},
+                      [&](int p, const Int3& at) { body(p, mesh.cell(leaf, at)); });
 #else
         // A row is contiguous in the fields but for its two ends.
         for (int k = is_3d() ? -reach : 0; k < (is_3d() ? edge + reach : 1); ++k)
@@ -81,7 +83,9 @@ struct Patch {
     }
 
 private:
-    FLUMEN_KERNEL int place_of(int i, int j, int k) const { return i + halo + (j + halo) * stride(1) + (k + halo) * stride(2); }
+    FLUMEN_KERNEL int place_of(int i, int j, int k) const {
+        return i + halo + (j + halo) * stride(1) + (k + halo) * stride(2);
+    }
 };
 
 /// The fields that `body` reads beyond a block must have their halos filled.
@@ -94,11 +98,18 @@ void foreach_patch(const char* name, const Mesh& mesh, PatchShape shape, const B
     const int side = (1 << edge_shift) + 2 * shape.halo;
     const int doubles = shape.temporaries * side * side * (is_3d ? side : 1);
     const exec::TileShape tile{.scratch_doubles = doubles, .gpu_threads = doubles > 3000 ? 256 : 128};
-    exec::for_each_tile(name, mesh.blocks().count << split * view.geometry.dimensions, tile, FLUMEN_LAMBDA(const exec::Team& team) {
-        const int leaf = team.tile >> split * view.geometry.dimensions;
-        const auto first = [&](int axis) { return (team.tile >> split * axis & ((1 << split) - 1)) << edge_shift; };
-        body(Patch{view, team, leaf, view.leaves[leaf].key, {first(0), first(1), is_3d ? first(2) : 0}, 1 << edge_shift, shape.halo});
-    });
+    exec::for_each_tile(
+        name, mesh.blocks().count << split * view.geometry.dimensions, tile, [=] FLUMEN_DEVICE(const exec::Team& team) {
+            const int leaf = team.tile >> split * view.geometry.dimensions;
+            const auto first = [&](int axis) { return (team.tile >> split * axis & ((1 << split) - 1)) << edge_shift; };
+            body(Patch{view,
+                       team,
+                       leaf,
+                       view.leaves[leaf].key,
+                       {first(0), first(1), is_3d ? first(2) : 0},
+                       1 << edge_shift,
+                       shape.halo});
+        });
 }
 
 }  // namespace flumen::amr

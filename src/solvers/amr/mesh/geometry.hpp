@@ -15,7 +15,9 @@ inline constexpr int direction_count = 27;
 inline constexpr int no_direction = 13;
 
 FLUMEN_INLINE constexpr int direction_of(int dx, int dy, int dz) { return no_direction + dx + 3 * dy + 9 * dz; }
-FLUMEN_INLINE constexpr Int3 offset_of(int direction) { return {direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1}; }
+FLUMEN_INLINE constexpr Int3 offset_of(int direction) {
+    return {direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1};
+}
 
 /// Faces are numbered 2 axis + side, the lower side first.
 inline constexpr int face_count = 6;
@@ -38,7 +40,9 @@ struct BlockKey {
     FLUMEN_INLINE BlockKey child(int number) const {
         return {{2 * at[0] + (number & 1), 2 * at[1] + (number >> 1 & 1), 2 * at[2] + (number >> 2)}, level + 1};
     }
-    FLUMEN_INLINE int child_number() const { return level == 0 ? 0 : (at[0] & 1) | (at[1] & 1) << 1 | (at[2] & 1) << 2; }
+    FLUMEN_INLINE int child_number() const {
+        return level == 0 ? 0 : (at[0] & 1) | (at[1] & 1) << 1 | (at[2] & 1) << 2;
+    }
 };
 
 /// Morton order of two points, without interleaving bits that would overflow (Chan 2002).
@@ -82,7 +86,13 @@ struct Geometry {
     FLUMEN_INLINE double spacing(int level, int axis) const {
         return axis < dimensions ? base_spacing[axis] * exec::power_of_two(-level) : 1;
     }
-    FLUMEN_INLINE double cell_volume(int level) const { return spacing(level, 0) * spacing(level, 1) * spacing(level, 2); }
+    /// The longest edge.
+    FLUMEN_INLINE double cell_size(int level) const {
+        return larger(larger(spacing(level, 0), spacing(level, 1)), dimensions == 3 ? spacing(level, 2) : 0);
+    }
+    FLUMEN_INLINE double cell_volume(int level) const {
+        return spacing(level, 0) * spacing(level, 1) * spacing(level, 2);
+    }
 
     FLUMEN_INLINE Real3 inverse_spacing(int level) const {
         const double scale = exec::power_of_two(level);

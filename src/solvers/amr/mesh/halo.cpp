@@ -21,7 +21,8 @@ FLUMEN_INLINE CubeList list_of(Beside beside) {
 /// The cubes of a patch along each axis.
 FLUMEN_INLINE Int3 patch_shape(const Geometry& geometry, const Int3& offset) {
     const int half = geometry.block() / 2;
-    return {offset[0] == 0 ? half : 1, offset[1] == 0 ? half : 1, offset[2] == 0 && geometry.dimensions == 3 ? half : 1};
+    return {offset[0] == 0 ? half : 1, offset[1] == 0 ? half : 1,
+            offset[2] == 0 && geometry.dimensions == 3 ? half : 1};
 }
 
 /// The cubes that one leaf adds to a list, in the directions before `end`.
@@ -34,7 +35,8 @@ FLUMEN_INLINE int cubes_before(const TreeView& tree, int leaf, CubeList list, in
 #endif
     for (int direction = 0; direction < direction_count; ++direction) {
         const Int3 shape = patch_shape(tree.geometry, offset_of(direction));
-        if (direction < end && list_of(tree.beside[leaf * direction_count + direction]) == list) cubes += shape[0] * shape[1] * shape[2];
+        if (direction < end && list_of(tree.beside[leaf * direction_count + direction]) == list)
+            cubes += shape[0] * shape[1] * shape[2];
     }
     return cubes;
 }
@@ -51,8 +53,8 @@ struct Builder {
 
     FLUMEN_KERNEL void link_to_block(int entry, const Int3& offset) const {
         const int block = tree.geometry.block();
-        Link link{tree.leaves[tree.neighbors[entry]].slot * tree.geometry.block_cells(), static_cast<std::uint16_t>(block),
-                  static_cast<std::uint16_t>(block * block)};
+        Link link{tree.leaves[tree.neighbors[entry]].slot * tree.geometry.block_cells(),
+                  static_cast<std::uint16_t>(block), static_cast<std::uint16_t>(block * block)};
         link.origin = link.cell(-offset[0] * block, -offset[1] * block, -offset[2] * block);
         links[entry] = link;
     }
@@ -86,7 +88,8 @@ struct Builder {
             }
             cube.from[axis] = static_cast<std::uint8_t>(from);
         }
-        const int source = beside == Beside::finer ? tree.finer_neighbor(leaf, direction, child) : tree.neighbors[entry];
+        const int source =
+            beside == Beside::finer ? tree.finer_neighbor(leaf, direction, child) : tree.neighbors[entry];
         cube.source = tree.leaves[source].index;
         (beside == Beside::coarser ? drafts[prolonged] : drafts[copied]).set(place, cube, tree.leaves[source].rank);
         const int rounds = static_cast<int>(beside == Beside::coarser) + static_cast<int>(source >= tree.count);
@@ -101,17 +104,20 @@ struct Builder {
         if (beside == Beside::local) link_to_block(entry, offset);
         if (list == none) return;
 
-        const int first_cube = starts[list * tree.count + leaf] + cubes_before(tree, leaf, list, entry % direction_count);
+        const int first_cube =
+            starts[list * tree.count + leaf] + cubes_before(tree, leaf, list, entry % direction_count);
         const Int3 shape = patch_shape(tree.geometry, offset);
         Int3 corner{};
         FLUMEN_UNROLL
-        for (int axis = 0; axis < 3; ++axis) corner[axis] = offset[axis] < 0 ? -halo_width : offset[axis] * tree.geometry.block();
+        for (int axis = 0; axis < 3; ++axis)
+            corner[axis] = offset[axis] < 0 ? -halo_width : offset[axis] * tree.geometry.block();
         Link link{first_cell + (first_cube << tree.geometry.dimensions), static_cast<std::uint16_t>(2 * shape[0]),
                   static_cast<std::uint16_t>(4 * shape[0] * shape[1])};
         link.origin = link.cell(-corner[0], -corner[1], -corner[2]);
         links[entry] = link;
 
-        int place = first_cube - (list == copied ? 0 : (list == prolonged ? list_starts[prolonged] : list_starts[walled]));
+        int place =
+            first_cube - (list == copied ? 0 : (list == prolonged ? list_starts[prolonged] : list_starts[walled]));
         const int face = list == walled ? wall_face(tree.leaves[leaf].key, offset) : 0;
         for (int k = corner[2]; k < corner[2] + 2 * shape[2]; k += 2)
             for (int j = corner[1]; j < corner[1] + 2 * shape[1]; j += 2)
@@ -120,8 +126,10 @@ struct Builder {
                         request(entry, link, {i, j, k}, place);
                         continue;
                     }
-                    walls[place] = {leaf, {static_cast<std::int8_t>(i), static_cast<std::int8_t>(j), static_cast<std::int8_t>(k)},
-                                    static_cast<std::uint8_t>(face)};
+                    walls[place] = {
+                        leaf,
+                        {static_cast<std::int8_t>(i), static_cast<std::int8_t>(j), static_cast<std::int8_t>(k)},
+                        static_cast<std::uint8_t>(face)};
                 }
     }
 };
@@ -132,7 +140,7 @@ std::int64_t Halo::build(const TreeView& tree, std::int64_t first_cell) {
     leaf_count_ = tree.count;
     starts_.resize(static_cast<std::size_t>(list_count) * leaf_count_);
     int* counts = starts_.data();
-    exec::for_each("halo.count", starts_.count(), FLUMEN_LAMBDA(int i) {
+    exec::for_each("halo.count", starts_.count(), [=] FLUMEN_DEVICE(int i) {
         counts[i] = cubes_before(tree, i % tree.count, static_cast<CubeList>(i / tree.count), direction_count);
     });
     std::array<int, list_count> ends{};
@@ -146,10 +154,16 @@ std::int64_t Halo::build(const TreeView& tree, std::int64_t first_cell) {
     links_.resize(static_cast<std::size_t>(leaf_count_) * direction_count);
     walls_.resize(static_cast<std::size_t>(total - list_starts[walled]));
     if (!alone_) rounds_needed_.assign_bytes(static_cast<std::size_t>(leaf_count_), 0);
-    exec::for_each("halo.build", links_.count(),
-                   Builder{tree, starts_.data(), list_starts, static_cast<int>(first_cell), links_.data(),
-                           {copied_.draft(list_starts[prolonged]), prolonged_.draft(list_starts[walled] - list_starts[prolonged])},
-                           walls_.data(), rounds_needed_.data()});
+    exec::for_each(
+        "halo.build", links_.count(),
+        Builder{tree,
+                starts_.data(),
+                list_starts,
+                static_cast<int>(first_cell),
+                links_.data(),
+                {copied_.draft(list_starts[prolonged]), prolonged_.draft(list_starts[walled] - list_starts[prolonged])},
+                walls_.data(),
+                rounds_needed_.data()});
     copied_.send();
     prolonged_.send();
     if (!alone_) exec::group_by_key(rounds_needed_, 3, by_rounds_, round_starts_);
@@ -167,7 +181,8 @@ void Halo::fill(exec::FieldView fields, const HaloFill& how) {
         if (alone_ || !how.work) return;
         how.work({by_rounds_.data() + round_starts_[rounds], round_starts_[rounds + 1] - round_starts_[rounds]});
     };
-    const auto exchange = [&](comm::Requests<Cube>& requests, int round, const std::function<void(const CubeJob&)>& supply) {
+    const auto exchange = [&](comm::Requests<Cube>& requests, int round,
+                              const std::function<void(const CubeJob&)>& supply) {
         supply({mesh_, fields, requests.served(), requests.answers(width), nullptr});
         requests.start();
         supply({mesh_, fields, requests.local(), nullptr, how.only_where});

@@ -29,7 +29,9 @@ public:
     void fill(exec::FieldView fields, const HaloFill& how);
 
     const MeshView& mesh() const { return mesh_; }
-    WallJob wall_job(exec::FieldView fields, double time) const { return {mesh_, fields, {walls_.data(), walls_.count()}, time}; }
+    WallJob wall_job(exec::FieldView fields, double time) const {
+        return {mesh_, fields, {walls_.data(), walls_.count()}, time};
+    }
 
 private:
     bool alone_;

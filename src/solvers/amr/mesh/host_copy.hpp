@@ -20,7 +20,8 @@ template <class Work>
 void in_batches(const Mesh& mesh, std::size_t width, const Work& work) {
     const int batch = smaller(mesh.blocks().count, larger(1, static_cast<int>((std::size_t{1} << 22) / width)));
     exec::Array<double> buffer(batch * width);
-    for (int first = 0; first < mesh.blocks().count; first += batch) work(first, smaller(batch, mesh.blocks().count - first), buffer.data());
+    for (int first = 0; first < mesh.blocks().count; first += batch)
+        work(first, smaller(batch, mesh.blocks().count - first), buffer.data());
 }
 
 template <class Value>
@@ -54,8 +55,10 @@ inline void upload_cells(const Mesh& mesh, const double* host, double* field) {
     const int cells = view.geometry.block_cells();
     in_batches(mesh, static_cast<std::size_t>(cells), [&](int first, int count, double* buffer) {
         exec::upload(buffer, host + std::ptrdiff_t{first} * cells, sizeof(double) * count * cells);
-        exec::for_each_tile("checkpoint.load", count, FLUMEN_LAMBDA(const exec::Team& team) {
-            team.for_each(cells, [&](int i) { field[view.leaves[first + team.tile].slot * cells + i] = buffer[team.tile * cells + i]; });
+        exec::for_each_tile("checkpoint.load", count, [=] FLUMEN_DEVICE(const exec::Team& team) {
+            team.for_each(cells, [&](int i) {
+                field[view.leaves[first + team.tile].slot * cells + i] = buffer[team.tile * cells + i];
+            });
         });
     });
 }

@@ -26,7 +26,7 @@ void Jumps::build(const TreeView& tree) {
     const int entries = tree.count * face_count;
     starts_.resize(2 * static_cast<std::size_t>(entries));
     int* counts = starts_.data();
-    exec::for_each("jumps.count", entries, FLUMEN_LAMBDA(int entry) {
+    exec::for_each("jumps.count", entries, [=] FLUMEN_DEVICE(int entry) {
         counts[entry] = static_cast<int>(beside_face(tree, entry) == Beside::finer);
         counts[entries + entry] = static_cast<int>(beside_face(tree, entry) == Beside::coarser);
     });
@@ -43,15 +43,18 @@ void Jumps::build(const TreeView& tree) {
     const int* starts = starts_.data();
     int* of_face = of_face_.data();
     int* faces = faces_.data();
-    exec::for_each("jumps.build", entries, FLUMEN_LAMBDA(int entry) {
+    exec::for_each("jumps.build", entries, [=] FLUMEN_DEVICE(int entry) {
         const Beside beside = beside_face(tree, entry);
-        const int number = beside == Beside::finer ? starts[entry] : (beside == Beside::coarser ? starts[entries + entry] : -1);
+        const int number =
+            beside == Beside::finer ? starts[entry] : (beside == Beside::coarser ? starts[entries + entry] : -1);
         of_face[entry] = number;
         if (number >= 0) faces[number] = entry;
         const int face = entry % face_count;
         for (int quadrant = 0; beside == Beside::finer && quadrant < quadrants; ++quadrant) {
-            const Leaf fine = tree.leaves[tree.finer_neighbor(entry / face_count, direction_of_face(face), child_at(face, quadrant))];
-            draft.set(number * quadrants + quadrant, {fine.index * face_count + (face ^ 1), 4 * number + quadrant}, fine.rank);
+            const Leaf fine =
+                tree.leaves[tree.finer_neighbor(entry / face_count, direction_of_face(face), child_at(face, quadrant))];
+            draft.set(number * quadrants + quadrant, {fine.index * face_count + (face ^ 1), 4 * number + quadrant},
+                      fine.rank);
         }
     });
     requests_.send();
@@ -60,7 +63,7 @@ void Jumps::build(const TreeView& tree) {
     const auto local = requests_.local();
     const auto awaited = requests_.awaited();
     int* finer = finer_.data();
-    exec::for_each("jumps.link", local.count + awaited.count, FLUMEN_LAMBDA(int i) {
+    exec::for_each("jumps.link", local.count + awaited.count, [=] FLUMEN_DEVICE(int i) {
         if (i < local.count)
             finer[local.items[i].entry] = of_face[local.items[i].face];
         else
@@ -78,7 +81,7 @@ void Jumps::exchange(const Registers& registers) {
     const int size = registers.width * geometry_.face_cells();
     const auto served = requests_.served();
     double* answers = requests_.answers(size);
-    exec::for_each_tile("jumps.pack", served.count, FLUMEN_LAMBDA(const exec::Team& team) {
+    exec::for_each_tile("jumps.pack", served.count, [=] FLUMEN_DEVICE(const exec::Team& team) {
         const double* values = &registers(registers.of_face[served.items[team.tile].face], 0, 0);
         team.for_each(size, [&](int i) { answers[std::int64_t{team.tile} * size + i] = values[i]; });
     });

@@ -24,7 +24,8 @@ int default_block(const std::vector<double>& cells, int levels) {
     };
     int block = cells.size() == 3 && levels > 0 ? 8 : 16;
     if (levels == 0 && count_at(32) >= 256) block = 32;
-    while (block > 4 && std::ranges::any_of(cells, [&](double along) { return std::fmod(along, block) != 0; })) block /= 2;
+    while (block > 4 && std::ranges::any_of(cells, [&](double along) { return std::fmod(along, block) != 0; }))
+        block /= 2;
     return block;
 }
 
@@ -32,24 +33,50 @@ int default_block(const std::vector<double>& cells, int levels) {
 
 std::vector<config::Key> mesh_keys() {
     return {
-        {.path = "mesh.cells", .type = Type::integer, .help = "Cells of the base grid along each of two or three axes; multiples of the block edge.",
-         .shape = Shape::list, .range = {4, 1 << 30}, .required = true, .fixed = true},
-        {.path = "mesh.lower", .help = "Lower corner of the domain. Default: the origin.", .unit = "length", .shape = Shape::list, .fixed = true},
-        {.path = "mesh.upper", .help = "Upper corner of the domain.", .unit = "length", .shape = Shape::list, .required = true, .fixed = true},
-        {.path = "mesh.levels", .type = Type::integer, .help = "Refinements beyond the base grid; each halves the cell size.", .fallback = "0", .range = {0, 20}},
-        {.path = "mesh.block", .type = Type::integer,
-         .help = "Cells along the edge of a block: 4, 8, 16 or 32. Default: 8 for a refined 3D mesh, else 16 or 32, or the next that divides the grid.",
-         .range = {4, 32}, .fixed = true},
-        {.path = "mesh.boundary", .type = Type::name,
-         .help = "For each axis a name, or a list of two for the lower and upper end: periodic, outflow, reflecting, or the name of a [[boundary]]. One name serves all axes.",
-         .fallback = "\"periodic\"", .shape = Shape::list_of_pairs, .fixed = true},
+        {.path = "mesh.cells",
+         .type = Type::integer,
+         .help = "Cells of the base grid along each of two or three axes; multiples of the block edge.",
+         .shape = Shape::list,
+         .range = {4, 1 << 30},
+         .required = true,
+         .fixed = true},
+        {.path = "mesh.lower",
+         .help = "Lower corner of the domain. Default: the origin.",
+         .unit = "length",
+         .shape = Shape::list,
+         .fixed = true},
+        {.path = "mesh.upper",
+         .help = "Upper corner of the domain.",
+         .unit = "length",
+         .shape = Shape::list,
+         .required = true,
+         .fixed = true},
+        {.path = "mesh.levels",
+         .type = Type::integer,
+         .help = "Refinements beyond the base grid; each halves the cell size.",
+         .fallback = "0",
+         .range = {0, 20}},
+        {.path = "mesh.block",
+         .type = Type::integer,
+         .help = "Cells along the edge of a block: 4, 8, 16 or 32. Default: 8 for a refined 3D mesh, else 16 or 32, or "
+                 "the next that divides the grid.",
+         .range = {4, 32},
+         .fixed = true},
+        {.path = "mesh.boundary",
+         .type = Type::name,
+         .help = "For each axis a name, or a list of two for the lower and upper end: periodic, outflow, reflecting, "
+                 "or the name of a [[boundary]]. One name serves all axes.",
+         .fallback = "\"periodic\"",
+         .shape = Shape::list_of_pairs,
+         .fixed = true},
     };
 }
 
 Real3 read_point(const config::Section& section, const std::string& key, int dimensions) {
     const auto numbers = section.numbers(key);
     if (std::ssize(numbers) != dimensions)
-        section.refuse(key, fmt::format("needs {} numbers, one for each axis of mesh.cells, not {}", dimensions, numbers.size()));
+        section.refuse(
+            key, fmt::format("needs {} numbers, one for each axis of mesh.cells, not {}", dimensions, numbers.size()));
     Real3 point{};
     std::ranges::copy(numbers, point.items);
     return point;
@@ -62,17 +89,20 @@ std::string format_point(const Real3& point, int dimensions) {
 std::vector<std::array<std::string, 2>> read_boundary_names(const config::Section& mesh, int dimensions) {
     auto names = mesh.text_pairs("boundary");
     if (names.size() == 1) names.resize(static_cast<std::size_t>(dimensions), std::array(names.front()));
-    if (std::ssize(names) != dimensions) mesh.refuse("boundary", fmt::format("needs one entry, or one for each of {} axes", dimensions));
+    if (std::ssize(names) != dimensions)
+        mesh.refuse("boundary", fmt::format("needs one entry, or one for each of {} axes", dimensions));
     for (auto& pair : names) {
         for (auto& name : pair) name = config::lower_case(name);
-        if ((pair[0] == "periodic") != (pair[1] == "periodic")) mesh.refuse("boundary", "is periodic at only one end of an axis");
+        if ((pair[0] == "periodic") != (pair[1] == "periodic"))
+            mesh.refuse("boundary", "is periodic at only one end of an axis");
     }
     return names;
 }
 
 Geometry read_geometry(const config::Section& mesh) {
     const auto cells = mesh.numbers("cells");
-    if (cells.size() != 2 && cells.size() != 3) mesh.refuse("cells", "needs two or three numbers; for a 1D problem take [N, 4]");
+    if (cells.size() != 2 && cells.size() != 3)
+        mesh.refuse("cells", "needs two or three numbers; for a 1D problem take [N, 4]");
     Geometry geometry;
     geometry.dimensions = static_cast<int>(cells.size());
     geometry.levels = static_cast<int>(mesh.integer("levels"));
@@ -88,8 +118,8 @@ Geometry read_geometry(const config::Section& mesh) {
     double total = 1;
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
         if (std::fmod(cells[axis], block) != 0)
-            mesh.refuse("cells", fmt::format("must be multiples of the block edge, {}; the next above {} is {}", block, cells[axis],
-                                             std::ceil(cells[axis] / block) * block));
+            mesh.refuse("cells", fmt::format("must be multiples of the block edge, {}; the next above {} is {}", block,
+                                             cells[axis], std::ceil(cells[axis] / block) * block));
         if (std::ldexp(cells[axis] + halo_width, geometry.levels) > std::numeric_limits<int>::max())
             mesh.refuse("levels", "would give more than 2^31 of the finest cells along an axis, which is the limit");
         if (upper[axis] <= geometry.lower[axis]) mesh.refuse("upper", "must lie above mesh.lower along each axis");

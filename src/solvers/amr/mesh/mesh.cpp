@@ -41,7 +41,8 @@ void Mesh::rebalance(const Carried& carried) {
 bool Mesh::regrid(exec::Array<Marks>& marks, const Carried& carried) {
     remap_.plan(tree_.view(), balance_.settle(tree_, ranks_, marks));
     const bool outgrown = reserve_slots(std::int64_t{tree_.count()} + remap_.created(), carried);
-    std::array<double, 3> anywhere{static_cast<double>(remap_.created()), static_cast<double>(remap_.refined()), outgrown ? 1. : 0.};
+    std::array<double, 3> anywhere{static_cast<double>(remap_.created()), static_cast<double>(remap_.refined()),
+                                   outgrown ? 1. : 0.};
     ranks_.max_each(anywhere);
     const auto [created, refined, halos_moved] = anywhere;
     if (created == 0) return false;
@@ -51,7 +52,8 @@ bool Mesh::regrid(exec::Array<Marks>& marks, const Carried& carried) {
     }
 
     // The slopes of a parent reach into its halo. Balance has refined its coarser neighbours too.
-    if (refined > 0) fill_halos(carried.fields, {.rules = carried.rules, .time = carried.time, .only_where = remap_.is_refined()});
+    if (refined > 0)
+        fill_halos(carried.fields, {.rules = carried.rules, .time = carried.time, .only_where = remap_.is_refined()});
     const int* slots = free_slots_.find(tree_.view().leaves, tree_.count(), slot_count_);
     remap_.apply(view(), slots, carried.fields.view(), carried.rules, next_leaves_);
     if (ranks_.size() > 1) migrate(carried);
@@ -64,8 +66,10 @@ bool Mesh::regrid(exec::Array<Marks>& marks, const Carried& carried) {
 bool Mesh::reserve_slots(std::int64_t needed, const Carried& carried) {
     if (needed <= slot_count_) return false;
     const std::int64_t cells = with_room(needed) * geometry_.block_cells();
-    if (cells > std::numeric_limits<int>::max()) throw exec::OutOfMemory("one rank would hold more than 2^31 cells, which is its limit");
-    exec::require_memory(static_cast<double>(cells) * sizeof(double) * carried.fields.count() * static_cast<double>(1 + carried.spare.size()));
+    if (cells > std::numeric_limits<int>::max())
+        throw exec::OutOfMemory("one rank would hold more than 2^31 cells, which is its limit");
+    exec::require_memory(static_cast<double>(cells) * sizeof(double) * carried.fields.count() *
+                         static_cast<double>(1 + carried.spare.size()));
     slot_count_ = static_cast<int>(with_room(needed));
     return true;
 }
@@ -80,7 +84,8 @@ void Mesh::migrate(const Carried& carried) {
     const int arriving = partition_.plan(next_leaves_);
     reserve_slots(std::int64_t{next_leaves_.count()} + arriving, carried);
     grow(carried);
-    const int* slots = arriving > 0 ? free_slots_.find(next_leaves_.data(), next_leaves_.count(), slot_count_) : nullptr;
+    const int* slots =
+        arriving > 0 ? free_slots_.find(next_leaves_.data(), next_leaves_.count(), slot_count_) : nullptr;
     partition_.move(next_leaves_, slots, carried.fields.view(), geometry_.block_cells());
 }
 
@@ -93,7 +98,8 @@ void Mesh::adopt_next_leaves() {
 
 void Mesh::build_halo() {
     const auto cells = halo_.build(tree_.view(), static_cast<std::int64_t>(block_capacity()));
-    if (std::cmp_greater(cells, halo_capacity_)) halo_capacity_ = static_cast<std::size_t>(geometry_.levels > 0 ? with_room(cells) : cells);
+    if (std::cmp_greater(cells, halo_capacity_))
+        halo_capacity_ = static_cast<std::size_t>(geometry_.levels > 0 ? with_room(cells) : cells);
 }
 
 }  // namespace flumen::amr

@@ -12,7 +12,7 @@ int Partition::plan(const exec::Array<Leaf>& leaves) {
     int* owners = owners_.data();
     const Leaf* leaf = leaves.data();
     // A leaf goes where its eldest sibling would, so a family that can merge is never parted.
-    exec::for_each("partition.owners", leaves.count(), FLUMEN_LAMBDA(int i) {
+    exec::for_each("partition.owners", leaves.count(), [=] FLUMEN_DEVICE(int i) {
         owners[i] = static_cast<int>((first + i - leaf[i].key.child_number()) * ranks / total);
     });
     route_.plan(owners_);
@@ -25,12 +25,14 @@ void Partition::move(exec::Array<Leaf>& leaves, const int* free_slots, exec::Fie
     const Leaf* old = leaves.data();
     const int* sent = route_.sent_items();
     auto* outbox = route_.outbox<double>(comm::Route::Way::out, width);
-    exec::for_each_tile("partition.pack", route_.sent(), FLUMEN_LAMBDA(const exec::Team& team) {
+    exec::for_each_tile("partition.pack", route_.sent(), [=] FLUMEN_DEVICE(const exec::Team& team) {
         const Leaf leaf = old[sent[team.tile]];
         double* parcel = outbox + std::int64_t{team.tile} * width;
         if (team.is_leader()) memcpy(parcel, &leaf, sizeof leaf);
         for (int field = 0; field < fields.count; ++field)
-            team.for_each(block_cells, [&](int i) { parcel[header + field * block_cells + i] = fields(field, leaf.slot * block_cells + i); });
+            team.for_each(block_cells, [&](int i) {
+                parcel[header + field * block_cells + i] = fields(field, leaf.slot * block_cells + i);
+            });
     });
     route_.start();
 
@@ -39,17 +41,19 @@ void Partition::move(exec::Array<Leaf>& leaves, const int* free_slots, exec::Fie
     moved_.resize(static_cast<std::size_t>(kept) + route_.received());
     Leaf* moved = moved_.data();
     const int* staying = route_.kept_items();
-    exec::for_each("partition.keep", kept, FLUMEN_LAMBDA(int i) { moved[from_lower + i] = old[staying[i]]; });
+    exec::for_each("partition.keep", kept, [=] FLUMEN_DEVICE(int i) { moved[from_lower + i] = old[staying[i]]; });
 
     const auto* inbox = route_.finish<double>();
-    exec::for_each_tile("partition.unpack", route_.received(), FLUMEN_LAMBDA(const exec::Team& team) {
+    exec::for_each_tile("partition.unpack", route_.received(), [=] FLUMEN_DEVICE(const exec::Team& team) {
         const double* parcel = inbox + std::int64_t{team.tile} * width;
         Leaf leaf;
         memcpy(&leaf, parcel, sizeof leaf);
         leaf.slot = free_slots[team.tile];
         if (team.is_leader()) moved[team.tile < from_lower ? team.tile : kept + team.tile] = leaf;
         for (int field = 0; field < fields.count; ++field)
-            team.for_each(block_cells, [&](int i) { fields(field, leaf.slot * block_cells + i) = parcel[header + field * block_cells + i]; });
+            team.for_each(block_cells, [&](int i) {
+                fields(field, leaf.slot * block_cells + i) = parcel[header + field * block_cells + i];
+            });
     });
     std::swap(leaves, moved_);
 }

@@ -20,12 +20,13 @@ struct RefluxJob {
 template <class Corrected>
 void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) {
     const int face_shift = job.mesh.geometry.block_shift * (job.mesh.geometry.dimensions - 1);
-    exec::for_each(name, std::int64_t{job.fluxes.coarse_count} << face_shift, FLUMEN_LAMBDA(std::int64_t item) {
+    exec::for_each(name, std::int64_t{job.fluxes.coarse_count} << face_shift, [=] FLUMEN_DEVICE(std::int64_t item) {
         const Geometry& geometry = job.mesh.geometry;
         const int entry = job.fluxes.faces[item >> face_shift];
         const int leaf = entry / face_count;
         if (job.only_where != nullptr && job.only_where[leaf] == 0) return;
-        const Int3 at = cell_on_face(geometry, entry % face_count, static_cast<int>(item) & (geometry.face_cells() - 1));
+        const Int3 at =
+            cell_on_face(geometry, entry % face_count, static_cast<int>(item) & (geometry.face_cells() - 1));
         const int index = job.mesh.cell(leaf, at);
         FLUMEN_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -41,7 +42,9 @@ void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) 
             for (int value = 0; value < job.fluxes.width; ++value) {
                 const double used = job.fluxes(number, value, place);
                 double excess = 0;
-                job.fluxes.foreach_finer(number, place, [&](int fine, int fine_place) { excess += used - job.fluxes(fine, value, fine_place); });
+                job.fluxes.foreach_finer(number, place, [&](int fine, int fine_place) {
+                    excess += used - job.fluxes(fine, value, fine_place);
+                });
                 job.fields(job.first_field + value, index) += factor * share * excess;
             }
         }

@@ -8,17 +8,23 @@ namespace flumen::amr {
 namespace {
 
 /// Lists the cubes of the new blocks: first the children of refined leaves, then the merged families.
-void list_cubes(const Geometry& geometry, const int* parents, const int* slots, int children_made, int created, Cube* cubes) {
+void list_cubes(const Geometry& geometry, const int* parents, const int* slots, int children_made, int created,
+                Cube* cubes) {
     const int shift = (geometry.block_shift - 1) * geometry.dimensions;
-    exec::for_each("remap.cubes", std::int64_t{created} << shift, FLUMEN_LAMBDA(std::int64_t item) {
+    exec::for_each("remap.cubes", std::int64_t{created} << shift, [=] FLUMEN_DEVICE(std::int64_t item) {
         const int made = static_cast<int>(item >> shift);
         const int block = geometry.block();
         const int half = block / 2;
         const int n = static_cast<int>(item) & ((1 << shift) - 1);
         const Int3 at{2 * (n % half), 2 * (n / half % half), 2 * (n / half / half)};
         const bool merges = made >= children_made;
-        Cube cube{parents[made], 0, slots[made] * geometry.block_cells() + at[0] + block * (at[1] + block * at[2]),
-                  static_cast<std::uint16_t>(block), static_cast<std::uint16_t>(block * block), {}, merges};
+        Cube cube{parents[made],
+                  0,
+                  slots[made] * geometry.block_cells() + at[0] + block * (at[1] + block * at[2]),
+                  static_cast<std::uint16_t>(block),
+                  static_cast<std::uint16_t>(block * block),
+                  {},
+                  merges};
         FLUMEN_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const int upper = made % geometry.children() >> axis & 1;
@@ -34,8 +40,8 @@ void list_cubes(const Geometry& geometry, const int* parents, const int* slots, 
 const int* FreeSlots::find(const Leaf* leaves, int count, int slot_count) {
     is_free_.resize(static_cast<std::size_t>(slot_count));
     int* is_free = is_free_.data();
-    exec::for_each("slots.clear", slot_count, FLUMEN_LAMBDA(int slot) { is_free[slot] = 1; });
-    exec::for_each("slots.mark", count, FLUMEN_LAMBDA(int leaf) { is_free[leaves[leaf].slot] = 0; });
+    exec::for_each("slots.clear", slot_count, [=] FLUMEN_DEVICE(int slot) { is_free[slot] = 1; });
+    exec::for_each("slots.mark", count, [=] FLUMEN_DEVICE(int leaf) { is_free[leaves[leaf].slot] = 0; });
     exec::select_marked(is_free_, free_);
     return free_.data();
 }
@@ -47,7 +53,7 @@ void Remap::plan(const TreeView& tree, const int* levels) {
     before_.resize(2 * is_refined_.size());
     int* is_refined = is_refined_.data();
     int* counts = before_.data();
-    exec::for_each("remap.count", tree.count, FLUMEN_LAMBDA(int leaf) {
+    exec::for_each("remap.count", tree.count, [=] FLUMEN_DEVICE(int leaf) {
         const BlockKey key = tree.leaves[leaf].key;
         counts[leaf] = is_refined[leaf] = static_cast<int>(levels[leaf] > key.level);
         counts[tree.count + leaf] = static_cast<int>(levels[leaf] < key.level && key.child_number() == 0);
@@ -58,7 +64,8 @@ void Remap::plan(const TreeView& tree, const int* levels) {
     merged_ = ends[1] - ends[0];
 }
 
-void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView fields, const HaloRules& rules, exec::Array<Leaf>& next) {
+void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView fields, const HaloRules& rules,
+                  exec::Array<Leaf>& next) {
     const int count = is_refined_.count();
     const int children = children_;
     const int refined = refined_;
@@ -69,7 +76,7 @@ void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView f
     const int* before = before_.data();
     int* parents = parents_.data();
     Leaf* leaves = next.data();
-    exec::for_each("remap.leaves", count, FLUMEN_LAMBDA(int index) {
+    exec::for_each("remap.leaves", count, [=] FLUMEN_DEVICE(int index) {
         Leaf leaf = mesh.leaves[index];
         const int merged_before = before[count + index] - refined;
         Leaf* place = leaves + (index + (children - 1) * (before[index] - merged_before));
@@ -81,7 +88,8 @@ void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView f
         if (levels[index] == leaf.key.level)
             *place = leaf;
         else if (levels[index] > leaf.key.level)
-            for (int child = 0; child < children; ++child) place[child] = create(before[index] * children + child, leaf.key.child(child));
+            for (int child = 0; child < children; ++child)
+                place[child] = create(before[index] * children + child, leaf.key.child(child));
         else if (leaf.key.child_number() == 0)
             *place = create(children_made + merged_before, leaf.key.parent());
     });

@@ -25,7 +25,8 @@ public:
     const int* is_refined() const { return is_refined_.data(); }
 
     /// The leaves to be refined must have their halos. New blocks take `free_slots`.
-    void apply(const MeshView& mesh, const int* free_slots, exec::FieldView fields, const HaloRules& rules, exec::Array<Leaf>& next);
+    void apply(const MeshView& mesh, const int* free_slots, exec::FieldView fields, const HaloRules& rules,
+               exec::Array<Leaf>& next);
 
 private:
     const int* levels_ = nullptr;

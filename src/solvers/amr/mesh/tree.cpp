@@ -30,7 +30,8 @@ struct Owners {
         BlockKey first = key.child(0);
         BlockKey last = first;
         const bool inside = geometry.shift(first, {-1, -1, -depth}) && geometry.shift(last, {2, 2, 2 * depth});
-        const bool wraps = last.at[0] - first.at[0] != 3 || last.at[1] - first.at[1] != 3 || last.at[2] - first.at[2] != 3 * depth;
+        const bool wraps =
+            last.at[0] - first.at[0] != 3 || last.at[1] - first.at[1] != 3 || last.at[2] - first.at[2] != 3 * depth;
         if (inside && !wraps && of(first) == me && of(last) == me) return 0;  // the curve rises along each axis
 
         int found = 0;
@@ -47,7 +48,7 @@ struct Owners {
 };
 
 void number_leaves(Leaf* leaves, int count, int rank) {
-    exec::for_each("tree.number", count, FLUMEN_LAMBDA(int i) {
+    exec::for_each("tree.number", count, [=] FLUMEN_DEVICE(int i) {
         leaves[i].rank = rank;
         leaves[i].index = i;
     });
@@ -58,7 +59,7 @@ void list_sharers(const Owners& owners, const exec::Array<Leaf>& own, exec::Arra
     const Leaf* leaves = own.data();
     starts.resize(own.size());
     int* counts = starts.data();
-    exec::for_each("tree.count_sharers", own.count(), FLUMEN_LAMBDA(int i) {
+    exec::for_each("tree.count_sharers", own.count(), [=] FLUMEN_DEVICE(int i) {
         Vec<int, 56> ranks;
         counts[i] = owners.touching(leaves[i].key, ranks);
     });
@@ -68,7 +69,7 @@ void list_sharers(const Owners& owners, const exec::Array<Leaf>& own, exec::Arra
     const int* start = starts.data();
     int* leaf = shared_leaves.data();
     int* sharer = sharers.data();
-    exec::for_each("tree.list_sharers", own.count(), FLUMEN_LAMBDA(int i) {
+    exec::for_each("tree.list_sharers", own.count(), [=] FLUMEN_DEVICE(int i) {
         Vec<int, 56> ranks;
         const int found = owners.touching(leaves[i].key, ranks);
         for (int n = 0; n < found; ++n) {
@@ -79,14 +80,14 @@ void list_sharers(const Owners& owners, const exec::Array<Leaf>& own, exec::Arra
 }
 
 void fill_table(const TreeView& tree, int* table, int count) {
-    exec::for_each("tree.hash", count, FLUMEN_LAMBDA(int i) {
+    exec::for_each("tree.hash", count, [=] FLUMEN_DEVICE(int i) {
         std::uint32_t place = tree.first_place(tree.leaves[i].key);
         while (!exec::atomic_replace(table + place, -1, i)) place = (place + 1) & tree.table_mask;
     });
 }
 
 void find_neighbors(const TreeView& tree, Beside* beside, int* neighbors) {
-    exec::for_each("tree.neighbors", std::int64_t{tree.count} * direction_count, FLUMEN_LAMBDA(int entry) {
+    exec::for_each("tree.neighbors", std::int64_t{tree.count} * direction_count, [=] FLUMEN_DEVICE(int entry) {
         const Int3 offset = offset_of(entry % direction_count);
         BlockKey key = tree.leaves[entry / direction_count].key;
         int found = -1;
@@ -105,10 +106,12 @@ void find_neighbors(const TreeView& tree, Beside* beside, int* neighbors) {
 }
 
 void find_finer_neighbors(const TreeView& tree, int* finer) {
-    exec::for_each("tree.finer", std::int64_t{tree.count} * 64, FLUMEN_LAMBDA(std::int64_t entry) {
+    exec::for_each("tree.finer", std::int64_t{tree.count} * 64, [=] FLUMEN_DEVICE(std::int64_t entry) {
         const int place = static_cast<int>(entry % 64);
         const Int3 step{place % 4 - 1, place / 4 % 4 - 1, place / 16 - 1};
-        if (tree.beside[entry / 64 * direction_count + direction_of(step[0] >> 1, step[1] >> 1, step[2] >> 1)] != Beside::finer) return;
+        if (tree.beside[entry / 64 * direction_count + direction_of(step[0] >> 1, step[1] >> 1, step[2] >> 1)] !=
+            Beside::finer)
+            return;
         BlockKey key = tree.leaves[entry / 64].key.child(0);
         if (tree.geometry.shift(key, step)) finer[entry] = tree.find(key);
     });
@@ -148,7 +151,7 @@ void Tree::share(int* values, int width) {
     int* outbox = route_.outbox<int>(comm::Route::Way::out, width);
     const int* item = route_.sent_items();
     const int* leaf = shared_leaves_.data();
-    exec::for_each("tree.share", route_.sent(), FLUMEN_LAMBDA(std::int64_t i) {
+    exec::for_each("tree.share", route_.sent(), [=] FLUMEN_DEVICE(std::int64_t i) {
         memcpy(outbox + i * width, values + std::int64_t{leaf[item[i]]} * width, sizeof(int) * width);
     });
     route_.start();
@@ -156,8 +159,9 @@ void Tree::share(int* values, int width) {
 }
 
 TreeView Tree::view() const {
-    return {geometry_,      leaves_.data(),   count_, table_.data(), static_cast<std::uint32_t>(table_.size() - 1),
-            beside_.data(), neighbors_.data(), finer_.data()};
+    return {
+        geometry_,      leaves_.data(),    count_,       table_.data(), static_cast<std::uint32_t>(table_.size() - 1),
+        beside_.data(), neighbors_.data(), finer_.data()};
 }
 
 std::vector<Leaf> Tree::download() const {

@@ -72,7 +72,8 @@ struct Cut {
 
 class Tree {
 public:
-    Tree(const Geometry& geometry, const comm::Communicator& ranks) : geometry_(geometry), ranks_(ranks), route_(ranks) {}
+    Tree(const Geometry& geometry, const comm::Communicator& ranks)
+        : geometry_(geometry), ranks_(ranks), route_(ranks) {}
 
     /// Collective. Swaps in this rank's new leaves, and finds their neighbours.
     void replace(exec::Array<Leaf>& leaves);

@@ -14,8 +14,8 @@ public:
     virtual ~Format() = default;
     /// Collective, on the writing thread. The snapshot appears under its name only when it is whole.
     /// Returns that name if ParaView can list such files by time.
-    virtual std::optional<io::fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info, bool single_precision,
-                                              const comm::Communicator& ranks) const = 0;
+    virtual std::optional<io::fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info,
+                                              bool single_precision, const comm::Communicator& ranks) const = 0;
 };
 
 /// The section is the [[output]] entry.

@@ -11,7 +11,8 @@ struct MortonOrder {
 };
 
 /// Appends a block's key and its values at half the resolution.
-void append_restricted(std::vector<double>& out, const Geometry& geometry, const Hierarchy::Block& block, std::size_t fields) {
+void append_restricted(std::vector<double>& out, const Geometry& geometry, const Hierarchy::Block& block,
+                       std::size_t fields) {
     out.insert(out.end(), block.key.at.items, block.key.at.items + 3);
     const std::ptrdiff_t row = geometry.block();
     const std::ptrdiff_t plane = row * row;
@@ -20,16 +21,19 @@ void append_restricted(std::vector<double>& out, const Geometry& geometry, const
     const double* end = block.values + fields * geometry.block_cells();
     for (const double* slab = block.values; slab != end; slab += is_3d ? 2 * plane : plane)
         for (const double* line = slab; line != slab + plane; line += 2 * row)
-            for (const double* p = line; p != line + row; p += 2) out.push_back(is_3d ? 0.125 * (square(p) + square(p + plane)) : 0.25 * square(p));
+            for (const double* p = line; p != line + row; p += 2)
+                out.push_back(is_3d ? 0.125 * (square(p) + square(p + plane)) : 0.25 * square(p));
 }
 
-void place_in_parent(double* parent, const Geometry& geometry, int child, const double* restricted, std::size_t fields) {
+void place_in_parent(double* parent, const Geometry& geometry, int child, const double* restricted,
+                     std::size_t fields) {
     const std::ptrdiff_t row = geometry.block();
     const std::ptrdiff_t half = row / 2;
     parent += half * ((child & 1) + row * ((child >> 1 & 1) + row * (child >> 2)));
     for (std::size_t field = 0; field < fields; ++field, parent += geometry.block_cells())
         for (std::ptrdiff_t k = 0; k < (geometry.dimensions == 3 ? half : 1); ++k)
-            for (std::ptrdiff_t j = 0; j < half; ++j, restricted += half) std::copy_n(restricted, half, parent + row * (j + row * k));
+            for (std::ptrdiff_t j = 0; j < half; ++j, restricted += half)
+                std::copy_n(restricted, half, parent + row * (j + row * k));
 }
 
 bool reaches_into(const Geometry& geometry, const BlockKey& key, const Region& region) {
@@ -48,7 +52,8 @@ Hierarchy::Hierarchy(const StagedLeaves& leaves, const Region& region, const com
     const std::size_t block_size = fields().size() * geometry().block_cells();
     for (std::size_t n = 0; n < leaves.keys.size(); ++n)
         levels_[leaves.keys[n].level].blocks.push_back({leaves.keys[n], leaves.values.get() + n * block_size, true});
-    const auto anchors = ranks.all_gather(leaves.keys.empty() ? Int3{-1, -1, -1} : geometry().anchor(leaves.keys.front()));
+    const auto anchors =
+        ranks.all_gather(leaves.keys.empty() ? Int3{-1, -1, -1} : geometry().anchor(leaves.keys.front()));
     for (int rank = 0; rank < ranks.size(); ++rank)
         if (anchors[rank][0] >= 0) cuts_.emplace_back(anchors[rank], rank);
 
@@ -67,7 +72,9 @@ void Hierarchy::add_parents(int level, const comm::Communicator& ranks) {
     std::map<Int3, double*, MortonOrder> parents;
     const auto receive = [&](const std::vector<double>& parcels) {
         for (std::size_t at = 0; at < parcels.size(); at += 3 + block_size / geometry().children()) {
-            const BlockKey child{{static_cast<int>(parcels[at]), static_cast<int>(parcels[at + 1]), static_cast<int>(parcels[at + 2])}, level};
+            const BlockKey child{
+                {static_cast<int>(parcels[at]), static_cast<int>(parcels[at + 1]), static_cast<int>(parcels[at + 2])},
+                level};
             double*& parent = parents[child.parent().at];
             if (parent == nullptr) parent = parent_values_.emplace_back(block_size).data();
             place_in_parent(parent, geometry(), child.child_number(), &parcels[at + 3], fields().size());
@@ -76,7 +83,8 @@ void Hierarchy::add_parents(int level, const comm::Communicator& ranks) {
 
     std::vector<std::vector<double>> outgoing(static_cast<std::size_t>(ranks.size()));
     for (const Block& block : levels_[level].blocks) {
-        const auto after = std::ranges::upper_bound(cuts_, geometry().anchor(block.key.parent()), MortonOrder(), &std::pair<Int3, int>::first);
+        const auto after = std::ranges::upper_bound(cuts_, geometry().anchor(block.key.parent()), MortonOrder(),
+                                                    &std::pair<Int3, int>::first);
         append_restricted(outgoing[std::prev(after)->second], geometry(), block, fields().size());
         receive(outgoing[ranks.rank()]);
         outgoing[ranks.rank()].clear();

@@ -24,7 +24,8 @@ std::string per_axis(const Geometry& geometry, const char* separator, Along alon
 
 /// From the first cell of one block to the last before another.
 std::string box_text(const Geometry& geometry, const Int3& first, const Int3& end) {
-    return fmt::format("(({}) ({}) ({}))", per_axis(geometry, ",", [&](int axis) { return first[axis] * geometry.block(); }),
+    return fmt::format("(({}) ({}) ({}))",
+                       per_axis(geometry, ",", [&](int axis) { return first[axis] * geometry.block(); }),
                        per_axis(geometry, ",", [&](int axis) { return end[axis] * geometry.block() - 1; }),
                        per_axis(geometry, ",", [](int /*axis*/) { return 0; }));
 }
@@ -44,14 +45,18 @@ std::string header_start(const Hierarchy& hierarchy, const io::SnapshotInfo& inf
     std::string spacings;
     for (int level = 0; level < levels; ++level) {
         ratios += level > 0 ? "2 " : "";
-        domains += box_text(geometry, {}, {geometry.roots[0] << level, geometry.roots[1] << level, geometry.roots[2] << level}) + " ";
+        domains += box_text(geometry, {},
+                            {geometry.roots[0] << level, geometry.roots[1] << level, geometry.roots[2] << level}) +
+                   " ";
         steps += fmt::format("{} ", info.step);
         spacings += per_axis(geometry, " ", [&](int axis) { return geometry.spacing(level, axis); }) + "\n";
     }
-    return fmt::format("HyperCLaw-V1.1\n{}\n{}{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}0\n0\n", hierarchy.fields().size(), names, geometry.dimensions,
-                       info.time, levels - 1, per_axis(geometry, " ", [&](int axis) { return geometry.lower[axis]; }),
-                       per_axis(geometry, " ", [&](int axis) { return coordinate(geometry, 0, axis, geometry.roots[axis]); }), ratios, domains,
-                       steps, spacings);
+    return fmt::format(
+        "HyperCLaw-V1.1\n{}\n{}{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}0\n0\n", hierarchy.fields().size(), names,
+        geometry.dimensions, info.time, levels - 1,
+        per_axis(geometry, " ", [&](int axis) { return geometry.lower[axis]; }),
+        per_axis(geometry, " ", [&](int axis) { return coordinate(geometry, 0, axis, geometry.roots[axis]); }), ratios,
+        domains, steps, spacings);
 }
 
 /// This rank's lines of the two headers.
@@ -68,16 +73,21 @@ LevelText write_data(const Hierarchy& hierarchy, int level, const fs::path& path
     const auto& blocks = hierarchy.levels()[level].blocks;
     LevelText text;
     if (blocks.empty()) return text;
-    const char* number_format = single_precision ? "(8, (32 8 23 0 1 9 0 127)),(4, (4 3 2 1))" : "(8, (64 11 52 0 1 12 0 1023)),(8, (8 7 6 5 4 3 2 1))";
+    const char* number_format = single_precision ? "(8, (32 8 23 0 1 9 0 127)),(4, (4 3 2 1))"
+                                                 : "(8, (64 11 52 0 1 12 0 1023)),(8, (8 7 6 5 4 3 2 1))";
     std::ofstream file(path, std::ios::binary);
-    const auto write = [&](const auto& values) { file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values) * sizeof values[0]); };
+    const auto write = [&](const auto& values) {
+        file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values) * sizeof values[0]);
+    };
     for (const auto& block : blocks) {
         const Int3 at = block.key.at;
         const std::string box = box_text(geometry, at, {at[0] + 1, at[1] + 1, at[2] + 1});
         text.boxes += box + "\n";
-        text.places += fmt::format("FabOnDisk: {} {}\n", path.filename().string(), static_cast<std::int64_t>(file.tellp()));
+        text.places +=
+            fmt::format("FabOnDisk: {} {}\n", path.filename().string(), static_cast<std::int64_t>(file.tellp()));
         for (int axis = 0; axis < geometry.dimensions; ++axis)
-            text.extents += fmt::format("{} {}\n", coordinate(geometry, level, axis, at[axis]), coordinate(geometry, level, axis, at[axis] + 1));
+            text.extents += fmt::format("{} {}\n", coordinate(geometry, level, axis, at[axis]),
+                                        coordinate(geometry, level, axis, at[axis] + 1));
         file << fmt::format("FAB ({}){} {}\n", number_format, box, hierarchy.fields().size());
         for (std::size_t field = 0; field < hierarchy.fields().size(); ++field) {
             const auto values = hierarchy.values(block, field);
@@ -109,20 +119,26 @@ public:
         for (int level = 0; level < std::ssize(hierarchy.levels()); ++level) {
             const fs::path level_folder = folder / fmt::format("Level_{}", level);
             ranks.on_root([&] { fs::create_directories(level_folder); });
-            LevelText text = write_data(hierarchy, level, level_folder / fmt::format("Cell_D_{:05}", ranks.rank()), single_precision);
-            for (auto* part : {&text.extents, &text.boxes, &text.places, &text.minima, &text.maxima}) *part = ranks.join_on_root(*part);
+            LevelText text = write_data(hierarchy, level, level_folder / fmt::format("Cell_D_{:05}", ranks.rank()),
+                                        single_precision);
+            for (auto* part : {&text.extents, &text.boxes, &text.places, &text.minima, &text.maxima})
+                *part = ranks.join_on_root(*part);
             const std::size_t boxes = hierarchy.levels()[level].total;
-            header += fmt::format("{0} {1} {2}\n{3}\n{4}Level_{0}/Cell\n", level, boxes, info.time, info.step, text.extents);
+            header +=
+                fmt::format("{0} {1} {2}\n{3}\n{4}Level_{0}/Cell\n", level, boxes, info.time, info.step, text.extents);
             ranks.on_root([&] {
-                io::replace_file(level_folder / "Cell_H", fmt::format("1\n1\n{0}\n0\n({1} 0\n{2})\n{1}\n{3}\n{1},{0}\n{4}\n{1},{0}\n{5}", fields,
-                                                                      boxes, text.boxes, text.places, text.minima, text.maxima));
+                io::replace_file(level_folder / "Cell_H",
+                                 fmt::format("1\n1\n{0}\n0\n({1} 0\n{2})\n{1}\n{3}\n{1},{0}\n{4}\n{1},{0}\n{5}", fields,
+                                             boxes, text.boxes, text.places, text.minima, text.maxima));
             });
         }
         ranks.on_root([&] {
             const Geometry& geometry = hierarchy.geometry();
             io::replace_file(folder / "Header", header);
-            io::replace_file(folder / "job_info", fmt::format("format = amrex\nProb.lo_bc = {}\n",
-                                                              per_axis(geometry, " ", [&](int axis) { return static_cast<int>(geometry.periodic[axis]); })));
+            io::replace_file(folder / "job_info",
+                             fmt::format("format = amrex\nProb.lo_bc = {}\n", per_axis(geometry, " ", [&](int axis) {
+                                             return static_cast<int>(geometry.periodic[axis]);
+                                         })));
             io::replace_file(folder / io::description_file, hierarchy.describe(info));
             io::replace_file(folder / "case.toml", info.case_text);
             io::move_into_place(path);

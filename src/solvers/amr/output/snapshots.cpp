@@ -13,16 +13,31 @@ std::vector<config::Key> Snapshots::keys() {
     using config::Shape;
     using config::Type;
     std::vector<config::Key> keys{
-        {.path = "output.format", .type = Type::choice, .help = "One or several. Default: vtkhdf, and in 2D also plotfile.", .shape = Shape::list, .choices = Formats::names()},
-        {.path = "output.precision", .type = Type::choice, .help = "Of the stored numbers.", .fallback = "\"double\"", .choices = {"double", "single"}},
-        {.path = "output.lower", .help = "Write only the blocks that reach above this corner.", .unit = "length", .shape = Shape::list},
-        {.path = "output.upper", .help = "Write only the blocks that reach below this corner.", .unit = "length", .shape = Shape::list},
+        {.path = "output.format",
+         .type = Type::choice,
+         .help = "One or several. Default: vtkhdf, and in 2D also plotfile.",
+         .shape = Shape::list,
+         .choices = Formats::names()},
+        {.path = "output.precision",
+         .type = Type::choice,
+         .help = "Of the stored numbers.",
+         .fallback = "\"double\"",
+         .choices = {"double", "single"}},
+        {.path = "output.lower",
+         .help = "Write only the blocks that reach above this corner.",
+         .unit = "length",
+         .shape = Shape::list},
+        {.path = "output.upper",
+         .help = "Write only the blocks that reach below this corner.",
+         .unit = "length",
+         .shape = Shape::list},
     };
     std::ranges::copy(Formats::keys(), std::back_inserter(keys));
     return keys;
 }
 
-Snapshots::Snapshots(const config::Section& output, const Geometry& geometry, const GasModel& model, std::vector<int> fields)
+Snapshots::Snapshots(const config::Section& output, const Geometry& geometry, const GasModel& model,
+                     std::vector<int> fields)
     : model_(model), fields_(std::move(fields)), single_precision_(output.text("precision") == "single") {
     output.set_default("format", geometry.dimensions == 3 ? R"(["vtkhdf"])" : R"(["vtkhdf", "plotfile"])");
     const auto names = output.texts("format");
@@ -43,12 +58,14 @@ run::StagedSnapshot Snapshots::stage(const Mesh& mesh, const GasView& gas, const
     leaves->geometry = mesh.geometry();
     leaves->keys = download_keys(mesh);
     for (const int field : fields_) leaves->fields.push_back(model_.shown_fields()[field]);
-    leaves->values = std::make_unique_for_overwrite<double[]>(leaves->keys.size() * fields_.size() * mesh.geometry().block_cells());
+    leaves->values =
+        std::make_unique_for_overwrite<double[]>(leaves->keys.size() * fields_.size() * mesh.geometry().block_cells());
 
     static exec::Array<int> chosen;
     chosen.upload(fields_);
     const int* field = chosen.data();
-    download_cells("snapshot.stage", mesh, chosen.count(), leaves->values.get(), FLUMEN_LAMBDA(int n, int cell) { return gas.shown(field[n], cell); });
+    download_cells("snapshot.stage", mesh, chosen.count(), leaves->values.get(),
+                   [=] FLUMEN_DEVICE(int n, int cell) { return gas.shown(field[n], cell); });
 
     return [this, leaves, info](const comm::Communicator& ranks) {
         if (single_precision_) require_single_precision_range(*leaves, ranks);
@@ -71,7 +88,8 @@ void Snapshots::require_single_precision_range(const StagedLeaves& leaves, const
     for (std::size_t n = 0; n < fields_.size(); ++n) {
         const bool is_positive = fields_[n] == field::density || fields_[n] == field::energy;
         if (largest[n] > FLT_MAX || (is_positive && largest[n] < FLT_MIN))
-            throw RunError("{} reaches {:.3g}, beyond single precision; set output.precision = \"double\"", leaves.fields[n].name, largest[n]);
+            throw RunError("{} reaches {:.3g}, beyond single precision; set output.precision = \"double\"",
+                           leaves.fields[n].name, largest[n]);
     }
 }
 

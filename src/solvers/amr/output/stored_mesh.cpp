@@ -33,14 +33,18 @@ void save_mesh(io::CheckpointWriter& checkpoint, const Mesh& mesh, const exec::F
     }
 
     const auto first = static_cast<std::size_t>(mesh.ranks().sum_before(mesh.blocks().count));
-    const auto rows = [&](std::size_t width) { return io::Box::rows(static_cast<std::size_t>(mesh.total_blocks()), first, keys.size(), width); };
+    const auto rows = [&](std::size_t width) {
+        return io::Box::rows(static_cast<std::size_t>(mesh.total_blocks()), first, keys.size(), width);
+    };
     checkpoint.write("leaves", "1", rows(key_width), reinterpret_cast<const int*>(keys.data()));
     const auto values = std::make_unique_for_overwrite<double[]>(keys.size() * geometry.block_cells());
     const exec::FieldView view = fields.view();
     for (int field = 0; field < fields.count(); ++field) {
-        download_cells("checkpoint.stage", mesh, 1, values.get(), FLUMEN_LAMBDA(int /*n*/, int cell) { return view(field, cell); });
+        download_cells("checkpoint.stage", mesh, 1, values.get(),
+                       [=] FLUMEN_DEVICE(int /*n*/, int cell) { return view(field, cell); });
         const exec::FieldInfo& info = fields.fields()[field];
-        checkpoint.write("fields/" + info.name, info.unit, rows(static_cast<std::size_t>(geometry.block_cells())), values.get());
+        checkpoint.write("fields/" + info.name, info.unit, rows(static_cast<std::size_t>(geometry.block_cells())),
+                         values.get());
     }
 }
 
@@ -59,16 +63,19 @@ StoredMesh::StoredMesh(const io::CheckpointReader& checkpoint)
 }
 
 bool StoredMesh::fits(const Geometry& other) const {
-    bool same = other.dimensions == geometry_.dimensions && other.block_shift == geometry_.block_shift && other.levels >= geometry_.levels;
+    bool same = other.dimensions == geometry_.dimensions && other.block_shift == geometry_.block_shift &&
+                other.levels >= geometry_.levels;
     for (int axis = 0; axis < geometry_.dimensions; ++axis)
         same = same && other.roots[axis] == geometry_.roots[axis] && other.lower[axis] == geometry_.lower[axis] &&
-               other.base_spacing[axis] == geometry_.base_spacing[axis] && other.periodic[axis] == geometry_.periodic[axis];
+               other.base_spacing[axis] == geometry_.base_spacing[axis] &&
+               other.periodic[axis] == geometry_.periodic[axis];
     return same;
 }
 
 std::vector<BlockKey> StoredMesh::keys(std::size_t first, std::size_t count) const {
     std::vector<BlockKey> keys(count);
-    checkpoint_.read("leaves", io::Box::rows(leaf_count_, first, count, key_width), reinterpret_cast<int*>(keys.data()));
+    checkpoint_.read("leaves", io::Box::rows(leaf_count_, first, count, key_width),
+                     reinterpret_cast<int*>(keys.data()));
     return keys;
 }
 
@@ -88,7 +95,9 @@ void StoredMesh::load(const Mesh& mesh, exec::FieldSet& fields) const {
     const auto first = static_cast<std::size_t>(mesh.ranks().sum_before(mesh.blocks().count));
     mesh.fit(fields);
     for (int field = 0; field < fields.count(); ++field)
-        upload_cells(mesh, values(fields.fields()[field].name, first, static_cast<std::size_t>(mesh.blocks().count)).data(), &fields.view()(field, 0));
+        upload_cells(mesh,
+                     values(fields.fields()[field].name, first, static_cast<std::size_t>(mesh.blocks().count)).data(),
+                     &fields.view()(field, 0));
 }
 
 }  // namespace flumen::amr

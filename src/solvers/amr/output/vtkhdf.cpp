@@ -46,8 +46,9 @@ private:
         for (const char* part : {"", "/CellData", "/PointData", "/FieldData"}) file.add_group(group + part);
         file.add_group(fmt::format("/flumen/Level{}", number));
         // VTK rejects flat boxes, so 2D cells get a depth: their width along x.
-        file.set_attribute<double>(group, "Spacing", std::array{geometry.spacing(number, 0), geometry.spacing(number, 1),
-                                                                geometry.spacing(number, geometry.dimensions == 3 ? 2 : 0)});
+        file.set_attribute<double>(group, "Spacing",
+                                   std::array{geometry.spacing(number, 0), geometry.spacing(number, 1),
+                                              geometry.spacing(number, geometry.dimensions == 3 ? 2 : 0)});
         std::vector<int> boxes;
         std::vector<int> is_leaf;
         for (const auto& block : level.blocks) {
@@ -58,16 +59,20 @@ private:
             is_leaf.push_back(static_cast<int>(block.is_leaf));
         }
         file.write(group + "/AMRBox", io::Box::rows(level.total, level.first, level.blocks.size(), 6), boxes.data());
-        file.write(fmt::format("/flumen/Level{}/is_leaf", number), {{level.total}, {level.first}, {level.blocks.size()}}, is_leaf.data());
-        if (geometry.dimensions == 2) mark_covered_cells(file, group, level, static_cast<std::size_t>(geometry.block_cells()));
+        file.write(fmt::format("/flumen/Level{}/is_leaf", number),
+                   {{level.total}, {level.first}, {level.blocks.size()}}, is_leaf.data());
+        if (geometry.dimensions == 2)
+            mark_covered_cells(file, group, level, static_cast<std::size_t>(geometry.block_cells()));
     }
 
     /// VTK finds them itself only in boxes more than one cell deep.
-    static void mark_covered_cells(io::Hdf5File& file, const std::string& group, const Hierarchy::Level& level, std::size_t cells) {
+    static void mark_covered_cells(io::Hdf5File& file, const std::string& group, const Hierarchy::Level& level,
+                                   std::size_t cells) {
         constexpr std::uint8_t refined_cell = 8;  // vtkDataSetAttributes::REFINEDCELL
         std::vector<std::uint8_t> marks;
         for (const auto& block : level.blocks) marks.insert(marks.end(), cells, block.is_leaf ? 0 : refined_cell);
-        file.write(group + "/CellData/vtkGhostType", {{level.total * cells}, {level.first * cells}, {marks.size()}}, marks.data());
+        file.write(group + "/CellData/vtkGhostType", {{level.total * cells}, {level.first * cells}, {marks.size()}},
+                   marks.data());
     }
 
     static void write_fields(io::Hdf5File& file, const Hierarchy& hierarchy, int number, io::Storage storage) {
@@ -83,18 +88,22 @@ private:
             }
             const auto& [name, unit] = hierarchy.fields()[field];
             const auto dataset = fmt::format("/VTKHDF/Level{}/CellData/{}", number, name);
-            file.write(dataset, {{level.total * cells}, {level.first * cells}, {values.size()}}, values.data(), storage);
+            file.write(dataset, {{level.total * cells}, {level.first * cells}, {values.size()}}, values.data(),
+                       storage);
             file.set_attribute(dataset, "unit", unit);
-            file.write(fmt::format("/flumen/Level{}/{}_range", number, name), io::Box::rows(level.total, level.first, level.blocks.size(), 2), ranges.data());
+            file.write(fmt::format("/flumen/Level{}/{}_range", number, name),
+                       io::Box::rows(level.total, level.first, level.blocks.size(), 2), ranges.data());
         }
     }
 
     bool compressed_;
 };
 
-const Formats::Entry<Vtkhdf> vtkhdf{
-    "vtkhdf",
-    {{.path = "output.compress", .type = config::Type::flag, .help = "vtkhdf: shuffle and deflate, which lose nothing but are slow.", .fallback = "false"}}};
+const Formats::Entry<Vtkhdf> vtkhdf{"vtkhdf",
+                                    {{.path = "output.compress",
+                                      .type = config::Type::flag,
+                                      .help = "vtkhdf: shuffle and deflate, which lose nothing but are slow.",
+                                      .fallback = "false"}}};
 
 }  // namespace
 }  // namespace flumen::amr

@@ -19,16 +19,20 @@ Thresholds read_thresholds(const config::Section& entry, const char* default_abo
 
 void mark_differences(const MarkJob& job, const Differences& differences) {
     const GasView gas = job.gas;
-    const auto prepare = FLUMEN_LAMBDA(const Patch& patch) {
+    const auto prepare = [=] FLUMEN_DEVICE(const Patch& patch) {
         patch.foreach_cell(1, [&](int p, int cell) {
             const Primitive w = gas.primitive(cell);
             FLUMEN_UNROLL
             for (int n = 0; n < field::gas_count; ++n) patch.temporary(n)[p] = w[n];
         });
     };
-    const auto judge = FLUMEN_LAMBDA(const Patch& patch, int p, const Int3& /*at*/) {
-        const auto beside = [&](int n, int axis, int side) { return patch.temporary(n)[p + side * patch.stride(axis)]; };
-        return differences.judge<3>({{beside(0, 0, 0), beside(1, 0, 0), beside(2, 0, 0), beside(3, 0, 0), beside(4, 0, 0)}}, gas.gas.gamma, beside);
+    const auto judge = [=] FLUMEN_DEVICE(const Patch& patch, int p, const Int3& /*at*/) {
+        const auto beside = [&](int n, int axis, int side) {
+            return patch.temporary(n)[p + side * patch.stride(axis)];
+        };
+        return differences.judge<3>(
+            {{beside(0, 0, 0), beside(1, 0, 0), beside(2, 0, 0), beside(3, 0, 0), beside(4, 0, 0)}}, gas.gas.gamma,
+            beside);
     };
     mark_cells("refine.differences", job, {.halo = 1, .temporaries = field::gas_count}, prepare, judge);
 }
@@ -37,15 +41,18 @@ template <bool second_derivative>
 class ByDifferences : public Criterion {
 public:
     ByDifferences(const config::Section& entry, const GasModel& /*model*/) {
-        entry.set_default("fields", second_derivative ? R"(["density", "pressure"])" : R"(["density", "pressure", "velocity"])");
+        entry.set_default("fields",
+                          second_derivative ? R"(["density", "pressure"])" : R"(["density", "pressure", "velocity"])");
         const auto fields = entry.texts("fields");
         if (fields.empty()) entry.refuse("fields", "is empty");
-        differences_ = {.measure = second_derivative ? Differences::Measure::second_derivative : Differences::Measure::gradient,
-                        .of_density = std::ranges::count(fields, "density") != 0,
-                        .of_pressure = std::ranges::count(fields, "pressure") != 0,
-                        .of_velocity = std::ranges::count(fields, "velocity") != 0,
-                        .limits = second_derivative ? read_thresholds(entry, "0.8", 0.25) : read_thresholds(entry, "0.05", 0.4)};
-        if (second_derivative && differences_.of_velocity) entry.refuse("fields", "may name velocity only for the criterion gradient");
+        differences_ = {
+            .measure = second_derivative ? Differences::Measure::second_derivative : Differences::Measure::gradient,
+            .of_density = std::ranges::count(fields, "density") != 0,
+            .of_pressure = std::ranges::count(fields, "pressure") != 0,
+            .of_velocity = std::ranges::count(fields, "velocity") != 0,
+            .limits = second_derivative ? read_thresholds(entry, "0.8", 0.25) : read_thresholds(entry, "0.05", 0.4)};
+        if (second_derivative && differences_.of_velocity)
+            entry.refuse("fields", "may name velocity only for the criterion gradient");
     }
 
     void mark(const MarkJob& job) const override { mark_differences(job, differences_); }
@@ -57,12 +64,13 @@ private:
 
 class CellMass : public Criterion {
 public:
-    CellMass(const config::Section& entry, const GasModel& model) : limits_(read_thresholds(entry, nullptr, 0.8 / (1 << model.dimensions))) {}
+    CellMass(const config::Section& entry, const GasModel& model)
+        : limits_(read_thresholds(entry, nullptr, 0.8 / (1 << model.dimensions))) {}
 
     void mark(const MarkJob& job) const override {
-        mark_points("refine.mass", job, limits_, FLUMEN_LAMBDA(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& /*at*/) {
-            return w.density() * geometry.cell_volume(key.level);
-        });
+        mark_points("refine.mass", job, limits_,
+                    [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key,
+                                      const Int3& /*at*/) { return w.density() * geometry.cell_volume(key.level); });
     }
 
 private:
@@ -73,15 +81,16 @@ private:
 class JeansLength : public Criterion {
 public:
     JeansLength(const config::Section& entry, const GasModel& model)
-        : limits_(read_thresholds(entry, "0.25", 0.4)), factor_(entry.number("gravitational_constant") / (std::numbers::pi * model.gas.gamma)) {}
+        : limits_(read_thresholds(entry, "0.25", 0.4)),
+          factor_(entry.number("gravitational_constant") / (std::numbers::pi * model.gas.gamma)) {}
 
     void mark(const MarkJob& job) const override {
         const double factor = factor_;
-        mark_points("refine.jeans", job, limits_, FLUMEN_LAMBDA(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& /*at*/) {
-            double size = 0;
-            for (int axis = 0; axis < geometry.dimensions; ++axis) size = larger(size, geometry.spacing(key.level, axis));
-            return size * w.density() * std::sqrt(factor / w.pressure());
-        });
+        mark_points(
+            "refine.jeans", job, limits_,
+            [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& /*at*/) {
+                return geometry.cell_size(key.level) * w.density() * std::sqrt(factor / w.pressure());
+            });
     }
 
 private:
@@ -97,9 +106,11 @@ public:
 
     void mark(const MarkJob& job) const override {
         const double down = down_;
-        mark_points("refine.downflow", job, limits_, FLUMEN_LAMBDA(const Primitive& w, const Geometry& geometry, const BlockKey& /*key*/, const Int3& /*at*/) {
-            return down * (geometry.dimensions == 3 ? w.velocity(2) : w.velocity(1));
-        });
+        mark_points("refine.downflow", job, limits_,
+                    [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& /*key*/,
+                                      const Int3& /*at*/) {
+                        return down * (geometry.dimensions == 3 ? w.velocity(2) : w.velocity(1));
+                    });
     }
 
 private:
@@ -109,17 +120,25 @@ private:
 
 const Criteria::Entry<ByDifferences<false>> gradient{
     "gradient",
-    {{.path = "refine.fields", .type = Type::choice, .help = "gradient and second_derivative: what they look at. Default: all three for gradient; second_derivative cannot take velocity.",
-      .shape = config::Shape::list, .choices = {"density", "pressure", "velocity"}}}};
+    {{.path = "refine.fields",
+      .type = Type::choice,
+      .help = "gradient and second_derivative: what they look at. Default: all three for gradient; second_derivative "
+              "cannot take velocity.",
+      .shape = config::Shape::list,
+      .choices = {"density", "pressure", "velocity"}}}};
 const Criteria::Entry<ByDifferences<true>> second_derivative{"second_derivative"};
 const Criteria::Entry<CellMass> mass{"mass"};
-const Criteria::Entry<JeansLength> jeans{
-    "jeans",
-    {{.path = "refine.gravitational_constant", .help = "jeans: G.", .unit = "length^3/(mass time^2)", .range = config::positive}}};
-const Criteria::Entry<Downflow> downflow{
-    "downflow",
-    {{.path = "refine.down", .type = Type::choice, .help = "downflow: the end of the last axis that is down.", .fallback = "\"lower\"",
-      .choices = {"lower", "upper"}}}};
+const Criteria::Entry<JeansLength> jeans{"jeans",
+                                         {{.path = "refine.gravitational_constant",
+                                           .help = "jeans: G.",
+                                           .unit = "length^3/(mass time^2)",
+                                           .range = config::positive}}};
+const Criteria::Entry<Downflow> downflow{"downflow",
+                                         {{.path = "refine.down",
+                                           .type = Type::choice,
+                                           .help = "downflow: the end of the last axis that is down.",
+                                           .fallback = "\"lower\"",
+                                           .choices = {"lower", "upper"}}}};
 
 }  // namespace
 }  // namespace flumen::amr

@@ -31,8 +31,11 @@ struct Differences {
             } else {
                 FLUMEN_UNROLL
                 for (int side = -1; side <= 1; side += 2)
-                    any = any | (how == Measure::gradient ? gradient(w[n], beside(n, axis, side))
-                                                          : velocity_jump(w, gamma, {beside(1, axis, side), beside(2, axis, side), beside(3, axis, side)}));
+                    any = any |
+                          (how == Measure::gradient
+                               ? gradient(w[n], beside(n, axis, side))
+                               : velocity_jump(w, gamma,
+                                               {beside(1, axis, side), beside(2, axis, side), beside(3, axis, side)}));
             }
         }
         return any;
@@ -44,7 +47,8 @@ struct Differences {
         FLUMEN_UNROLL
         for (int n = 0; n <= 4; n += 4) {
             if (!(n == 0 ? of_density : of_pressure)) continue;
-            measure == Measure::gradient ? apply(Constant<Measure::gradient>(), n) : apply(Constant<Measure::second_derivative>(), n);
+            measure == Measure::gradient ? apply(Constant<Measure::gradient>(), n)
+                                         : apply(Constant<Measure::second_derivative>(), n);
         }
         if (of_velocity) apply(Constant<Measure::velocity_jump>(), 1);
     }
@@ -52,7 +56,8 @@ struct Differences {
     template <int dimensions, class Beside>
     FLUMEN_INLINE Verdict judge(const Primitive& w, double gamma, const Beside& beside) const {
         Verdict any{};
-        foreach_measure([&](auto how, int n) { any = any | judge_by<dimensions, decltype(how)::value>(n, w, gamma, beside); });
+        foreach_measure(
+            [&](auto how, int n) { any = any | judge_by<dimensions, decltype(how)::value>(n, w, gamma, beside); });
         return any;
     }
 
@@ -60,14 +65,17 @@ private:
     template <Measure how>
     using Constant = std::integral_constant<Measure, how>;
 
-    FLUMEN_INLINE Verdict gradient(double own, double other) const { return limits.judge(std::fabs(own - other), larger(own, other)); }
+    FLUMEN_INLINE Verdict gradient(double own, double other) const {
+        return limits.judge(std::fabs(own - other), larger(own, other));
+    }
 
     /// The second difference over the first, with a filter for ripples (Löhner 1987).
     FLUMEN_INLINE Verdict second_derivative(double below, double centre, double above) const {
         constexpr double ripple = 0.01;
         const double left = centre - below;
         const double right = above - centre;
-        return limits.judge(std::fabs(right - left), std::fabs(left) + std::fabs(right) + ripple * (below + 2 * centre + above));
+        return limits.judge(std::fabs(right - left),
+                            std::fabs(left) + std::fabs(right) + ripple * (below + 2 * centre + above));
     }
 
     /// |Δv| over the speed of sound, squared.

@@ -11,11 +11,13 @@ template <class Prepare, class Judge>
 void mark_cells(const char* name, const MarkJob& job, PatchShape shape, const Prepare& prepare, const Judge& judge) {
     const Marking marking = job.marking;
     const int* only_where = job.only_where;
-    foreach_patch(name, job.mesh, shape, FLUMEN_LAMBDA(const Patch& patch) {
+    foreach_patch(name, job.mesh, shape, [=] FLUMEN_DEVICE(const Patch& patch) {
         if (patch.key.level > marking.max_level || (only_where != nullptr && only_where[patch.leaf] == 0)) return;
         prepare(patch);
         std::uint32_t requests = 0;
-        patch.foreach_place({}, {}, [&](int p, const Int3& at) { requests |= marking.request(judge(patch, p, at), patch.mesh.geometry.block(), at); });
+        patch.foreach_place({}, {}, [&](int p, const Int3& at) {
+            requests |= marking.request(judge(patch, p, at), patch.mesh.geometry.block(), at);
+        });
         const Marks marks = marking.marks_for(requests, patch.key.level);
         patch.team.merge_or(&marking.marks[patch.leaf].finer, marks.finer);
         patch.team.merge_or(&marking.marks[patch.leaf].hold, marks.hold);
@@ -26,10 +28,12 @@ void mark_cells(const char* name, const MarkJob& job, PatchShape shape, const Pr
 template <class Measure>
 void mark_points(const char* name, const MarkJob& job, Thresholds limits, const Measure& measure) {
     const GasView gas = job.gas;
-    mark_cells(name, job, {.halo = 0, .temporaries = 0}, FLUMEN_LAMBDA(const Patch& /*patch*/){},
-               FLUMEN_LAMBDA(const Patch& patch, int /*p*/, const Int3& at) {
-                   return limits.judge(measure(gas.primitive(patch.mesh.cell(patch.leaf, at)), patch.mesh.geometry, patch.key, at), 1);
-               });
+    mark_cells(
+        name, job, {.halo = 0, .temporaries = 0}, [=] FLUMEN_DEVICE(const Patch& /*patch*/) {},
+        [=] FLUMEN_DEVICE(const Patch& patch, int /*p*/, const Int3& at) {
+            return limits.judge(
+                measure(gas.primitive(patch.mesh.cell(patch.leaf, at)), patch.mesh.geometry, patch.key, at), 1);
+        });
 }
 
 }  // namespace flumen::amr

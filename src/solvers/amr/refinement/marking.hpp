@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "solvers/amr/mesh/balance.hpp"
 
@@ -9,11 +10,13 @@ namespace flumen::amr {
 
 /// A cell that is neither lets its block coarsen. The gap between the two gives hysteresis.
 struct Verdict {
-    bool refine;
-    bool hold;
+    // On the CPU as wide as the doubles that they come from, or the loops do not vectorise.
+    using Flag = std::conditional_t<exec::on_gpu, bool, std::int64_t>;
+    Flag refine;
+    Flag hold;
 
     FLUMEN_INLINE Verdict operator|(const Verdict& other) const {
-        return {static_cast<bool>(int{refine} | int{other.refine}), static_cast<bool>(int{hold} | int{other.hold})};
+        return {static_cast<Flag>(refine | other.refine), static_cast<Flag>(hold | other.hold)};
     }
 };
 
@@ -23,7 +26,7 @@ struct Thresholds {
 
     /// Judges numerator/denominator without dividing.
     FLUMEN_INLINE Verdict judge(double numerator, double denominator) const {
-        return {numerator > above * denominator, numerator > below * denominator};
+        return {Verdict::Flag{numerator > above * denominator}, Verdict::Flag{numerator > below * denominator}};
     }
 };
 

@@ -7,19 +7,36 @@ namespace flumen::amr {
 std::vector<config::Key> Refinement::keys() {
     using config::Type;
     std::vector<config::Key> keys{
-        {.path = "mesh.regrid_every", .type = Type::integer, .help = "Steps between regrids.", .fallback = "1", .range = {.least = 1}},
-        {.path = "mesh.buffer", .type = Type::integer,
-         .help = "Cells around a marked cell that are refined with it, at most a block's edge. Default: regrid_every + 1, which a wave cannot cross between regrids.",
+        {.path = "mesh.regrid_every",
+         .type = Type::integer,
+         .help = "Steps between regrids.",
+         .fallback = "1",
+         .range = {.least = 1}},
+        {.path = "mesh.buffer",
+         .type = Type::integer,
+         .help = "Cells around a marked cell that are refined with it, at most a block's edge. Default: regrid_every + "
+                 "1, which a wave cannot cross between regrids.",
          .range = {0, 32}},
         {.path = "refine.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
-        {.path = "refine.criterion", .type = Type::choice,
-         .help = "What is measured. A block refines if any criterion asks at any cell, and coarsens if none holds it.", .fallback = "\"gradient\"",
+        {.path = "refine.criterion",
+         .type = Type::choice,
+         .help = "What is measured. A block refines if any criterion asks at any cell, and coarsens if none holds it.",
+         .fallback = "\"gradient\"",
          .choices = Criteria::names()},
-        {.path = "refine.above", .help = "Refine where the measure is above this. Default: 0.05 for gradient, 0.8 for second_derivative, 0.25 for jeans.",
+        {.path = "refine.above",
+         .help = "Refine where the measure is above this. Default: 0.05 for gradient, 0.8 for second_derivative, 0.25 "
+                 "for jeans.",
          .range = config::positive},
-        {.path = "refine.below", .help = "Coarsen where it is below this. Default: a share of above at which new blocks stay.", .range = {.least = 0}},
-        {.path = "refine.max_level", .type = Type::integer, .help = "The finest level that this criterion asks for. Default: mesh.levels.", .range = {0, 20}},
-        {.path = "refine.until", .help = "After this time the criterion is dropped; 0 applies it to the initial state only.", .unit = "time"},
+        {.path = "refine.below",
+         .help = "Coarsen where it is below this. Default: a share of above at which new blocks stay.",
+         .range = {.least = 0}},
+        {.path = "refine.max_level",
+         .type = Type::integer,
+         .help = "The finest level that this criterion asks for. Default: mesh.levels.",
+         .range = {0, 20}},
+        {.path = "refine.until",
+         .help = "After this time the criterion is dropped; 0 applies it to the initial state only.",
+         .unit = "time"},
     };
     std::ranges::copy(Criteria::keys(), std::back_inserter(keys));
     return keys;
@@ -29,15 +46,19 @@ Refinement::Refinement(config::Case& settings, const Geometry& geometry, const G
     const auto mesh = settings.table("mesh");
     every_ = mesh.integer("regrid_every");
     if (!mesh.has("buffer") && every_ >= geometry.block())
-        mesh.refuse("regrid_every", fmt::format("lets waves outrun the refined cells; keep it below the block edge, {}, or set mesh.buffer", geometry.block()));
+        mesh.refuse(
+            "regrid_every",
+            fmt::format("lets waves outrun the refined cells; keep it below the block edge, {}, or set mesh.buffer",
+                        geometry.block()));
     buffer_ = static_cast<int>(mesh.has("buffer") ? mesh.integer("buffer") : every_ + 1);
-    if (buffer_ > geometry.block()) mesh.refuse("buffer", fmt::format("must not exceed the block edge, {}", geometry.block()));
+    if (buffer_ > geometry.block())
+        mesh.refuse("buffer", fmt::format("must not exceed the block edge, {}", geometry.block()));
 
     for (const auto& entry : settings.entries("refine", geometry.levels > 0)) {
         if (entry.has("name")) entry.text("name");
         const auto max_level = entry.has("max_level") ? static_cast<int>(entry.integer("max_level")) : geometry.levels;
         entries_.push_back({Criteria::make(entry.text("criterion"), entry, model), std::min(max_level, geometry.levels),
- entry.has("until") ? entry.number("until") : exec::infinity});
+                            entry.has("until") ? entry.number("until") : exec::infinity});
     }
 }
 
@@ -62,7 +83,7 @@ exec::Array<Marks>& Refinement::finish(const Mesh& mesh, const GasView& gas, dou
 exec::Array<Marks>& Refinement::mark_initial(const Mesh& mesh, const GasView& gas, double time) {
     marks_.upload(std::vector(static_cast<std::size_t>(mesh.blocks().count), Marks{.hold = 1U << no_direction}));
     for (const auto& entry : entries_)
- if (time <= entry.until) entry.criterion->mark({mesh, gas, time, marking_of(entry)});
+        if (time <= entry.until) entry.criterion->mark({mesh, gas, time, marking_of(entry)});
     return marks_;
 }
 

@@ -12,9 +12,10 @@ struct Remembered {
 
 void mark_by_formula(const MarkJob& job, exec::FormulaView where) {
     const double time = job.time;
-    mark_points("refine.region", job, {0, 0}, FLUMEN_LAMBDA(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& at) {
-        return where(0, local_variables(geometry.position(key, at), time, w).items);
-    });
+    mark_points("refine.region", job, {0, 0},
+                [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& at) {
+                    return where(0, local_variables(geometry, key, at, time, w).items);
+                });
 }
 
 class Region : public Criterion {
@@ -22,14 +23,15 @@ public:
     Region(const config::Section& entry, const GasModel& /*model*/) {
         const config::Formula formula = entry.field("where");
         where_.add(formula);
-        is_fixed_ = formula.variables_used() <= 3;
+        is_fixed_ = formula.variables_used() <= fixed_local_variables;
     }
 
     /// A formula costs more than a step, so one of the position alone is evaluated once for each block.
     void mark(const MarkJob& job) const override {
         if (!is_fixed_) return mark_by_formula(job, where_.view());
         const int count = job.mesh.blocks().count;
-        if (by_slot_.count() != job.mesh.slot_count()) by_slot_.assign_bytes(static_cast<std::size_t>(job.mesh.slot_count()), 0xFF);
+        if (by_slot_.count() != job.mesh.slot_count())
+            by_slot_.assign_bytes(static_cast<std::size_t>(job.mesh.slot_count()), 0xFF);
         is_new_.resize(static_cast<std::size_t>(count));
         fresh_.assign_bytes(is_new_.size(), 0);
         const Leaf* leaves = job.mesh.view().leaves;
@@ -38,9 +40,12 @@ public:
         Marks* fresh = fresh_.data();
         Marks* marks = job.marking.marks;
 
-        exec::for_each("region.look_up", count, FLUMEN_LAMBDA(int leaf) { is_new[leaf] = by_slot[leaves[leaf].slot].key == leaves[leaf].key ? 0 : 1; });
-        mark_by_formula({job.mesh, job.gas, job.time, {fresh, job.marking.max_level, job.marking.buffer}, is_new}, where_.view());
-        exec::for_each("region.apply", count, FLUMEN_LAMBDA(int leaf) {
+        exec::for_each("region.look_up", count, [=] FLUMEN_DEVICE(int leaf) {
+            is_new[leaf] = by_slot[leaves[leaf].slot].key == leaves[leaf].key ? 0 : 1;
+        });
+        mark_by_formula({job.mesh, job.gas, job.time, {fresh, job.marking.max_level, job.marking.buffer}, is_new},
+                        where_.view());
+        exec::for_each("region.apply", count, [=] FLUMEN_DEVICE(int leaf) {
             Remembered& known = by_slot[leaves[leaf].slot];
             if (is_new[leaf] != 0) known = {leaves[leaf].key, fresh[leaf]};
             marks[leaf] = {marks[leaf].finer | known.marks.finer, marks[leaf].hold | known.marks.hold};
@@ -55,10 +60,11 @@ private:
     mutable exec::Array<Marks> fresh_;
 };
 
-const Criteria::Entry<Region> region{
-    "region",
-    {{.path = "refine.where", .type = config::Type::field, .help = "region: refine where this is above zero at a cell's centre.",
-      .variables = local_variable_names()}}};
+const Criteria::Entry<Region> region{"region",
+                                     {{.path = "refine.where",
+                                       .type = config::Type::field,
+                                       .help = "region: refine where this is above zero at a cell's centre.",
+                                       .variables = local_variable_names()}}};
 
 }  // namespace
 }  // namespace flumen::amr

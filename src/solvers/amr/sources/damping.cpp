@@ -12,9 +12,10 @@ public:
 
     void apply(const Mesh& mesh, const GasView& gas, double time, double dt, Ledger& ledger) const override {
         const exec::FormulaView rate = rate_.view();
-        ledger.energy_added += sum_cells<1>("source.damping", mesh, FLUMEN_LAMBDA(const Cell& cell) {
+        ledger.energy_added += sum_cells<1>("source.damping", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             const Primitive w = gas.primitive(cell.index);
-            const double factor = std::exp(-dt * rate(0, local_variables(cell.position(), time + dt / 2, w).items));
+            const double factor = std::exp(
+                -dt * rate(0, local_variables(cell.mesh.geometry, cell.key, cell.at(), time + dt / 2, w).items));
             const double gain = 0.5 * w.density() * w.speed_squared() * (factor * factor - 1);
             for (int axis = 0; axis < 3; ++axis) gas.fields(field::momentum + axis, cell.index) *= factor;
             gas.fields(field::energy, cell.index) += gain;
@@ -26,10 +27,12 @@ private:
     exec::FormulaSet rate_;
 };
 
-const Sources::Entry<Damping> damping{
-    "damping",
-    {{.path = "source.rate", .type = config::Type::field, .help = "damping: the rate at which the velocity decays.", .unit = "1/time",
-      .variables = local_variable_names()}}};
+const Sources::Entry<Damping> damping{"damping",
+                                      {{.path = "source.rate",
+                                        .type = config::Type::field,
+                                        .help = "damping: the rate at which the velocity decays.",
+                                        .unit = "1/time",
+                                        .variables = local_variable_names()}}};
 
 }  // namespace
 }  // namespace flumen::amr

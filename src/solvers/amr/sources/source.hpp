@@ -17,7 +17,9 @@ public:
     /// Advances `gas` from `time` by `dt`, and enters the mass and energy that it adds in the ledger.
     virtual void apply(const Mesh& mesh, const GasView& gas, double time, double dt, Ledger& ledger) const = 0;
     /// The longest step that it allows.
-    virtual double time_step(const Mesh& /*mesh*/, const GasView& /*gas*/, double /*time*/) const { return std::numeric_limits<double>::infinity(); }
+    virtual double time_step(const Mesh& /*mesh*/, const GasView& /*gas*/, double /*time*/) const {
+        return std::numeric_limits<double>::infinity();
+    }
 };
 
 using Sources = config::Registry<Source, const config::Section&, const GasModel&>;

@@ -1,5 +1,5 @@
-// The fused update of the gas: load, primitives, slopes, predictor, fluxes, update, next time step and refinement marks.
-// update_cpu.cpp and update_cuda.cpp each put their own loops around the same physics.
+// The fused update of the gas: load, primitives, slopes, predictor, fluxes, update, next time step and refinement
+// marks. update_cpu.cpp and update_cuda.cpp each put their own loops around the same physics.
 #pragma once
 
 #include <cstdint>
@@ -55,7 +55,8 @@ struct UpdateJob {
 
 /// The signal rate of an updated cell, infinite if the update must be redone. With dual energy the pressure
 /// comes later, from the entropy, so only the density is judged here.
-FLUMEN_INLINE double rate_after(const Conserved& u, const IdealGas& gas, const Real3& inverse_spacing, bool dual_energy) {
+FLUMEN_INLINE double rate_after(const Conserved& u, const IdealGas& gas, const Real3& inverse_spacing,
+                                bool dual_energy) {
     if (dual_energy) return u[field::density] > 0 && std::fabs(u[field::energy]) < exec::infinity ? 0 : exec::infinity;
     return gas.signal_rate(gas.to_primitive(u), inverse_spacing);
 }

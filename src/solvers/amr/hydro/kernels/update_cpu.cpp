@@ -57,12 +57,13 @@ struct Reconstruction {
     Planes upper_z;
 };
 
-[[gnu::noinline]] void convert(Span span, Planes from, Planes to, IdealGas gas) {
+[[gnu::noinline, gnu::flatten]] void convert(Span span, Planes from, Planes to, IdealGas gas) {
     sweep(span, [&](std::ptrdiff_t p) { to.write(p, gas.to_primitive(from.read<Conserved>(p))); });
 }
 
 template <int dimensions>
-[[gnu::noinline]] void reconstruct(Span span, std::ptrdiff_t pitch, Vec<Planes, 3> w, Reconstruction out, Real3 courant, double limiter, double gamma) {
+[[gnu::noinline, gnu::flatten]] void reconstruct(Span span, std::ptrdiff_t pitch, Vec<Planes, 3> w, Reconstruction out,
+                                                 Real3 courant, double limiter, double gamma) {
     sweep(span, [&](std::ptrdiff_t p) {
         const Primitive centre = w[1].read(p);
         Vec<Primitive, 3> half;
@@ -81,21 +82,23 @@ template <int dimensions>
 }
 
 template <class Solver, int axis>
-[[gnu::noinline]] void solve_in_plane(Span span, std::ptrdiff_t step, Planes centre, Planes half, Planes flux, IdealGas gas) {
+[[gnu::noinline, gnu::flatten]] void solve_in_plane(Span span, std::ptrdiff_t step, Planes centre, Planes half,
+                                                    Planes flux, IdealGas gas) {
     sweep(span, [&](std::ptrdiff_t p) {
-        flux.write(p, Solver::template flux<axis>(at_face(centre.read(p - step), half.read(p - step), 1), at_face(centre.read(p), half.read(p), -1), gas));
+        flux.write(p, Solver::template flux<axis>(at_face(centre.read(p - step), half.read(p - step), 1),
+                                                  at_face(centre.read(p), half.read(p), -1), gas));
     });
 }
 
 /// The fluxes replace the left states.
 template <class Solver>
-[[gnu::noinline]] void solve_between_planes(Span span, Planes left, Planes right, IdealGas gas) {
+[[gnu::noinline, gnu::flatten]] void solve_between_planes(Span span, Planes left, Planes right, IdealGas gas) {
     sweep(span, [&](std::ptrdiff_t p) { left.write(p, Solver::template flux<2>(left.read(p), right.read(p), gas)); });
 }
 
 /// What the cells of plane k request by one measure of primitive n.
 template <int dimensions, int block, Differences::Measure how>
-[[gnu::noinline]] std::uint32_t watch_plane(Watch watch, int n, Vec<Planes, 3> w, double gamma, int k) {
+[[gnu::noinline, gnu::flatten]] std::uint32_t watch_plane(Watch watch, int n, Vec<Planes, 3> w, double gamma, int k) {
     constexpr std::ptrdiff_t pitch = block + 2 * halo_width;
     if (how != Differences::Measure::velocity_jump)  // then it can be judged as primitive 0, at a fixed place
         for (Planes& planes : w.items) planes.first = planes.of(n);
@@ -103,9 +106,11 @@ template <int dimensions, int block, Differences::Measure how>
     for (int j = 0; j < block; ++j) {
         const auto verdict_on = [&](std::ptrdiff_t i) {
             const std::ptrdiff_t p = i + halo_width + (j + halo_width) * pitch;
-            return watch.differences.judge_by<dimensions, how>(0, w[1].read(p), gamma, [&](int variable, int axis, int side) {
-                return axis == 2 ? w[1 + side].of(variable)[p] : w[1].of(variable)[p + side * (axis == 0 ? 1 : pitch)];
-            });
+            return watch.differences.judge_by<dimensions, how>(
+                0, w[1].read(p), gamma, [&](int variable, int axis, int side) {
+                    return axis == 2 ? w[1 + side].of(variable)[p]
+                                     : w[1].of(variable)[p + side * (axis == 0 ? 1 : pitch)];
+                });
         };
         // The first and the last refining cell of a row reach as far as any.
         std::int64_t refine = 0;
@@ -113,11 +118,11 @@ template <int dimensions, int block, Differences::Measure how>
 #pragma GCC unroll 1
         for (std::int64_t i = 0; i < block; ++i) {
             const Verdict verdict = verdict_on(i);
-            refine |= verdict.refine ? std::int64_t{1} << i : 0;
-            hold |= verdict.hold ? 1 : 0;
+            refine |= verdict.refine << i;
+            hold |= verdict.hold;
         }
         const auto cells = static_cast<std::uint64_t>(refine);
-        const Verdict row{refine != 0, hold != 0};
+        const Verdict row{refine, hold};
         requests |= watch.marking.request(row, block, {std::countr_zero(cells), j, k});
         requests |= watch.marking.request(row, block, {63 - std::countl_zero(cells), j, k});
     }
@@ -129,7 +134,8 @@ class March {
 public:
     static constexpr int plane_sets = 15;
 
-    March(const UpdateJob& job, int leaf, double* scratch) : job_(job), leaf_(leaf), inverse_spacing_(job.inverse_spacing(leaf)) {
+    March(const UpdateJob& job, int leaf, double* scratch)
+        : job_(job), leaf_(leaf), inverse_spacing_(job.inverse_spacing(leaf)) {
         const auto take = [&] { return Planes{std::exchange(scratch, scratch + Planes::doubles)}; };
         take();  // loops may read a little before the first plane
         w_ = {take(), take(), take()};
@@ -155,7 +161,9 @@ public:
 
 private:
     static constexpr int pitch = block + 2 * halo_width;
-    static constexpr std::ptrdiff_t place(int i, int j) { return i + halo_width + (j + halo_width) * std::ptrdiff_t{pitch}; }
+    static constexpr std::ptrdiff_t place(int i, int j) {
+        return i + halo_width + (j + halo_width) * std::ptrdiff_t{pitch};
+    }
     static Span inner_span() { return {place(0, 0), place(block - 1, block - 1)}; }
     static Span ring_span() { return {place(0, -1), place(block - 1, block)}; }
 
@@ -167,7 +175,8 @@ private:
         std::swap(flux_[2], faces_.upper_z);
         reconstruct_plane(k < 0 || k == block ? inner_span() : ring_span());
         if (k < 0) return;
-        (job_.riemann == Riemann::hll ? solve_between_planes<Hll> : solve_between_planes<Hllc>)(inner_span(), flux_[2], faces_.lower_z, job_.gas);
+        (job_.riemann == Riemann::hll ? solve_between_planes<Hll>
+                                      : solve_between_planes<Hllc>)(inner_span(), flux_[2], faces_.lower_z, job_.gas);
         settle_fluxes<2>(k);
         if (k > 0) finish(k - 1);
         if (k < block) solve_plane(k);
@@ -195,11 +204,14 @@ private:
         convert({0, place(block + 1, block + 1)}, to, to, job_.gas);
         if (job_.entropy == nullptr) return;
         foreach_piece(k, [&](std::ptrdiff_t p, int index, int count) {
-            for (int i = 0; i < count; ++i) to.of(4)[p + i] = job_.gas.pressure_from_entropy(to.of(0)[p + i], job_.entropy[index + i]);
+            for (int i = 0; i < count; ++i)
+                to.of(4)[p + i] = job_.gas.pressure_from_entropy(to.of(0)[p + i], job_.entropy[index + i]);
         });
     }
 
-    Real3 courant(double dt) const { return {dt * inverse_spacing_[0], dt * inverse_spacing_[1], dt * inverse_spacing_[2]}; }
+    Real3 courant(double dt) const {
+        return {dt * inverse_spacing_[0], dt * inverse_spacing_[1], dt * inverse_spacing_[2]};
+    }
 
     void reconstruct_plane(Span span) const {
         reconstruct<dimensions>(span, pitch, w_, faces_, courant(job_.predictor_dt), job_.limiter, job_.gas.gamma);
@@ -210,8 +222,10 @@ private:
             requests_ |= watch_plane<dimensions, block, decltype(how)::value>(job_.watch, n, w_, job_.gas.gamma, k);
         });
         const bool hll = job_.riemann == Riemann::hll;
-        (hll ? solve_in_plane<Hll, 0> : solve_in_plane<Hllc, 0>)({place(0, 0), place(block, block - 1)}, 1, faces_.predicted, faces_.half[0], flux_[0], job_.gas);
-        (hll ? solve_in_plane<Hll, 1> : solve_in_plane<Hllc, 1>)({place(0, 0), place(block - 1, block)}, pitch, faces_.predicted, faces_.half[1], flux_[1], job_.gas);
+        (hll ? solve_in_plane<Hll, 0> : solve_in_plane<Hllc, 0>)({place(0, 0), place(block, block - 1)}, 1,
+                                                                 faces_.predicted, faces_.half[0], flux_[0], job_.gas);
+        (hll ? solve_in_plane<Hll, 1> : solve_in_plane<Hllc, 1>)({place(0, 0), place(block - 1, block)}, pitch,
+                                                                 faces_.predicted, faces_.half[1], flux_[1], job_.gas);
         settle_fluxes<0>(k);
         settle_fluxes<1>(k);
     }
@@ -227,19 +241,24 @@ private:
         if (job_.first_order != nullptr)
             foreach_face([&](int i, int j) {
                 const Int3 left{i - int{axis == 0}, j - int{axis == 1}, k - int{axis == 2}};
-                if (job_.first_order[job_.mesh.cell(leaf_, left)] > 0 || job_.first_order[job_.mesh.cell(leaf_, i, j, k)] > 0)
-                    flux.write(place(i, j), Hll::flux<axis>(w_[axis == 2 ? 0 : 1].read(place(left[0], left[1])), w_[1].read(place(i, j)), job_.gas));
+                if (job_.first_order[job_.mesh.cell(leaf_, left)] > 0 ||
+                    job_.first_order[job_.mesh.cell(leaf_, i, j, k)] > 0)
+                    flux.write(place(i, j), Hll::flux<axis>(w_[axis == 2 ? 0 : 1].read(place(left[0], left[1])),
+                                                            w_[1].read(place(i, j)), job_.gas));
             });
         if (job_.mass_fluxes.values != nullptr)
-            foreach_face([&](int i, int j) { job_.mass_fluxes(leaf_, axis, i, j, k) = flux.of(field::density)[place(i, j)]; });
+            foreach_face(
+                [&](int i, int j) { job_.mass_fluxes(leaf_, axis, i, j, k) = flux.of(field::density)[place(i, j)]; });
 
         for (int side = 0; side < 2; ++side) {
             const int number = job_.registers.of_face[leaf_ * face_count + 2 * axis + side];
             if (number < 0 || (axis == 2 && k != side * block)) continue;
             for (int n = 0; n < (axis == 2 ? block * block : block); ++n) {
-                const Int3 at{axis == 0 ? side * block : n % block, axis == 0 ? n : (axis == 1 ? side * block : n / block), k};
+                const Int3 at{axis == 0 ? side * block : n % block,
+                              axis == 0 ? n : (axis == 1 ? side * block : n / block), k};
                 for (int variable = 0; variable < field::gas_count; ++variable)
-                    job_.registers(number, variable, place_on_face(job_.mesh.geometry, axis, at)) = flux.of(variable)[place(at[0], at[1])];
+                    job_.registers(number, variable, place_on_face(job_.mesh.geometry, axis, at)) =
+                        flux.of(variable)[place(at[0], at[1])];
             }
         }
     }
@@ -257,13 +276,15 @@ private:
                 FLUMEN_VECTOR_LOOP
                 for (std::ptrdiff_t i = 0; i < block; ++i) {
                     const std::ptrdiff_t p = row + i;
-                    double change = factor[0] * (flux[0].first[p] - flux[0].first[p + 1]) + factor[1] * (flux[1].first[p] - flux[1].first[p + pitch]);
+                    double change = factor[0] * (flux[0].first[p] - flux[0].first[p + 1]) +
+                                    factor[1] * (flux[1].first[p] - flux[1].first[p + pitch]);
                     if constexpr (dimensions == 3) change += factor[2] * (below.first[p] - flux[2].first[p]);
                     out[i] = in[i] + change;
                 }
             }
             if (const double blend = job_.blend; blend != 0)
-                for (std::ptrdiff_t i = first; i < first + std::ptrdiff_t{block} * block; ++i) job_.out[n][i] += blend * (job_.start[n][i] - job_.out[n][i]);
+                for (std::ptrdiff_t i = first; i < first + std::ptrdiff_t{block} * block; ++i)
+                    job_.out[n][i] += blend * (job_.start[n][i] - job_.out[n][i]);
         }
         rate_ = larger(rate_, job_.entropy != nullptr ? largest_rate<true>(first) : largest_rate<false>(first));
     }

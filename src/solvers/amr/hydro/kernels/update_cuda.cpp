@@ -84,7 +84,8 @@ public:
         const int x_register = register_at(0, x0_ + i_);
         const int y_register = register_at(1, y0_ + j_);
 
-        if (threadIdx.x < direction_count) links()[threadIdx.x] = job_.mesh.links[leaf_ * direction_count + threadIdx.x];
+        if (threadIdx.x < direction_count)
+            links()[threadIdx.x] = job_.mesh.links[leaf_ * direction_count + threadIdx.x];
         __syncthreads();
         Loaded ahead{};
         if (is_active()) {
@@ -115,12 +116,16 @@ public:
                     T::write(primitives(k + 1), above);
                     if (k < block) ahead = load(i_, j_, k + 2);
                 }
-                if (may_watch && inside && is_inner() && job_.watch.marking.marks != nullptr) requests |= watch(centre, below, above, k);
+                if (may_watch && inside && is_inner() && job_.watch.marking.marks != nullptr)
+                    requests |= watch(centre, below, above, k);
                 if (is_3d) half[2] = half_slopes(below, centre, above, job_.limiter);
                 if (inside || is_inner()) {
-                    half[0] = half_slopes(T::template read<Primitive>(here - 1), centre, T::template read<Primitive>(here + 1), job_.limiter);
-                    half[1] = half_slopes(T::template read<Primitive>(here - T::pitch), centre, T::template read<Primitive>(here + T::pitch), job_.limiter);
-                    const Primitive predicted = predict<T::dimensions>(centre, half, courant(job_.predictor_dt), job_.gas.gamma);
+                    half[0] = half_slopes(T::template read<Primitive>(here - 1), centre,
+                                          T::template read<Primitive>(here + 1), job_.limiter);
+                    half[1] = half_slopes(T::template read<Primitive>(here - T::pitch), centre,
+                                          T::template read<Primitive>(here + T::pitch), job_.limiter);
+                    const Primitive predicted =
+                        predict<T::dimensions>(centre, half, courant(job_.predictor_dt), job_.gas.gamma);
                     if (inside) {
                         if (i_ < T::nx) T::write(faces(0) + 1, at_face(predicted, half[0], 1));
                         if (j_ < T::ny) T::write(faces(1) + T::pitch, at_face(predicted, half[1], 1));
@@ -132,7 +137,9 @@ public:
                         const Primitive lower_z = at_face(predicted, half[2], -1);
                         const Primitive upper_z = at_face(predicted, half[2], 1);
                         if (k >= 0) {
-                            const Conserved flux = is_first_order(i_, j_, k - 1, k) ? Hll::flux<2>(below, centre, job_.gas) : solve<2>(behind, lower_z);
+                            const Conserved flux = is_first_order(i_, j_, k - 1, k)
+                                                       ? Hll::flux<2>(below, centre, job_.gas)
+                                                       : solve<2>(behind, lower_z);
                             keep<2>(flux, k, k == 0 || k == block ? register_at(2, k) : -1);
                             const double factor = job_.dt * inverse_spacing[2];
                             FLUMEN_UNROLL
@@ -180,7 +187,9 @@ private:
     };
 
     FLUMEN_KERNEL static bool is_inner() { return threadIdx.x < T::columns; }
-    FLUMEN_KERNEL static bool is_active() { return T::threads == T::columns + T::ring || threadIdx.x < T::columns + T::ring; }
+    FLUMEN_KERNEL static bool is_active() {
+        return T::threads == T::columns + T::ring || threadIdx.x < T::columns + T::ring;
+    }
     FLUMEN_KERNEL bool has_dual_energy() const { return any_options && job_.entropy != nullptr; }
 
     FLUMEN_KERNEL static void add(Conserved& sum, double factor, const Conserved& term) {
@@ -212,7 +221,8 @@ private:
         return w;
     }
 
-    /// The ring's threads have less to do, so they load what their own slopes need: a cell further out, and the corners.
+    /// The ring's threads have less to do, so they load what their own slopes need: a cell further out, and the
+    /// corners.
     FLUMEN_KERNEL void load_outer_ring(int k) const {
         if (is_inner() || !is_active()) return;
         double* plane = primitives(k) - place_;
@@ -226,13 +236,15 @@ private:
         T::write(plane + T::place(i, j), to_primitive(outer));
     }
 
-    FLUMEN_KERNEL std::uint32_t watch(const Primitive& centre, const Primitive& below, const Primitive& above, int k) const {
+    FLUMEN_KERNEL std::uint32_t watch(const Primitive& centre, const Primitive& below, const Primitive& above,
+                                      int k) const {
         const auto beside = [&](int n, int axis, int side) {
             if (axis == 2) return side < 0 ? below[n] : above[n];
             return primitives(k)[n * T::plane + side * (axis == 0 ? 1 : T::pitch)];
         };
         const Verdict verdict = job_.watch.differences.template judge<T::dimensions>(centre, job_.gas.gamma, beside);
-        return verdict.hold ? job_.watch.marking.request(verdict, job_.mesh.geometry.block(), {x0_ + i_, y0_ + j_, k}) : 0;
+        return verdict.hold ? job_.watch.marking.request(verdict, job_.mesh.geometry.block(), {x0_ + i_, y0_ + j_, k})
+                            : 0;
     }
 
     /// Of the face between cell (i, j, k) and this column's cell `own_k`.
@@ -244,7 +256,8 @@ private:
     template <int axis>
     FLUMEN_KERNEL Conserved solve(const Primitive& left, const Primitive& right) const {
         if constexpr (any_options)
-            return job_.riemann == Riemann::hll ? Hll::flux<axis>(left, right, job_.gas) : Hllc::flux<axis>(left, right, job_.gas);
+            return job_.riemann == Riemann::hll ? Hll::flux<axis>(left, right, job_.gas)
+                                                : Hllc::flux<axis>(left, right, job_.gas);
         else
             return Solver::template flux<axis>(left, right, job_.gas);
     }
@@ -253,8 +266,9 @@ private:
     FLUMEN_KERNEL Conserved solve_in_plane(const Primitive& right, int k, int register_number) const {
         const double* here = primitives(k);
         const Conserved flux = is_first_order(i_ - (axis == 0), j_ - (axis == 1), k, k)
-                ? Hll::flux<axis>(T::template read<Primitive>(here - (axis == 0 ? 1 : T::pitch)), T::template read<Primitive>(here), job_.gas)
-                : solve<axis>(T::template read<Primitive>(faces(axis)), right);
+                                   ? Hll::flux<axis>(T::template read<Primitive>(here - (axis == 0 ? 1 : T::pitch)),
+                                                     T::template read<Primitive>(here), job_.gas)
+                                   : solve<axis>(T::template read<Primitive>(faces(axis)), right);
         T::write(faces(axis), flux);
         keep<axis>(flux, k, register_number);
         return flux;
@@ -270,11 +284,13 @@ private:
     template <int axis>
     FLUMEN_KERNEL void keep(const Conserved& flux, int k, int register_number) const {
         if (register_number >= 0) {
-            double* first = &job_.registers(register_number, 0, place_on_face(job_.mesh.geometry, axis, {x0_ + i_, y0_ + j_, k}));
+            double* first =
+                &job_.registers(register_number, 0, place_on_face(job_.mesh.geometry, axis, {x0_ + i_, y0_ + j_, k}));
             FLUMEN_UNROLL
             for (int n = 0; n < field::gas_count; ++n) first[n * job_.mesh.geometry.face_cells()] = flux[n];
         }
-        if (job_.mass_fluxes.values != nullptr) job_.mass_fluxes(leaf_, axis, x0_ + i_, y0_ + j_, k) = flux[field::density];
+        if (job_.mass_fluxes.values != nullptr)
+            job_.mass_fluxes(leaf_, axis, x0_ + i_, y0_ + j_, k) = flux[field::density];
     }
 
     /// Stores a cell, and returns its signal rate.
@@ -308,10 +324,11 @@ __global__ void __launch_bounds__(T::threads, std::is_same_v<Solver, AnyOptions>
 
 template <class T, class Solver, bool may_watch = true>
 void start_kernel(const UpdateJob& job) {
-    [[maybe_unused]] static const auto once =
-        cudaFuncSetAttribute(update_kernel<T, Solver, may_watch>, cudaFuncAttributeMaxDynamicSharedMemorySize, T::shared_bytes);
+    [[maybe_unused]] static const auto once = cudaFuncSetAttribute(
+        update_kernel<T, Solver, may_watch>, cudaFuncAttributeMaxDynamicSharedMemorySize, T::shared_bytes);
     const int block = job.mesh.geometry.block();
-    update_kernel<T, Solver, may_watch><<<job.blocks.count * (block / T::nx) * (block / T::ny), T::threads, T::shared_bytes>>>(job);
+    update_kernel<T, Solver, may_watch>
+        <<<job.blocks.count*(block / T::nx) * (block / T::ny), T::threads, T::shared_bytes>>>(job);
 }
 
 template <class T>
@@ -329,10 +346,12 @@ void start_with_tile(const UpdateJob& job) {
 struct Update {
     UpdateJob job;
 
-    /// In 3D, five small thread blocks hide each other's barriers better than two large ones, for all their larger ring.
+    /// In 3D, five small thread blocks hide each other's barriers better than two large ones, for all their larger
+    /// ring.
     void operator()() const {
         const int block = job.mesh.geometry.block();
-        if (job.mesh.geometry.dimensions == 3) return block == 4 ? start_with_tile<Tile<3, 4, 4, 16>>(job) : start_with_tile<Tile<3, 8, 8, 5>>(job);
+        if (job.mesh.geometry.dimensions == 3)
+            return block == 4 ? start_with_tile<Tile<3, 4, 4, 16>>(job) : start_with_tile<Tile<3, 8, 8, 5>>(job);
         if (block == 4) return start_with_tile<Tile<2, 4, 4, 16>>(job);
         block == 8 ? start_with_tile<Tile<2, 8, 8, 6>>(job) : start_with_tile<Tile<2, 16, 16, 3>>(job);
     }
