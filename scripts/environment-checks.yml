@@ -7,6 +7,8 @@ dependencies:
   - python=3.13
   - clang-format=20
   - clang-tools=20
+  - clang-20  # its built-in headers, which clang-tidy needs
+  - llvm-openmp
   - ruff
   - mypy
   - yt

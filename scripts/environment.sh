@@ -33,19 +33,16 @@ create_environment() {
         echo "$stamp" >"$prefix/made-from"
 }
 
-# enter_environment [BACKEND]
 enter_environment() {
     with_lock create_environment build environment.yml || return
     export CONDA_PREFIX=$flumen_environments/build
     export PATH=$CONDA_PREFIX/bin:$PATH
     export CCACHE_BASEDIR=$flumen_root CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    export PRTE_MCA_prte_execute_quiet=1  # Flumen explains its own exit status
+    # Idle threads soon sleep; by default they spin so long that two runs on one laptop slow each other tenfold.
+    export GOMP_SPINCOUNT=${GOMP_SPINCOUNT:-2000}
     # On one machine Open MPI needs only shared memory; left alone, it probes the network and prints errors.
     export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_osc=${OMPI_MCA_osc:-^ucx}
-    if [[ ${1:-} == cuda ]]; then
-        export OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm,smcuda} OMPI_MCA_opal_cuda_support=${OMPI_MCA_opal_cuda_support:-true}
-    fi
     export OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm}
 }
 

@@ -28,25 +28,25 @@ def system_headers(compiler: str) -> list[str]:
     """clang has its own built-in headers, but takes the libraries' from the compiler that builds the program."""
     listing = output_of(compiler, "-E", "-v", "-xc++", os.devnull)
     folders = listing.split("#include <...> search starts here:")[1].split("End of search list.")[0].split()
-    return [f"--extra-arg={'-idirafter' if (Path(f) / 'omp.h').exists() else '-isystem'}{f}" for f in folders]
+    return [f"--extra-arg=-isystem{folder}" for folder in folders if not (Path(folder) / "stdarg.h").exists()]
 
 
-def check(build: Path, entry: dict[str, str]) -> str:
-    """Returns the findings."""
+def passes(build: Path, entry: dict[str, str]) -> bool:
     target = Path(entry["output"])
     target = target.relative_to(build) if target.is_absolute() else target
     inputs = [line.strip() for line in output_of("ninja", "-C", build, "-t", "deps", target).splitlines()[1:] if line]
     files = [ROOT / ".clang-tidy", ROOT / "scripts/environment-checks.yml", *(build / name for name in inputs)]
     stamp = PASSED / hashlib.sha256(b"".join(map(digest, files))).hexdigest()
     if inputs and stamp.exists():
-        return ""
+        return True
     try:
         compiler = shlex.split(entry["command"])[0]
         output_of("clang-tidy", "--quiet", "-p", build, *system_headers(compiler), entry["file"])
     except subprocess.CalledProcessError as failure:
-        return str(failure.stdout)
+        print(failure.stdout, flush=True)
+        return False
     stamp.touch()
-    return ""
+    return True
 
 
 def main() -> int:
@@ -55,9 +55,9 @@ def main() -> int:
     entries = [entry for entry in entries if not Path(entry["file"]).is_relative_to(build)]
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        findings = [text for text in pool.map(lambda entry: check(build, entry), entries) if text]
-    print("".join(findings), f"clang-tidy: {len(findings)} of {len(entries)} files have findings", sep="")
-    return 1 if findings else 0
+        failures = list(pool.map(lambda entry: passes(build, entry), entries)).count(False)
+    print(f"clang-tidy: {failures} of {len(entries)} files have findings")
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ void add_replay(CLI::App& program) {
     command.positive_option("--runs", given.runs, "How often; default: 10");
     command.flag("--json", given.json, "As JSON");
     command.does([] {
-        exec::select_device(0, 1);
+        exec::select_device(0);
         exec::Replay replay = exec::replay(given.file, given.runs);
         std::ranges::sort(replay.seconds);
         const double median = replay.seconds[replay.seconds.size() / 2];

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <thread>
 
-#include "exec/device.hpp"
+#include "exec/array.hpp"
 #include "exec/host.hpp"
 
 #if defined(OPEN_MPI)
@@ -23,6 +23,12 @@ Communicator duplicate(const Communicator& original) {
     MPI_Comm copy = MPI_COMM_NULL;
     MPI_Comm_dup(original.handle(), &copy);
     return Communicator(copy);
+}
+
+Communicator same_node(const Communicator& all) {
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(all.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    return Communicator(node);
 }
 
 bool mpi_is_gpu_aware() {
@@ -42,25 +48,23 @@ Communicator World::start(bool& allows_writer_thread) {
     return Communicator(MPI_COMM_WORLD);
 }
 
-World::World() : ranks_(start(allows_writer_thread_)), writers_(duplicate(ranks_)), failures_(duplicate(ranks_)) {
-    MPI_Comm handle = MPI_COMM_NULL;
-    MPI_Comm_split_type(ranks_.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
-    const Communicator node(handle);
-    rank_on_node_ = node.rank();
-    ranks_on_node_ = node.size();
-    share_cores(node);
-    MPI_Comm_free(&handle);
+World::World()
+    : ranks_(start(allows_writer_thread_)),
+      writers_(duplicate(ranks_)),
+      failures_(duplicate(ranks_)),
+      node_(same_node(ranks_)) {
+    share_cores();
 }
 
 World::~World() { MPI_Finalize(); }
 
 /// Ranks whose affinity masks overlap divide those cores among them.
-void World::share_cores(const Communicator& node) const {
+void World::share_cores() const {
     cpu_set_t mine;
     CPU_ZERO(&mine);
     sched_getaffinity(0, sizeof mine, &mine);
-    auto masks = node.all_gather(mine);
-    if (std::getenv("OMP_NUM_THREADS") != nullptr || ranks_on_node_ == 1) return;
+    auto masks = node_.all_gather(mine);
+    if (std::getenv("OMP_NUM_THREADS") != nullptr || node_.size() == 1) return;
     int sharing = 0;
     for (auto& mask : masks) {
         CPU_AND(&mask, &mask, &mine);
@@ -70,7 +74,9 @@ void World::share_cores(const Communicator& node) const {
 }
 
 void World::select_device() const {
-    ranks_.together([&] { exec::select_device(rank_on_node_, ranks_on_node_); });
+    std::size_t device = 0;
+    ranks_.together([&] { device = exec::select_device(node_.rank()); });
+    exec::set_device_sharers(static_cast<int>(std::ranges::count(node_.all_gather(device), device)));
 }
 
 bool World::all_failed() {
@@ -96,7 +102,8 @@ bool mpi_reads_device_memory() {
     static const bool answer = [] {
         if (!exec::on_gpu) return true;
         const char* choice = std::getenv("FLUMEN_GPU_AWARE_MPI");
-        return choice != nullptr ? std::string_view(choice) == "1" : mpi_is_gpu_aware();
+        // Ranks that share a GPU take turns on it, and MPI's many small copies each wait for a turn.
+        return choice != nullptr ? std::string_view(choice) == "1" : mpi_is_gpu_aware() && exec::device_sharers() == 1;
     }();
     return answer;
 }

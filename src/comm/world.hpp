@@ -29,14 +29,13 @@ public:
 
 private:
     static Communicator start(bool& allows_writer_thread);
-    void share_cores(const Communicator& node) const;
+    void share_cores() const;
 
     bool allows_writer_thread_ = false;
     Communicator ranks_;
     Communicator writers_;
     Communicator failures_;
-    int rank_on_node_ = 0;
-    int ranks_on_node_ = 1;
+    Communicator node_;
 };
 
 int thread_count();

@@ -116,8 +116,6 @@ struct FormulaCode {
         double stack[formula_stack_depth];
         double* top = stack;  // one past the last value
         stack[0] = 0;
-        // The compiler of a formula has checked the depth of the stack.
-        // NOLINTBEGIN(clang-analyzer-*)
         for (const Instruction* step = instructions; step != instructions + length; ++step) {
             const Operation operation = step->operation;
             if (operation == Operation::number) {
@@ -136,7 +134,6 @@ struct FormulaCode {
                 top[-1] = operation == Operation::noise ? position_noise(top - 1) : top[top[-1] != 0 ? 0 : 1];
             }
         }
-        // NOLINTEND(clang-analyzer-*)
         return stack[0];
     }
 };

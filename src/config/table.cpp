@@ -70,7 +70,7 @@ Table::Table(const std::string& text, std::string file_name) : file_name_(std::m
         const auto& [number, line] = above.back();
         const std::string bare = line.starts_with('#') ? trimmed(line.substr(1)) : line;
         const auto cells = cells_of(bare, separator_of(bare));
-        if (cells.empty() || !cell_number(cells[0]))
+        if (std::ranges::none_of(cells, [](const auto& cell) { return cell_number(cell).has_value(); }))
             names_ = cells;
         else if (bare == line)
             rows_.insert(rows_.begin(), {number, cells});  // a row after all, with a flaw

@@ -9,6 +9,7 @@ namespace flumen::exec {
 namespace {
 
 std::size_t bytes_held = 0;
+int sharers = 1;
 
 std::map<std::byte*, std::size_t>& registry() {
     // Never destroyed: static arrays may be released after any other static.
@@ -18,12 +19,16 @@ std::map<std::byte*, std::size_t>& registry() {
 
 }  // namespace
 
+void set_device_sharers(int ranks) { sharers = ranks; }
+int device_sharers() { return sharers; }
+
 std::size_t memory_budget() {
+    const std::size_t share = device_memory() / static_cast<std::size_t>(sharers);
     const char* limit = std::getenv("FLUMEN_MEMORY_GB");
-    if (limit == nullptr) return device_share();
+    if (limit == nullptr) return share;
     const double gigabytes = config::to_number(limit).value_or(0);
     if (!(gigabytes > 0)) throw InputError("FLUMEN_MEMORY_GB must be a number above 0, not \"{}\"", limit);
-    return static_cast<std::size_t>(std::min(1e9 * gigabytes, static_cast<double>(device_share())));
+    return static_cast<std::size_t>(std::min(1e9 * gigabytes, static_cast<double>(share)));
 }
 
 void require_memory(double bytes) {

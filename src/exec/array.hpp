@@ -16,6 +16,10 @@ struct OutOfMemory : RunError {
     using RunError::RunError;
 };
 
+/// How many ranks use this rank's device.
+void set_device_sharers(int ranks);
+int device_sharers();
+
 /// The bytes that this rank's arrays may take: its share of the device, or FLUMEN_MEMORY_GB if that is less.
 std::size_t memory_budget();
 /// Throws OutOfMemory if `bytes` are over the budget.

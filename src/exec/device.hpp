@@ -12,11 +12,12 @@ inline constexpr bool on_gpu = true;
 inline constexpr bool on_gpu = false;
 #endif
 
-/// Takes a GPU by the rank on the node, and this rank's share of memory. Call before any launch.
-void select_device(int rank_on_node, int ranks_on_node);
+/// Takes a GPU by the rank on the node; call it before any launch. Ranks of a node that get the same number share
+/// a device. A batch system may show each rank only its own GPU, so counting them would not tell.
+std::size_t select_device(int rank_on_node);
 std::string device_name();
-/// The bytes that this rank may hold on its device.
-std::size_t device_share();
+/// The bytes that all its ranks together may hold.
+std::size_t device_memory();
 /// The most that the device has held: on a GPU the whole card, on a CPU this process.
 std::size_t peak_memory();
 

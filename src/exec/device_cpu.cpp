@@ -14,8 +14,6 @@ namespace {
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = 2 << 20;
 
-int sharing_ranks = 1;
-
 /// Calls `work(offset, bytes)` on pieces of a range, on all threads if it is long.
 template <class Work>
 void in_pieces(std::size_t bytes, Work work) {
@@ -26,13 +24,13 @@ void in_pieces(std::size_t bytes, Work work) {
 
 }  // namespace
 
-void select_device(int /*rank_on_node*/, int ranks_on_node) { sharing_ranks = ranks_on_node; }
+std::size_t select_device(int /*rank_on_node*/) { return 0; }
 std::string device_name() { return config::trimmed("CPU " + processor_name()); }
 std::size_t peak_memory() { return host_peak_memory(); }
 
-std::size_t device_share() {
+std::size_t device_memory() {
     static const std::size_t usable = host_memory() / 10 * 9;
-    return usable / static_cast<std::size_t>(sharing_ranks);
+    return usable;
 }
 
 void* allocate(std::size_t bytes) {

@@ -2,6 +2,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <string_view>
 
 #include "config/error.hpp"
 #include "exec/device.hpp"
@@ -10,7 +11,7 @@ namespace flumen::exec {
 namespace {
 
 int selected = 0;
-std::size_t share = 0;
+std::size_t usable = 0;
 std::size_t most_used = 0;
 
 void check(cudaError_t status, const char* doing) {
@@ -26,26 +27,29 @@ std::size_t free_memory() {
     return free;
 }
 
+cudaDeviceProp properties() {
+    cudaDeviceProp found{};
+    check(cudaGetDeviceProperties(&found, selected), "a query");
+    return found;
+}
+
 cudaEvent_t event_of(void* handle) { return static_cast<cudaEvent_t>(handle); }
 
 }  // namespace
 
-void select_device(int rank_on_node, int ranks_on_node) {
+std::size_t select_device(int rank_on_node) {
     int count = 0;
     if (const auto status = cudaGetDeviceCount(&count); status != cudaSuccess)
         throw RunError("this is a CUDA build, and there is no GPU to use: {}", cudaGetErrorString(status));
     selected = rank_on_node % count;
     check(cudaSetDevice(selected), "start-up");
-    share = free_memory() / 50 * 49 / static_cast<std::size_t>((ranks_on_node + count - 1) / count);
+    usable = free_memory() / 50 * 49;
+    const cudaUUID_t uuid = properties().uuid;
+    return std::hash<std::string_view>()({uuid.bytes, sizeof uuid.bytes});
 }
 
-std::string device_name() {
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, selected), "a query");
-    return fmt::format("GPU {} {}", selected, properties.name);
-}
-
-std::size_t device_share() { return share; }
+std::string device_name() { return fmt::format("GPU {} {}", selected, properties().name); }
+std::size_t device_memory() { return usable; }
 
 std::size_t peak_memory() {
     free_memory();

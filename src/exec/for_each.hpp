@@ -46,7 +46,6 @@ struct Team {
         if (threadIdx.x % 32 == 0) add(value);
     }
 #else
-    // NOLINTBEGIN(readability-convert-member-functions-to-static)
     template <class Body>
     FLUMEN_KERNEL void for_each(int count, const Body& body) const {
         FLUMEN_VECTOR_LOOP
@@ -62,7 +61,6 @@ struct Team {
     void merge_sum(double value, const Add& add) const {
         add(value);
     }
-    // NOLINTEND(readability-convert-member-functions-to-static)
 #endif
 };
 

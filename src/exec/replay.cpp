@@ -33,7 +33,9 @@ void for_each_pointer(Bytes& launch, const Extents& arrays, Visit visit) {
         std::byte* word = nullptr;
         std::memcpy(static_cast<void*>(&word), &launch[offset], sizeof word);
         auto array = arrays.upper_bound(word);
-        if (array == arrays.begin() || word > (--array)->first + array->second) continue;
+        if (array == arrays.begin()) continue;
+        --array;
+        if (word > array->first + array->second) continue;
         visit(word, *array);
         std::memcpy(&launch[offset], static_cast<void*>(&word), sizeof word);
     }

@@ -19,7 +19,7 @@ struct Handle {
     ~Handle() {
         if (id >= 0) H5Idec_ref(id);
     }
-    operator hid_t() const { return id; }  // NOLINT(google-explicit-constructor)
+    operator hid_t() const { return id; }
 
     hid_t id;
 };

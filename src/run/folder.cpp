@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <regex>
+#include <thread>
 #include <vector>
 
 #include "config/error.hpp"
@@ -92,9 +94,12 @@ void RunFolder::lock() {
     if (lock_ < 0)
         throw InputError("{}: cannot be written: {}", path_.string(),
                          problem ? problem.message() : std::generic_category().message(errno));
-    // A file system that has no locks answers with another error, and the run goes on.
-    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        throw InputError("{}: another job is running in this folder", path_.string());
+    // A job that was just killed needs a moment to end. A file system that has no locks answers with another
+    // error, and the run goes on.
+    for (int tries = 0; flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
+        if (tries == 100) throw InputError("{}: another job is running in this folder", path_.string());
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
 }
 
 void RunFolder::clear() const {
@@ -129,8 +134,7 @@ std::optional<fs::path> RunFolder::set_aside_after(std::int64_t step, const std:
     if (later.empty() && old_series.empty()) return std::nullopt;
 
     const auto earlier = matching(path_ / "superseded", R"((\d{3,9}))");
-    const fs::path aside =
-        path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
+    fs::path aside = path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
     fs::create_directories(aside);
     if (!old_series.empty()) io::write_file(aside / series().filename(), old_series);
     for (const auto& [later_step, path] : later) {

@@ -101,6 +101,7 @@ def test_a_table_gives_a_field_however_it_was_saved(flumen, table):
         ("2.5", "2,5", "profile.csv:3: 3 cells"),
         ("0.5,", "0,", "profile.csv:3: the first column"),
         ("0,1", "0,", "profile.csv:2"),
+        ("0,1", "n/a,1", 'profile.csv:2: "n/a"'),
     ],
 )
 def test_a_bad_table_is_refused_by_line(flumen, old, new, cause):

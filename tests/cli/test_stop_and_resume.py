@@ -1,3 +1,4 @@
+import contextlib
 import os
 import random
 import signal
@@ -77,6 +78,14 @@ def test_checkpoints_follow_the_wall_clock(flumen):
     assert [path.name for path in run.checkpoints] == [f"step_0000000{step}" for step in (3, 4, 5)]
 
 
+def kill_with_its_ranks(process):
+    """mpirun gives each rank its own process group, but they all stay in its session."""
+    for member in sorted(int(name) for name in os.listdir("/proc") if name.isdigit()):
+        with contextlib.suppress(ProcessLookupError):
+            if os.getsid(member) == process.pid:
+                os.kill(member, signal.SIGKILL)
+
+
 def wait_until_stepping(process, run, job):
     wait_for(lambda: process.poll() is not None or ((run.path / "history.jsonl").exists() and len(run.history) > job))
 
@@ -99,10 +108,7 @@ def test_kills_at_random_moments_lose_nothing(flumen, ranks, kills):
         process = flumen.start(*(["resume", run.path] if job % 2 else arguments), ranks=ranks, start_new_session=True)
         wait_until_stepping(process, run, job)
         time.sleep(moments.uniform(0, 0.03))
-        if process.poll() is None:
-            with open(f"/proc/{process.pid}/task/{process.pid}/children") as children:
-                for victim in [*map(int, children.read().split()), process.pid]:
-                    os.kill(victim, signal.SIGKILL)
+        kill_with_its_ranks(process)
         errors = process.communicate()[1]
         assert process.returncode in (0, -signal.SIGKILL), errors
     flumen.resume(run)

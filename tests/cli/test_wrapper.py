@@ -24,11 +24,16 @@ def test_it_runs_from_any_folder_and_keeps_standard_output_clean(wrapper):
 
 
 def test_ctrl_c_lets_all_ranks_write_a_checkpoint(wrapper):
-    process = wrapper.start("-n", 2, "run", example("sod"), "--set", "time.end=1e9", start_new_session=True)
+    def as_from_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.setsid()
+
+    endless = ["--set", "time={wall_limit=100}"]
+    process = wrapper.start("-n", 2, "run", example("sod"), *endless, preexec_fn=as_from_a_terminal)
     run = Run(wrapper.folder / "runs/sod")
     while process.poll() is None and not (run.path / "series.csv").exists():
         time.sleep(0.01)
     os.killpg(process.pid, signal.SIGINT)
     process.communicate(timeout=120)
     assert process.returncode == 75
-    assert (run.summary["status"], run.summary["ranks"], len(run.checkpoints)) == ("stopped", 2, 1)
+    assert (run.summary["reason"], run.summary["ranks"], len(run.checkpoints)) == ("SIGUSR1", 2, 1)

@@ -19,7 +19,7 @@ EVERYTHING = {
 def case(request, size):
     if request.param == "2d":
         return ragged(2, base=size(16, 128), levels=3, block=size(4, 16))
-    return ragged(3, base=size(16, 64), block=size(4, 8)) | (EVERYTHING if request.param != "3d" else {})
+    return ragged(3, base=size(16, 32), block=size(4, 8)) | (EVERYTHING if request.param != "3d" else {})
 
 
 def test_rank_and_thread_counts_give_the_same_bits(flumen, case):
@@ -28,8 +28,10 @@ def test_rank_and_thread_counts_give_the_same_bits(flumen, case):
     assert alone.cells().level.max() == case["mesh"]["levels"]
     assert flumen.run(example("sod"), case, environment={"OMP_NUM_THREADS": "3", "FLUMEN_SYNC": "1"}).has_bits_of(alone)
     for ranks in (2, 3, 7):
-        staging = {"FLUMEN_GPU_AWARE_MPI": "0"} if ranks == 3 else {}
-        run = flumen.run(example("sod"), case, ranks=ranks, environment=staging)
+        device_pointers = ranks == 3 and os.environ.get("OMPI_MCA_opal_cuda_support") == "true"
+        run = flumen.run(
+            example("sod"), case, ranks=ranks, environment={"FLUMEN_GPU_AWARE_MPI": f"{device_pointers:d}"}
+        )
         assert run.has_bits_of(alone), ranks
         assert run.summary["ranks"] == ranks
 

@@ -59,7 +59,10 @@ def test_each_criterion_refines_where_its_measure_says(flumen, refine, initial, 
 @pytest.mark.parametrize(("dimensions", "block"), [(2, 16), (3, 4), (3, 8)])
 def test_a_criterion_marks_alike_inside_the_update_and_alone(flumen, criterion, dimensions, block):
     """The update applies only the first such criterion, and this one never asks."""
-    idle, asking = {"criterion": "gradient", "above": 1e9}, {"criterion": criterion, "above": 0.6}
+    idle, asking = (
+        {"criterion": "gradient", "above": 1e9},
+        {"criterion": criterion, "above": 0.6, "fields": ["density", "pressure"]},
+    )
     case = ragged(dimensions, base=8 * block // (dimensions - 1), block=block, levels=1, steps=20) | {"mesh.buffer": 1}
     inside, alone = (flumen.run(example("sod"), case | {"refine": order}) for order in ([asking, idle], [idle, asking]))
     assert len(set(inside.series["cells"])) > 1

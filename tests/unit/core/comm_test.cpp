@@ -28,7 +28,7 @@ double exact_sum(const std::vector<double>& terms) {
 }
 
 TEST(ExactSums, LoseNothingToCancellation) {
-    std::mt19937 random(1);  // NOLINT(cert-msc51-cpp)
+    std::mt19937 random(1);
     std::vector<double> terms{-0.1};
     for (int n = 0; n < 5000; ++n) {
         const double term =

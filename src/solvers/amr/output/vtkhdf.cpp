@@ -14,7 +14,7 @@ public:
 
     std::optional<io::fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info, bool single_precision,
                                       const comm::Communicator& ranks) const override {
-        const io::fs::path path = info.folder / (info.name + ".vtkhdf");
+        io::fs::path path = info.folder / (info.name + ".vtkhdf");
         io::Hdf5File file(io::partial(path), ranks);
         file.add_group("/VTKHDF");
         file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 3});
@@ -68,9 +68,9 @@ private:
     /// VTK finds them itself only in boxes more than one cell deep.
     static void mark_covered_cells(io::Hdf5File& file, const std::string& group, const Hierarchy::Level& level,
                                    std::size_t cells) {
-        constexpr std::uint8_t refined_cell = 8;  // vtkDataSetAttributes::REFINEDCELL
+        constexpr std::uint8_t hidden_cell = 32;  // VTK's reader would clear the bit for a refined one
         std::vector<std::uint8_t> marks;
-        for (const auto& block : level.blocks) marks.insert(marks.end(), cells, block.is_leaf ? 0 : refined_cell);
+        for (const auto& block : level.blocks) marks.insert(marks.end(), cells, block.is_leaf ? 0 : hidden_cell);
         file.write(group + "/CellData/vtkGhostType", {{level.total * cells}, {level.first * cells}, {marks.size()}},
                    marks.data());
     }

@@ -1,4 +1,4 @@
-// A thread block marches a tile of columns through its block along z, with two planes of primitives in shared
+// A thread block marches a tile of columns through its block along z, with a few planes of primitives in shared
 // memory. One thread takes each column of the tile, and one each column of the ring around it.
 #include <type_traits>
 
@@ -25,9 +25,6 @@ struct Tile {
     // Rows of 16 or more get an odd pitch, so that the ring's columns fall into different banks.
     static constexpr int pitch = nx + 2 * halo_width + (nx >= 16 ? 1 : 0);
     static constexpr int plane = pitch * (ny + 2 * halo_width);
-    // The faces along x and y, then one plane of primitives in 2D or two in 3D; the block's links follow.
-    static constexpr int shared_doubles = (dimensions + 1) * field::gas_count * plane;
-    static constexpr int shared_bytes = shared_doubles * sizeof(double) + direction_count * sizeof(Link);
 
     FLUMEN_KERNEL static int place(int i, int j) { return i + halo_width + (j + halo_width) * pitch; }
 
@@ -48,6 +45,11 @@ struct Tile {
 template <class T, class Solver, bool may_watch>
 class Column {
 public:
+    // Shared memory holds the faces along x and y, the planes of primitives, and the block's links.
+    static constexpr int planes = T::dimensions == 2 ? 1 : (may_watch ? 3 : 2);
+    static constexpr int shared_doubles = (2 + planes) * field::gas_count * T::plane;
+    static constexpr int shared_bytes = shared_doubles * sizeof(double) + direction_count * sizeof(Link);
+
     FLUMEN_KERNEL Column(const UpdateJob& job, double* shared) : job_(job), shared_(shared) {
         const int block = job.mesh.geometry.block();
         const int along_x = block / T::nx;
@@ -89,8 +91,8 @@ public:
         __syncthreads();
         Loaded ahead{};
         if (is_active()) {
-            if (is_3d) T::write(primitives(0), to_primitive(load(i_, j_, -2)));
-            T::write(primitives(1), to_primitive(load(i_, j_, is_3d ? -1 : 0)));
+            if (is_3d) T::write(primitives(-2), to_primitive(load(i_, j_, -2)));
+            T::write(primitives(-1), to_primitive(load(i_, j_, is_3d ? -1 : 0)));
             if (is_3d) ahead = load(i_, j_, 0);
         }
         if (!is_3d) load_outer_ring(0);
@@ -99,7 +101,8 @@ public:
         Primitive behind{};  // at the upper face of the cell below
         Conserved sum{};     // the new state of that cell, but for the flux through that face
         double rate = 0;
-        std::uint32_t requests = 0;
+        std::uint32_t refining = 0;  // a bit for each cell of the column
+        bool holds = false;
         for (int k = is_3d ? -1 : 0; k < (is_3d ? block + 1 : 1); ++k) {
             const bool inside = k >= 0 && k < block;
             Primitive lower_x;
@@ -109,16 +112,13 @@ public:
                 const auto centre = T::template read<Primitive>(here);
                 Vec<Primitive, 3> half;
                 Primitive below{};
-                Primitive above{};
                 if (is_3d) {
-                    below = T::template read<Primitive>(primitives(k + 1));
-                    above = to_primitive(ahead);
+                    below = T::template read<Primitive>(primitives(k - 1));
+                    const Primitive above = to_primitive(ahead);
                     T::write(primitives(k + 1), above);
                     if (k < block) ahead = load(i_, j_, k + 2);
+                    half[2] = half_slopes(below, centre, above, job_.limiter);
                 }
-                if (may_watch && inside && is_inner() && job_.watch.marking.marks != nullptr)
-                    requests |= watch(centre, below, above, k);
-                if (is_3d) half[2] = half_slopes(below, centre, above, job_.limiter);
                 if (inside || is_inner()) {
                     half[0] = half_slopes(T::template read<Primitive>(here - 1), centre,
                                           T::template read<Primitive>(here + 1), job_.limiter);
@@ -168,10 +168,21 @@ public:
                 add(sum, -factor[1], T::template read<Conserved>(faces(1) + T::pitch));
                 add(sum, 1, old);
                 if (!is_3d) rate = finish(sum, 0, inverse_spacing);
+                // Here, where the fewest registers are in use.
+                if (may_watch && job_.watch.marking.marks != nullptr) {
+                    const Verdict verdict = watch(k);
+                    refining |= std::uint32_t{verdict.refine} << k;
+                    holds = holds || verdict.hold;
+                }
             }
         }
         rate = exec::warp_max(rate);
-        requests = __reduce_or_sync(~0U, requests);
+        // The first and the last refining cell of a column reach as far as any.
+        const auto request = [&](int k) {
+            return job_.watch.marking.request({refining != 0, holds}, block, {x0_ + i_, y0_ + j_, k});
+        };
+        const std::uint32_t requests =
+            may_watch ? __reduce_or_sync(~0U, request(__ffs(refining) - 1) | request(31 - __clz(refining))) : 0;
         if (threadIdx.x % 32 != 0 || !is_inner()) return;
         exec::atomic_max(job_.rates + leaf_, rate);
         if (requests != 0) add_marks(job_, leaf_, requests);
@@ -199,8 +210,8 @@ private:
 
     /// This column in the planes of shared memory. A face's place holds its left state, and then its flux.
     FLUMEN_KERNEL double* faces(int axis) const { return shared_ + axis * field::gas_count * T::plane + place_; }
-    FLUMEN_KERNEL double* primitives(int k) const { return faces(2 + (is_3d ? k & 1 : 0)); }
-    FLUMEN_KERNEL Link* links() const { return reinterpret_cast<Link*>(shared_ + T::shared_doubles); }
+    FLUMEN_KERNEL double* primitives(int k) const { return faces(2 + static_cast<unsigned>(k + 6) % planes); }
+    FLUMEN_KERNEL Link* links() const { return reinterpret_cast<Link*>(shared_ + shared_doubles); }
 
     FLUMEN_KERNEL int index_of(int i, int j, int k) const {
         return links()[job_.mesh.direction_to(x0_ + i, y0_ + j, k)].cell(x0_ + i, y0_ + j, k);
@@ -236,15 +247,13 @@ private:
         T::write(plane + T::place(i, j), to_primitive(outer));
     }
 
-    FLUMEN_KERNEL std::uint32_t watch(const Primitive& centre, const Primitive& below, const Primitive& above,
-                                      int k) const {
+    FLUMEN_KERNEL Verdict watch(int k) const {
         const auto beside = [&](int n, int axis, int side) {
-            if (axis == 2) return side < 0 ? below[n] : above[n];
-            return primitives(k)[n * T::plane + side * (axis == 0 ? 1 : T::pitch)];
+            return axis == 2 ? primitives(k + side)[n * T::plane]
+                             : primitives(k)[n * T::plane + side * (axis == 0 ? 1 : T::pitch)];
         };
-        const Verdict verdict = job_.watch.differences.template judge<T::dimensions>(centre, job_.gas.gamma, beside);
-        return verdict.hold ? job_.watch.marking.request(verdict, job_.mesh.geometry.block(), {x0_ + i_, y0_ + j_, k})
-                            : 0;
+        return job_.watch.differences.template judge<T::dimensions>(T::template read<Primitive>(primitives(k)),
+                                                                    job_.gas.gamma, beside);
     }
 
     /// Of the face between cell (i, j, k) and this column's cell `own_k`.
@@ -324,11 +333,11 @@ __global__ void __launch_bounds__(T::threads, std::is_same_v<Solver, AnyOptions>
 
 template <class T, class Solver, bool may_watch = true>
 void start_kernel(const UpdateJob& job) {
-    [[maybe_unused]] static const auto once = cudaFuncSetAttribute(
-        update_kernel<T, Solver, may_watch>, cudaFuncAttributeMaxDynamicSharedMemorySize, T::shared_bytes);
+    constexpr int bytes = Column<T, Solver, may_watch>::shared_bytes;
+    [[maybe_unused]] static const auto once =
+        cudaFuncSetAttribute(update_kernel<T, Solver, may_watch>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
     const int block = job.mesh.geometry.block();
-    update_kernel<T, Solver, may_watch>
-        <<<job.blocks.count*(block / T::nx) * (block / T::ny), T::threads, T::shared_bytes>>>(job);
+    update_kernel<T, Solver, may_watch><<<job.blocks.count*(block / T::nx) * (block / T::ny), T::threads, bytes>>>(job);
 }
 
 template <class T>
