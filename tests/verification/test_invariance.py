@@ -28,7 +28,7 @@ def test_rank_and_thread_counts_give_the_same_bits(flumen, case):
     assert alone.cells().level.max() == case["mesh"]["levels"]
     assert flumen.run(example("sod"), case, environment={"OMP_NUM_THREADS": "3", "FLUMEN_SYNC": "1"}).has_bits_of(alone)
     for ranks in (2, 3, 7):
-        device_pointers = ranks == 3 and os.environ.get("OMPI_MCA_opal_cuda_support") == "true"
+        device_pointers = ranks == 3 and os.environ.get("OMPI_MCA_opal_cuda_support") == "true"  # noqa: SIM112
         run = flumen.run(
             example("sod"), case, ranks=ranks, environment={"FLUMEN_GPU_AWARE_MPI": f"{device_pointers:d}"}
         )
