@@ -9,7 +9,7 @@ with_lock() {
 }
 
 package_manager() {
-    type -P micromamba mamba conda | head -n 1 | grep . && return
+    type -P micromamba || type -P mamba || type -P conda && return
     local tool=$flumen_environments/micromamba platform=64
     if [[ ! -x $tool ]]; then
         [[ $(uname -m) == x86_64 ]] || platform=$(uname -m)
