@@ -34,13 +34,6 @@ void Route::plan(const exec::Array<int>& destinations) {
     }
 }
 
-std::vector<int> Route::senders() const {
-    std::vector<int> ranks;
-    for (const auto& message : receives_)
-        ranks.insert(ranks.end(), static_cast<std::size_t>(message.count), message.rank);
-    return ranks;
-}
-
 std::byte* Route::prepare(Way way, std::size_t item_bytes) {
     way_ = way;
     item_bytes_ = item_bytes;

@@ -24,8 +24,6 @@ public:
     int received() const { return received_; }
     /// Items arrive in the order of their senders' ranks.
     int received_from_lower_ranks() const { return received_from_lower_; }
-    /// The sender of each received item.
-    std::vector<int> senders() const;
 
     enum class Way : bool { out, back };
 
