@@ -2,12 +2,15 @@ cmake_minimum_required(VERSION 3.24)
 project(Flumen VERSION 0.1.0 LANGUAGES C CXX)
 
 set(FLUMEN_BACKEND cpu CACHE STRING "Where kernels run: cpu or cuda")
-set(FLUMEN_SOLVERS amr CACHE STRING "The solvers to build")
+set(FLUMEN_SOLVERS "" CACHE STRING "The solvers to build; empty for all")
 set(FLUMEN_CPU native CACHE STRING "The processor to compile for, as -march takes it")
 option(FLUMEN_TESTS "Build the unit tests" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/library.cmake)
+if(NOT FLUMEN_SOLVERS)
+  flumen_folders(FLUMEN_SOLVERS src/solvers)
+endif()
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

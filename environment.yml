@@ -18,6 +18,7 @@ dependencies:
   - indicators
   - muparser=2.3
   - xxhash
+  - fftw=3.3
   - gtest
   - rapidcheck
   - python=3.13

@@ -5,6 +5,14 @@ function(flumen_kernels)
   endif()
 endfunction()
 
+# flumen_folders(RESULT PARENT): the folders in PARENT that hold a CMakeLists.txt.
+function(flumen_folders result parent)
+  cmake_path(ABSOLUTE_PATH parent NORMALIZE)
+  file(GLOB found CONFIGURE_DEPENDS RELATIVE ${parent} ${parent}/*/CMakeLists.txt)
+  list(TRANSFORM found REPLACE "/CMakeLists.txt" "")
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
 # flumen_library(NAME SOURCES ... KERNELS ... DEPENDS ... USES ...)
 # One layer of the program, from the current folder. Its headers are reached through a link that only the layers
 # that depend on it can see, so an include that points up or sideways does not compile.

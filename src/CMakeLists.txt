@@ -1,5 +1,10 @@
-foreach(layer config exec comm io run)
-  add_subdirectory(${layer})
+# A library of the core is compiled only if a chosen solver needs it.
+flumen_folders(layers .)
+flumen_folders(algebra linalg)
+list(TRANSFORM algebra PREPEND linalg/)
+list(REMOVE_ITEM layers cli)
+foreach(layer ${layers} ${algebra})
+  add_subdirectory(${layer} EXCLUDE_FROM_ALL)
 endforeach()
 foreach(solver ${FLUMEN_SOLVERS})
   add_subdirectory(solvers/${solver})

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "config/error.hpp"
 #include "config/text.hpp"
@@ -82,7 +83,7 @@ Case::Case(CaseSource source, const SchemaOfSolver& schema_of)
 
 /// Leaves a repeated table as a list of tables, and any other as one table.
 void Case::normalise(Value& member) const {
-    const bool is_known = !schema_.names_in(member.name).empty();
+    const bool is_known = !member.name.empty() && !schema_.names_in(member.name).empty();
     if (!is_known && member.name != "constants") return;
     if (!schema_.repeated.contains(member.name)) {
         if (!member.is(Kind::table)) throw InputError("{}: write this as a table, [{}]", member.origin, member.name);
@@ -163,12 +164,16 @@ void Case::resolve_constant(const Value& constant, std::vector<std::string>& pen
 std::vector<std::string> Case::find_errors() {
     std::vector<std::string> errors;
     auto tables = schema_.tables();
+    std::erase(tables, "");
     for (const auto& table : tables)
         if (!schema_.repeated.contains(table)) member_or_new(root_, table, Kind::table, source_.name);
     tables.emplace_back("constants");
+    std::ranges::copy(schema_.names_in(""), std::back_inserter(tables));
     for (auto& member : root_.items) {
         if (member.name == "solver" || member.name == "constants") continue;
-        if (schema_.names_in(member.name).empty())
+        if (const Key* key = schema_.find(member.name); key != nullptr && key->table().empty())
+            collect_error(errors, [&] { top().check(*key, member); });
+        else if (member.name.empty() || schema_.names_in(member.name).empty())
             errors.push_back(fmt::format("{}: unknown key \"{}\"{}", member.origin, member.name,
                                          suggestion_or_list(member.name, tables)));
         else if (member.is(Kind::table))
@@ -224,16 +229,16 @@ void Case::refuse_unused_keys() const {
     throw_if_any(errors);
 }
 
-const std::string& Case::take_input(Value& name) {
-    if (name.used) return inputs_.at(name.text);
+InputFile Case::take_input(Value& name) {
+    if (!name.typed_path.empty()) return {name.typed_path, inputs_.at(name.text)};
     const auto path = source_.directory / name.text;
     const std::string content = read_text(path);
     std::string copy = "inputs/" + path.filename().string();
     for (int n = 2; inputs_.contains(copy) && inputs_[copy] != content; ++n)
         copy = fmt::format("inputs/{}_{}", n, path.filename().string());
-    name.text = copy;
-    name.used = true;
-    return inputs_[copy] = content;
+    name.typed_path = std::exchange(name.text, copy);
+    inputs_[copy] = content;
+    return {name.typed_path, content};
 }
 
 }  // namespace flumen::config

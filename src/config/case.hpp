@@ -36,6 +36,8 @@ public:
     const std::string& solver() const { return schema_.solver; }
     const CaseSource& source() const { return source_; }
 
+    /// The keys above the tables.
+    Section top() { return {*this, root_, ""}; }
     Section table(const std::string& name);
     /// The entries of a repeated table. With none given, and `at_least_one`, an entry of defaults.
     std::vector<Section> entries(const std::string& name, bool at_least_one = false);
@@ -61,7 +63,7 @@ private:
     void find_errors_in(const std::string& table, Value& entry, std::vector<std::string>& errors);
 
     /// Reads a file that the case names, and points `name` at its copy in the run folder.
-    const std::string& take_input(Value& name);
+    InputFile take_input(Value& name);
 
     CaseSource source_;
     Schema schema_;

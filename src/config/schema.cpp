@@ -13,7 +13,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string describe_values(const Key& key) {
-    constexpr std::array type_names{"true or false", "integer", "number", "duration", "name", "", "field"};
+    constexpr std::array type_names{"true or false", "integer", "number", "duration", "name", "",
+                                    "text",          "file",    "field"};
     std::string text = type_names.at(static_cast<std::size_t>(key.type));
     if (key.type == Type::choice) text = fmt::format("{}", fmt::join(key.choices, ", "));
     if (key.type == Type::field) text += fmt::format(" of {}", fmt::join(key.variables, ", "));
@@ -24,6 +25,7 @@ std::string describe_values(const Key& key) {
 std::string describe_default(const Key& key) { return key.required ? "required" : key.fallback; }
 
 std::string heading(const Schema& schema, const std::string& table) {
+    if (table.empty()) return "Above the tables";
     return schema.repeated.contains(table) ? "[[" + table + "]]" : "[" + table + "]";
 }
 
@@ -34,7 +36,9 @@ Json json_schema_of(const Key& key) {
         case Type::integer: one["type"] = {"integer", "string"}; break;
         case Type::number:
         case Type::duration: one["type"] = {"number", "string"}; break;
-        case Type::name: one["type"] = "string"; break;
+        case Type::name:
+        case Type::text:
+        case Type::file: one["type"] = "string"; break;
         case Type::choice: one["enum"] = key.choices; break;
         case Type::field: one["type"] = {"number", "string", "object"}; break;
     }
@@ -70,6 +74,7 @@ std::vector<std::string> Schema::tables() const {
     std::vector<std::string> names;
     for (const auto& key : keys)
         if (std::ranges::count(names, key.table()) == 0) names.push_back(key.table());
+    std::ranges::stable_partition(names, &std::string::empty);
     return names;
 }
 
@@ -99,8 +104,8 @@ std::string Schema::to_markdown() const {
         "# Keys of `{0}`\n\nWritten by `flumen keys {0} --markdown`. A resumed run cannot change the keys marked †.\n",
         solver);
     for (const auto& table : tables()) {
-        out += fmt::format("\n## `{}`\n\n| Key | Values | Unit | Default | Meaning |\n|---|---|---|---|---|\n",
-                           heading(*this, table));
+        out += fmt::format("\n## {0}{1}{0}\n\n| Key | Values | Unit | Default | Meaning |\n|---|---|---|---|---|\n",
+                           table.empty() ? "" : "`", heading(*this, table));
         for (const auto& key : keys)
             if (key.table() == table)
                 out += fmt::format("| `{}`{} | {} | {} | {} | {} |\n", key.name(), key.fixed ? " †" : "",
@@ -124,8 +129,11 @@ std::string Schema::to_json_schema() const {
             entry["properties"][key.name()] = json_schema_of(key);
             if (key.required) entry["required"].push_back(key.name());
         }
-        root["properties"][table] =
-            repeated.contains(table) ? Json{{"anyOf", {entry, Json{{"type", "array"}, {"items", entry}}}}} : entry;
+        if (table.empty())
+            root["properties"].update(entry["properties"]);
+        else
+            root["properties"][table] =
+                repeated.contains(table) ? Json{{"anyOf", {entry, Json{{"type", "array"}, {"items", entry}}}}} : entry;
     }
     return root.dump(2) + "\n";
 }

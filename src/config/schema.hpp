@@ -16,6 +16,8 @@ enum class Type : std::uint8_t {
     duration,  // seconds, "90min" or "11:30:00"
     name,      // safe in a file name and a column heading
     choice,
+    text,
+    file,   // a small file, which is kept with the run
     field,  // a number, a formula of `variables`, or a table file
 };
 
@@ -34,7 +36,7 @@ struct Range {
 inline constexpr Range positive{.least = 0, .open_below = true};
 
 struct Key {
-    std::string path;  // "table.key"
+    std::string path;  // "table.key", or a bare "key" for one that stands above the tables
     Type type = Type::number;
     std::string help;
     std::string fallback{};  // the default, as TOML
@@ -46,7 +48,7 @@ struct Key {
     bool required = false;
     bool fixed = false;  // the stored state depends on it, so a resumed run cannot change it
 
-    std::string table() const { return path.substr(0, path.find('.')); }
+    std::string table() const { return path == name() ? "" : path.substr(0, path.find('.')); }
     std::string name() const { return path.substr(path.find('.') + 1); }
 };
 
@@ -57,6 +59,7 @@ struct Schema {
 
     void add(const std::vector<Key>& more) { keys.insert(keys.end(), more.begin(), more.end()); }
     const Key* find(const std::string& path) const;
+    /// The keys above the tables come first, as the table with no name.
     std::vector<std::string> tables() const;
     std::vector<std::string> names_in(const std::string& table) const;
 

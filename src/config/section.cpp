@@ -1,6 +1,7 @@
 #include "config/section.hpp"
 
 #include <fmt/ranges.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cmath>
@@ -52,6 +53,7 @@ std::optional<double> to_seconds(const std::string& text) {
 
 std::string to_text(const Key& key, const Value& value) {
     if (!value.is(Kind::text)) refuse_value(key, value, "a name in quotes");
+    if (key.type == Type::text || key.type == Type::file) return value.text;
     if (key.type == Type::name) {
         const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
         if (value.text.empty() || value.text.size() > 64 || !std::ranges::all_of(value.text, is_plain))
@@ -67,8 +69,8 @@ std::string to_text(const Key& key, const Value& value) {
 }  // namespace
 
 const Key& Section::declaration(const std::string& key) const {
-    const Key* found = case_->schema_.find(name_ + "." + key);
-    if (found == nullptr) throw RunError("the key {}.{} is read, but was never declared", name_, key);
+    const Key* found = case_->schema_.find(path_of(key));
+    if (found == nullptr) throw RunError("the key {} is read, but was never declared", path_of(key));
     return *found;
 }
 
@@ -92,7 +94,7 @@ void Section::remember(const Key& key, const std::string& value) const {
 
 std::string Section::place(const std::string& key) const {
     const Value* value = table_->find(key);
-    return fmt::format("{}: {}.{}", (value != nullptr ? value : table_)->origin, name_, key);
+    return fmt::format("{}: {}", (value != nullptr ? value : table_)->origin, path_of(key));
 }
 
 void Section::refuse(const std::string& key, const std::string& cause) const {
@@ -107,7 +109,8 @@ void Section::check(const Key& key, Value& value) const {
             for (const auto& half : item->items) to_text(key, half);
         } else if (key.type == Type::flag) {
             if (!item->is(Kind::flag)) refuse_value(key, *item, "true or false");
-        } else if (key.type == Type::name || key.type == Type::choice) {
+        } else if (key.type == Type::name || key.type == Type::choice || key.type == Type::text ||
+                   key.type == Type::file) {
             to_text(key, *item);
         } else if (key.type == Type::field) {
             to_field(key, *item);
@@ -150,8 +153,8 @@ Formula Section::to_field(const Key& key, Value& value) const {
         refuse_value(key, value, R"(a number, a formula or { file = "...", column = "...", of = "..." })");
 
     try {
-        const std::string typed_name = file->text;
-        const Table table(case_->take_input(*file), typed_name);
+        const auto [typed_name, content] = case_->take_input(*file);
+        const Table table(content, typed_name);
         const std::string& first = table.names().front();
         if (of == nullptr && std::ranges::count(key.variables, lower_case(first)) == 0)
             throw InputError(R"(the first column of {} is "{}"; say what that is with of = "formula of {}")",
@@ -191,6 +194,21 @@ std::vector<Formula> Section::fields(const std::string& key) const {
     for (Value* item : items_of(use(key)))
         fingerprints.push_back(values.emplace_back(to_field(declaration(key), *item)).fingerprint());
     remember(declaration(key), fmt::format("{}", fmt::join(fingerprints, ", ")));
+    return values;
+}
+
+std::vector<InputFile> Section::files(const std::string& key) const {
+    std::vector<InputFile> values;
+    std::vector<std::uint64_t> hashes;
+    for (Value* item : items_of(use(key))) {
+        try {
+            values.push_back(case_->take_input(*item));
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", place(key), error.what());
+        }
+        hashes.push_back(XXH3_64bits(values.back().content.data(), values.back().content.size()));
+    }
+    remember(declaration(key), fmt::format("a file with checksum {:x}", fmt::join(hashes, ", ")));
     return values;
 }
 

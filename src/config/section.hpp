@@ -14,6 +14,11 @@ namespace flumen::config {
 
 class Case;
 
+struct InputFile {
+    std::string name;  // as typed, for messages
+    std::string content;
+};
+
 /// Reading a key marks it as used, and fills in its default.
 class Section {
 public:
@@ -30,10 +35,12 @@ public:
     double number(const std::string& key) const { return numbers(key).front(); }
     std::string text(const std::string& key) const { return texts(key).front(); }
     Formula field(const std::string& key) const { return fields(key).front(); }
+    InputFile file(const std::string& key) const { return files(key).front(); }
 
     std::vector<double> numbers(const std::string& key) const;
     std::vector<std::string> texts(const std::string& key) const;
     std::vector<Formula> fields(const std::string& key) const;
+    std::vector<InputFile> files(const std::string& key) const;
     /// Each item is one name for both, or a list of two.
     std::vector<std::array<std::string, 2>> text_pairs(const std::string& key) const;
 
@@ -45,6 +52,8 @@ public:
 private:
     friend class Case;
 
+
+    std::string path_of(const std::string& key) const { return name_.empty() ? key : name_ + "." + key; }
     const Key& declaration(const std::string& key) const;
     Value& use(const std::string& key) const;
     void remember(const Key& key, const std::string& value) const;

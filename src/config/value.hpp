@@ -18,8 +18,9 @@ struct Value {
     std::string text;
     std::list<Value> items;  // of a list or a table; adding one moves no other
 
-    std::string name;    // within the parent table
-    std::string origin;  // "file:line" or "--set ..."
+    std::string name;        // within the parent table
+    std::string origin;      // "file:line" or "--set ..."
+    std::string typed_path;  // of a file, once `text` names its copy in the run folder
     bool used = false;
 
     bool is(Kind other) const { return kind == other; }

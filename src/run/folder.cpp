@@ -17,7 +17,7 @@ namespace flumen::run {
 namespace {
 
 constexpr const char* checkpoint_names = R"(step_(\d{8,18}))";
-constexpr const char* snapshot_names = R"([\w-]+_(\d{8,18})(\.vtkhdf)?)";
+constexpr const char* snapshot_names = R"([\w-]+_(\d{8,18})(\.vtkhdf|\.h5)?)";
 constexpr const char* capture_names = R"(.+_(\d{8,18})\.capture)";
 constexpr const char* time_series_names = R"([\w-]+\.\w+\.series)";
 
@@ -48,7 +48,7 @@ void remove_matching(const fs::path& folder, const std::string& names) {
 std::vector<fs::path> inputs_of(const fs::path& case_file) {
     std::vector<fs::path> inputs;
     const std::string text = fs::exists(case_file) ? io::read_file(case_file) : "";
-    const std::regex pattern(R"re(file = "(inputs/[^"/]+)")re");
+    const std::regex pattern(R"re("(inputs/[^"/]+)")re");
     for (std::sregex_iterator match(text.begin(), text.end(), pattern); match != std::sregex_iterator(); ++match)
         inputs.push_back(case_file.parent_path() / (*match)[1].str());
     return inputs;

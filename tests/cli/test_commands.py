@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tomllib
 
-from support.program import ROOT, example, overrides
+from support.program import ROOT, SOLVERS, example, overrides
 
 PROFILE = "x,density\n0,1\n0.5,2.5\n1,1.5\n"
 
@@ -31,14 +31,15 @@ def test_the_schema_knows_every_key_of_a_filled_in_case(flumen):
     assert "time.cfl" in flumen("keys")
 
 
-def test_the_manual_lists_the_present_keys(flumen):
-    assert (ROOT / "docs/amr-keys.md").read_text() == flumen("keys", "amr", "--markdown")
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_the_manual_lists_the_present_keys(flumen, solver):
+    assert (ROOT / f"docs/{solver}-keys.md").read_text() == flumen("keys", solver, "--markdown")
 
 
 @pytest.mark.parametrize("name", [path.stem for path in sorted((ROOT / "bench/amr").glob("*.toml"))])
 def test_each_benchmark_reports_what_it_ran(flumen, name):
     small = {"mesh.cells": [32, 32, 32], "mesh.levels": 0, "time.steps": 5, "bench.warm_up": 2}
-    [result] = json.loads(flumen("bench", name, "--json", *overrides(small)))
+    [result] = json.loads(flumen("bench", f"amr/{name}", "--json", *overrides(small)))
     assert (result["name"], result["steps"], result["mean_cells"]) == (f"amr/{name}", 3, 32**3)
     assert result["million_updates_per_second"] * result["milliseconds_per_step"] == pytest.approx(32**3 / 1e3)
     assert name in flumen("bench", "--list")

@@ -11,10 +11,11 @@ from support.results import Run
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("FLUMEN_EXE", str(ROOT / "build/cpu/flumen"))
+SOLVERS = sorted(path.name for path in (ROOT / "src/solvers").iterdir())
 
 
-def example(name):
-    return ROOT / "examples/amr" / f"{name}.toml"
+def example(name, solver="amr"):
+    return ROOT / "examples" / solver / f"{name}.toml"
 
 
 def reference_file(name):

@@ -19,9 +19,6 @@ flumen_test_program(core_tests
   SOURCES core/config_test.cpp core/formula_test.cpp core/io_test.cpp
   KERNELS core/comm_test.cpp core/exec_test.cpp)
 
-if(amr IN_LIST FLUMEN_SOLVERS)
-  flumen_test_program(amr_tests
-    SOURCES amr/riemann_test.cpp amr/tree_test.cpp
-    KERNELS amr/kernel_interface_test.cpp amr/plugin_test.cpp)
-  flumen_link_solvers(amr_tests amr)
-endif()
+foreach(solver ${FLUMEN_SOLVERS})
+  add_subdirectory(${solver})
+endforeach()
