@@ -1,4 +1,4 @@
-add_executable(flumen main.cpp bench.cpp check.cpp info.cpp keys.cpp new.cpp replay.cpp resume.cpp run.cpp)
+add_executable(flumen main.cpp bench.cpp check.cpp import.cpp info.cpp keys.cpp new.cpp replay.cpp resume.cpp run.cpp)
 target_include_directories(flumen PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(flumen PRIVATE flumen_run CLI11::CLI11 nlohmann_json::nlohmann_json)
 flumen_link_solvers(flumen ${FLUMEN_SOLVERS})

@@ -50,6 +50,7 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     Json result{{"name", source.name},
                 {"million_updates_per_second", updates / seconds / 1e6},
                 {"milliseconds_per_step", 1e3 * seconds / steps},
+                {"nanoseconds_per_cell_step", 1e9 * seconds / updates},
                 {"mean_cells", updates / steps},
                 {"steps", steps},
                 {"end_time", simulation.clock().time}};
@@ -71,10 +72,11 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
 void print(const Json& result) {
     const auto number = [&](const char* key) { return result.at(key).get<double>(); };
     fmt::print(
-        "{}: {:.5g} million updates a second, {:.4g} ms a step, {:.4g} million cells{}\n    {} rank(s) x {} thread(s), "
+        "{}: {:.5g} million updates a second ({:.4g} ns each), {:.4g} ms a step, {:.4g} million cells{}\n    {} "
+        "rank(s) x {} thread(s), "
         "{}\n   ",
-        result.at("name").get<std::string>(), number("million_updates_per_second"), number("milliseconds_per_step"),
-        number("mean_cells") / 1e6,
+        result.at("name").get<std::string>(), number("million_updates_per_second"), number("nanoseconds_per_cell_step"),
+        number("milliseconds_per_step"), number("mean_cells") / 1e6,
         result.contains("bytes_per_cell") ? fmt::format(", {:.1f} bytes a cell", number("bytes_per_cell")) : "",
         number("ranks"), number("threads"), result.at("device").get<std::string>());
     for (const auto& [phase, share] : result.at("share_of_time").items())
@@ -113,7 +115,8 @@ void add_bench(CLI::App& program) {
             Json results = Json::array();
             for (const auto& name : names) {
                 const Json result =
-                    measure(world, {benchmarks.cases().at(name), name, ".", given.overrides}, !given.names.empty());
+                    measure(world, {benchmarks.cases().at(name), name, ".", given.overrides, benchmarks.files_of(name)},
+                            !given.names.empty());
                 if (result.is_null() || !world.ranks().is_root()) continue;
                 given.json ? results.push_back(result) : print(result);
             }

@@ -14,13 +14,24 @@ namespace flumen::cli {
 class Catalogue {
 public:
     /// `folder` is "examples" or "bench". Cases are named as "amr/sedov".
-    explicit Catalogue(const std::string& folder) {
+    explicit Catalogue(const std::string& folder) : folder_(folder) {
         for (const auto& [path, text] : run::embedded_files())
             if (path.starts_with(folder + "/") && path.ends_with(".toml"))
                 cases_[std::filesystem::path(path).lexically_relative(folder).replace_extension().string()] = text;
     }
 
     const std::map<std::string, std::string>& cases() const { return cases_; }
+
+    /// The files beside a case that it names, by those names.
+    std::map<std::string, std::string> files_of(const std::string& name) const {
+        std::map<std::string, std::string> files;
+        for (const auto& [path, content] : run::embedded_files()) {
+            const std::string beside = std::filesystem::path(path).lexically_relative((folder_ / name).parent_path());
+            if (!beside.starts_with("..") && cases_.at(name).find('"' + beside + '"') != std::string::npos)
+                files[beside] = content;
+        }
+        return files;
+    }
 
     /// The solver's name may be left out where that is clear.
     std::string full_name(const std::string& typed) const {
@@ -41,6 +52,7 @@ public:
     static std::string title(const std::string& text) { return config::trimmed(text.substr(1, text.find('\n'))); }
 
 private:
+    std::filesystem::path folder_;
     std::map<std::string, std::string> cases_;
 };
 

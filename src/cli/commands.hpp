@@ -39,6 +39,7 @@ void add_run(CLI::App& program);
 void add_resume(CLI::App& program);
 void add_check(CLI::App& program);
 void add_new(CLI::App& program);
+void add_import(CLI::App& program);
 void add_keys(CLI::App& program);
 void add_info(CLI::App& program);
 void add_bench(CLI::App& program);

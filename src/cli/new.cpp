@@ -5,21 +5,12 @@
 namespace flumen::cli {
 namespace {
 
-void copy_example(const std::string& name, const std::string& text) {
-    const io::fs::path source = "examples/" + name + ".toml";
-    std::map<std::string, std::string_view> files{{source.filename().string(), text}};
-    for (const auto& [path, content] : run::embedded_files()) {
-        const std::string beside = io::fs::path(path).lexically_relative(source.parent_path()).string();
-        if (!beside.starts_with("..") && text.find("file = \"" + beside + "\"") != std::string::npos)
-            files[beside] = content;
-    }
-    for (const auto& [file, content] : files)
-        if (io::fs::exists(file) && io::read_file(file) != content)
-            throw InputError("{}: exists already, and is left as it is", file);
-    for (const auto& [file, content] : files) {
-        io::write_file(file, content);
-        fmt::print("Wrote {}\n", file);
-    }
+void copy_example(const Catalogue& examples, const std::string& name) {
+    const auto data = examples.files_of(name);
+    std::map<io::fs::path, std::string_view> files(data.begin(), data.end());
+    files[io::fs::path(name + ".toml").filename()] = examples.cases().at(name);
+    io::write_new_files(files);
+    for (const auto& [file, content] : files) fmt::print("Wrote {}\n", file.string());
 }
 
 }  // namespace
@@ -33,8 +24,7 @@ void add_new(CLI::App& program) {
         if (example.empty()) {
             for (const auto& [name, text] : examples.cases()) fmt::print("{:<24}{}\n", name, Catalogue::title(text));
         } else {
-            const auto name = examples.full_name(example);
-            copy_example(name, examples.cases().at(name));
+            copy_example(examples, examples.full_name(example));
         }
         return finished;
     });

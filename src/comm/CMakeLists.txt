@@ -1,3 +1,3 @@
 flumen_library(comm DEPENDS flumen_exec MPI::MPI_C
-  SOURCES communicator.cpp exact_sum.cpp world.cpp
-  KERNELS route.cpp)
+  SOURCES communicator.cpp exact_sum.cpp exchange.cpp world.cpp
+  KERNELS route.cpp transpose.cpp)

@@ -1,6 +1,5 @@
 #include "comm/route.hpp"
 
-#include "comm/world.hpp"
 #include "exec/algorithms.hpp"
 #include "exec/for_each.hpp"
 
@@ -43,33 +42,12 @@ std::byte* Route::prepare(Way way, std::size_t item_bytes) {
 }
 
 void Route::start() {
-    if (sends_.empty() && receives_.empty()) return;
-    std::byte* out = outbox_.data();
-    std::byte* in = inbox_.data();
-    if (!mpi_reads_device_memory()) {
-        out = host_outbox_.reserve(outbox_.size());
-        in = host_inbox_.reserve(inbox_.size());
-        exec::download(out, outbox_.data(), outbox_.size());
-    }
-    exec::synchronize();
-
-    MPI_Datatype item = MPI_DATATYPE_NULL;  // counting items, not bytes, lets a message pass 2 GB
-    MPI_Type_contiguous(static_cast<int>(item_bytes_), MPI_BYTE, &item);
-    MPI_Type_commit(&item);
-    for (const auto& message : way_ == Way::out ? receives_ : sends_)
-        MPI_Irecv(in + message.first * item_bytes_, message.count, item, message.rank, 0, ranks_.handle(),
-                  &requests_.emplace_back());
-    for (const auto& message : way_ == Way::out ? sends_ : receives_)
-        MPI_Isend(out + message.first * item_bytes_, message.count, item, message.rank, 0, ranks_.handle(),
-                  &requests_.emplace_back());
-    MPI_Type_free(&item);
+    const bool out = way_ == Way::out;
+    exchange_.start(outbox_.data(), out ? sends_ : receives_, inbox_.data(), out ? receives_ : sends_, item_bytes_);
 }
 
 const std::byte* Route::wait() {
-    if (requests_.empty()) return inbox_.data();
-    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    requests_.clear();
-    if (!mpi_reads_device_memory()) exec::upload(inbox_.data(), host_inbox_.data(), inbox_.size());
+    exchange_.finish();
     return inbox_.data();
 }
 

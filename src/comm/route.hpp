@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "comm/exchange.hpp"
 #include "exec/array.hpp"
 
 namespace flumen::comm {
 
 class Route {
 public:
-    explicit Route(const Communicator& ranks) : ranks_(ranks) {}
+    explicit Route(const Communicator& ranks) : ranks_(ranks), exchange_(ranks) {}
 
     /// Collective. `destinations` holds the rank that each item goes to, which may be this one.
     void plan(const exec::Array<int>& destinations);
@@ -41,12 +42,6 @@ public:
     }
 
 private:
-    struct Message {
-        int rank;
-        int first;
-        int count;
-    };
-
     std::byte* prepare(Way way, std::size_t item_bytes);
     const std::byte* wait();
 
@@ -64,9 +59,7 @@ private:
     std::size_t item_bytes_ = 0;
     exec::Array<std::byte> outbox_;
     exec::Array<std::byte> inbox_;
-    exec::Staging host_outbox_;
-    exec::Staging host_inbox_;
-    std::vector<MPI_Request> requests_;
+    Exchange exchange_;
 };
 
 }  // namespace flumen::comm

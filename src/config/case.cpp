@@ -232,7 +232,7 @@ void Case::refuse_unused_keys() const {
 InputFile Case::take_input(Value& name) {
     if (!name.typed_path.empty()) return {name.typed_path, inputs_.at(name.text)};
     const auto path = source_.directory / name.text;
-    const std::string content = read_text(path);
+    const std::string content = source_.files.contains(name.text) ? source_.files.at(name.text) : read_text(path);
     std::string copy = "inputs/" + path.filename().string();
     for (int n = 2; inputs_.contains(copy) && inputs_[copy] != content; ++n)
         copy = fmt::format("inputs/{}_{}", n, path.filename().string());

@@ -19,6 +19,7 @@ struct CaseSource {
     std::string name;                 // for messages
     std::filesystem::path directory;  // paths in the case are relative to it
     std::vector<std::string> overrides;
+    std::map<std::string, std::string> files{};  // that it names and that are not yet on the disk
 
     static CaseSource from_file(const std::filesystem::path& path, std::vector<std::string> overrides = {});
 };

@@ -18,7 +18,7 @@
 #define FLUMEN_OUT_OF_LINE [[gnu::noinline]]
 #define FLUMEN_KERNEL [[gnu::always_inline]] inline
 #define FLUMEN_DEVICE
-#define FLUMEN_UNROLL _Pragma("GCC unroll 8")
+#define FLUMEN_UNROLL _Pragma("GCC unroll 32")
 #ifdef __clang__
 #define FLUMEN_VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety)")
 #else

@@ -29,11 +29,10 @@ std::vector<std::string> cells_of(const std::string& line, char separator) {
     return cells;
 }
 
-/// Also reads a decimal comma and Fortran's 1.5d3.
+/// Also reads a decimal comma.
 std::optional<double> cell_number(std::string cell) {
     std::ranges::replace(cell, ',', '.');
-    std::ranges::replace_if(cell, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-    return to_number(cell);
+    return fortran_number(cell);
 }
 
 bool is_data(const std::vector<std::string>& cells) {
@@ -41,14 +40,9 @@ bool is_data(const std::vector<std::string>& cells) {
            std::ranges::count_if(cells, [](const auto& cell) { return cell_number(cell).has_value(); }) >= 2;
 }
 
-std::vector<std::string> lines_of(std::string text) {
-    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-    return split(text, '\n');
-}
-
 }  // namespace
 
-Table::Table(const std::string& text, std::string file_name) : file_name_(std::move(file_name)) {
+Table::Table(const std::string& text, std::string file_name, Rows rows) : file_name_(std::move(file_name)) {
     std::vector<std::pair<int, std::string>> above;  // the lines above the first row
     int line_number = 0;
     for (const auto& raw : lines_of(text)) {
@@ -62,7 +56,9 @@ Table::Table(const std::string& text, std::string file_name) : file_name_(std::m
         else if (!line.starts_with('#'))
             rows_.push_back({line_number, cells});
     }
-    if (rows_.size() < 2) throw InputError("{}: a table needs two rows of two numbers or more", file_name_);
+    if (rows_.size() < (rows == Rows::curve ? 2 : 1))
+        throw InputError("{}: a table needs {} of two numbers or more", file_name_,
+                         rows == Rows::curve ? "two rows" : "a row");
 
     // The header is the nearest line above that has a name for each column.
     const auto width = rows_.front().cells.size();
@@ -77,14 +73,18 @@ Table::Table(const std::string& text, std::string file_name) : file_name_(std::m
     }
     if (names_.size() != width)
         throw InputError("{}:{}: no line above these {} columns names them", file_name_, rows_.front().line, width);
-    order_rows();
-}
-
-void Table::order_rows() {
     for (const auto& row : rows_)
         if (row.cells.size() != names_.size())
             throw InputError("{}:{}: {} cells, but the header names {}", file_name_, row.line, row.cells.size(),
                              names_.size());
+    if (rows == Rows::curve) order_rows();
+}
+
+bool Table::has(const std::string& name) const { return std::ranges::count(names_, lower_case(name), lower_case) > 0; }
+
+std::string Table::place(std::size_t row) const { return fmt::format("{}:{}", file_name_, rows_.at(row).line); }
+
+void Table::order_rows() {
     if (number(rows_.front(), 0) > number(rows_.back(), 0)) std::ranges::reverse(rows_);
     for (std::size_t i = 1; i < rows_.size(); ++i)
         if (number(rows_[i], 0) <= number(rows_[i - 1], 0))

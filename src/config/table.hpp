@@ -8,11 +8,17 @@ namespace flumen::config {
 
 class Table {
 public:
+    /// A curve is a function of its first column. The rows of a list stand for themselves, and keep their order.
+    enum class Rows : bool { curve, list };
+
     /// Cells are parted by commas, semicolons, tabs or blanks. Titles, comments and empty rows are skipped.
-    Table(const std::string& text, std::string file_name);
+    Table(const std::string& text, std::string file_name, Rows rows = Rows::curve);
 
     const std::vector<std::string>& names() const { return names_; }
-    /// The column of that name, in any letter case, with the rows ordered by the first column.
+    bool has(const std::string& name) const;
+    /// "file:line" of a row, to open a message.
+    std::string place(std::size_t row) const;
+    /// The column of that name, in any letter case. A curve's rows come in the order of a rising first column.
     std::vector<double> column(const std::string& name) const;
 
 private:

@@ -53,6 +53,11 @@ std::vector<std::string> split(std::string_view text, char separator) {
     return parts;
 }
 
+std::vector<std::string> lines_of(std::string text) {
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+    return split(text, '\n');
+}
+
 std::string trimmed(std::string_view text) {
     const auto first = text.find_first_not_of(" \t\r\n");
     if (first == std::string_view::npos) return {};
@@ -71,6 +76,11 @@ std::optional<double> to_number(std::string_view text) {
     const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
     if (problem != std::errc{} || end != text.end()) return std::nullopt;
     return number;
+}
+
+std::optional<double> fortran_number(std::string text) {
+    std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+    return to_number(text);
 }
 
 bool is_identifier(std::string_view text) {

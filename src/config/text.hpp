@@ -13,11 +13,15 @@ namespace flumen::config {
 std::string read_text(const std::filesystem::path& path);
 
 std::vector<std::string> split(std::string_view text, char separator);
+/// With Unix, Windows or old Mac line ends; a line may keep its carriage return.
+std::vector<std::string> lines_of(std::string text);
 std::string trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
 /// The number that all of `text` spells, if it does.
 std::optional<double> to_number(std::string_view text);
+/// Likewise, and also Fortran's 1.5d3.
+std::optional<double> fortran_number(std::string text);
 
 /// Letters, digits and underscores, not starting with a digit.
 bool is_identifier(std::string_view text);

@@ -36,6 +36,16 @@ void cannot_write(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view content) { write_in_mode(path, content, std::ios::trunc); }
+void write_new_files(const std::map<fs::path, std::string_view>& files) {
+    for (const auto& [path, content] : files)
+        if (fs::exists(path) && read_file(path) != content)
+            throw InputError("{}: exists already, and is left as it is", path.string());
+    for (const auto& [path, content] : files) {
+        if (path.has_parent_path()) fs::create_directories(path.parent_path());
+        write_file(path, content);
+    }
+}
+
 void append_to_file(const fs::path& path, std::string_view content) { write_in_mode(path, content, std::ios::app); }
 
 void replace_file(const fs::path& path, std::string_view content) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,8 @@ namespace fs = std::filesystem;
 inline fs::path partial(const fs::path& path) { return path.string() + ".partial"; }
 
 void write_file(const fs::path& path, std::string_view content);
+/// Writes none, and throws an InputError, if one of them exists with another content.
+void write_new_files(const std::map<fs::path, std::string_view>& files);
 void append_to_file(const fs::path& path, std::string_view content);
 /// The file holds its old content or the new, never a part.
 void replace_file(const fs::path& path, std::string_view content);

@@ -77,6 +77,15 @@ Hdf5File::~Hdf5File() = default;
 
 void Hdf5File::close() { checked(H5Fclose(file_)); }
 
+void Hdf5File::commit(const fs::path& path) {
+    close();
+    ranks_.barrier();
+    ranks_.on_root([&] {
+        flush_to_disk(partial(path));
+        move_into_place(path);
+    });
+}
+
 std::int64_t Hdf5File::checked(std::int64_t status) const {
     if (status < 0) throw RunError("{}: cannot be written: {}", path_.string(), innermost_error());
     return status;

@@ -37,6 +37,8 @@ public:
     void set_attribute(const std::string& object, const std::string& name, std::span<const T> values);
 
     void close();
+    /// Closes a file that was opened as `partial(path)`, and renames it once all of it is on the disk.
+    void commit(const fs::path& path);
 
     /// Needs no MPI.
     static std::string read_text(const fs::path& file, const std::string& path);

@@ -19,6 +19,7 @@ namespace {
 constexpr const char* checkpoint_names = R"(step_(\d{8,18}))";
 constexpr const char* snapshot_names = R"([\w-]+_(\d{8,18})(\.vtkhdf|\.h5)?)";
 constexpr const char* capture_names = R"(.+_(\d{8,18})\.capture)";
+constexpr const char* table_names = R"([\w-]+\.csv)";
 constexpr const char* time_series_names = R"([\w-]+\.\w+\.series)";
 
 /// The entries of a folder whose names match, by the step in their name.
@@ -79,8 +80,8 @@ void RunFolder::refuse_foreign_files() const {
     if (fs::exists(path_) && !fs::is_directory(path_))
         throw InputError("{}: is a file; --out needs a folder", path_.string());
     if (holds_run() || fs::exists(lock_file())) return;
-    for (const auto& path :
-         {case_file(), series(), summary(), log(), path_ / "inputs", path_ / "checkpoints", snapshot_folder()})
+    for (const auto& path : {case_file(), series(), summary(), log(), path_ / "inputs", path_ / "tables",
+                             path_ / "checkpoints", snapshot_folder()})
         if (fs::exists(path) && !(fs::is_directory(path) && fs::is_empty(path)))
             throw InputError("{}: is not part of a run, and a run here would write over it; choose another --out",
                              path.string());
@@ -106,6 +107,7 @@ void RunFolder::clear() const {
     remove_matching(path_ / "checkpoints", checkpoint_names);
     remove_matching(snapshot_folder(), time_series_names);
     remove_matching(snapshot_folder(), snapshot_names);
+    remove_matching(path_ / "tables", table_names);
     remove_matching(path_ / "captures", capture_names);
     remove_matching(path_ / "superseded", R"((\d{3,9}))");
     for (const auto& input : inputs_of(case_file())) fs::remove(input);
@@ -118,6 +120,13 @@ void RunFolder::write_case(const config::Case& settings) const {
         io::replace_file(path_ / name, content);
     }
     io::replace_file(case_file(), settings.to_toml());
+}
+
+void RunFolder::write_tables(const std::map<std::string, std::string>& tables) const {
+    for (const auto& [name, content] : tables) {
+        fs::create_directories(path_ / "tables");
+        io::replace_file(path_ / "tables" / name, content);
+    }
 }
 
 void RunFolder::keep_newest_checkpoints(std::int64_t count) const {

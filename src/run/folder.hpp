@@ -45,6 +45,7 @@ public:
     /// Removes the results of the run that is there, and nothing else.
     void clear() const;
     void write_case(const config::Case& settings) const;
+    void write_tables(const std::map<std::string, std::string>& tables) const;
     void keep_newest_checkpoints(std::int64_t count) const;
 
     /// Moves what was written after `step` into a new folder under superseded/, and returns that, if there was any.

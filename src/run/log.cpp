@@ -73,8 +73,8 @@ void Log::progress(const Simulation& simulation) {
     }
     if (now >= next_line_) {
         next_line_ = now + std::clamp((now - began_) / 2, 2.0, 300.0);
-        const auto text = fmt::format("{}; dt = {:.3g}, {} cells", status(simulation, now), simulation.clock().dt,
-                                      simulation.solver().cells());
+        const auto text = fmt::format("{}; dt = {:.3g}, {} cells{}", status(simulation, now), simulation.clock().dt,
+                                      simulation.solver().cells(), readings_);
         bar_ ? line_in_file_only(text) : line(text);
     }
     if (bar_ && now >= next_bar_) {

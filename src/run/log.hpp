@@ -24,6 +24,8 @@ public:
     /// For an error, which the command prints itself. Never throws.
     void line_in_file_only(const std::string& text) noexcept;
 
+    /// The solver's latest figures, for the lines of `progress`.
+    void set_readings(std::string text) { readings_ = std::move(text); }
     /// Call after each step. A terminal gets a bar; the file and a batch log get a line now and then.
     void progress(const Simulation& simulation);
 
@@ -34,6 +36,7 @@ private:
     bool speaks_;
     io::fs::path file_;
     std::string unwritten_;
+    std::string readings_;
     std::unique_ptr<indicators::ProgressBar> bar_;
     bool bar_is_shown_ = false;
     double began_ = 0;

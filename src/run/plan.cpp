@@ -62,7 +62,7 @@ void Plan::read_probes() {
     for (const auto& probe : settings.entries("probe")) {
         const auto name = unique_name(probe, names);
         simulation.solver().add_probe(probe);
-        for (const auto& field : simulation.solver().fields()) series_columns.push_back(name + "." + field.name);
+        for (const auto& field : simulation.solver().probe_fields()) series_columns.push_back(name + "." + field.name);
     }
 }
 

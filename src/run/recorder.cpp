@@ -58,6 +58,11 @@ void Recorder::row() {
     for (std::size_t n = 0; n < values.size(); ++n)
         if (!std::isfinite(values[n])) throw RunError("{} is {}", plan_.series_columns[n], values[n]);
     ranks_.on_root([&] { series_.append(clock().step, values); });
+    std::string readings;
+    for (const auto& name : solver.logged_integrals())
+        readings += fmt::format(", {} = {:.4g}", name,
+                                values[std::ranges::find(plan_.series_columns, name) - plan_.series_columns.begin()]);
+    log_.set_readings(readings);
 }
 
 void Recorder::snapshot(std::size_t output) {
@@ -87,7 +92,11 @@ void Recorder::checkpoint() {
     }
     if (last_checkpoint_ == clock().step) return;
     const exec::Phase phase("checkpoints");
-    ranks_.on_root([&] { series_.flush(); });
+    const auto tables = plan_.simulation.solver().tables();
+    ranks_.on_root([&] {
+        series_.flush();
+        folder_.write_tables(tables);
+    });
     io::CheckpointWriter checkpoint(folder_.checkpoint(clock().step), ranks_);
     plan_.simulation.save(checkpoint);
     checkpoint.commit();

@@ -45,8 +45,11 @@ class Solver {
 public:
     virtual ~Solver() = default;
 
-    /// The fields of snapshots and probes.
+    /// The fields of snapshots and, unless they have their own, of probes.
     virtual std::vector<exec::FieldInfo> fields() const = 0;
+    virtual std::vector<exec::FieldInfo> probe_fields() const { return fields(); }
+    /// The integrals that the log shows.
+    virtual std::vector<std::string> logged_integrals() const { return {}; }
     virtual std::vector<std::string> integral_names() const = 0;
     virtual void add_probe(const config::Section& probe) = 0;
     /// `fields` are indices into `fields()`.
@@ -71,8 +74,29 @@ public:
     /// Each field at each probe, probe by probe.
     virtual std::vector<double> probe_values() = 0;
     virtual std::map<std::string, double> results() = 0;
+    /// CSV files, by their name in tables/, that are rewritten with each checkpoint. Only the root's text counts.
+    virtual std::map<std::string, std::string> tables() { return {}; }
     virtual void save(io::CheckpointWriter& checkpoint) = 0;
 };
+
+/// Another code's input, converted.
+struct ImportedCase {
+    std::string text;
+    std::vector<std::string> origins;               // of each line, as "file:line: key"
+    std::map<std::string, std::string> side_files;  // by the name that the case gives them
+    std::vector<std::string> notes;                 // what was translated, and what was not carried over
+};
+
+/// Registered in `Importers`, by the name of the other code's file.
+class Importer {
+public:
+    virtual ~Importer() = default;
+    virtual bool recognises(const io::fs::path& file) const = 0;
+    /// The names of the side files start with `prefix`. Throws an InputError if the physics would change.
+    virtual ImportedCase convert(const io::fs::path& file, const std::string& prefix) const = 0;
+};
+
+using Importers = config::Registry<Importer>;
 
 /// Registered once a solver, in `Solvers`.
 class SolverKind {

@@ -29,12 +29,7 @@ public:
             write_boxes(file, hierarchy, level);
             write_fields(file, hierarchy, level, {single_precision, compressed_});
         }
-        file.close();
-        ranks.barrier();
-        ranks.on_root([&] {
-            io::flush_to_disk(io::partial(path));
-            io::move_into_place(path);
-        });
+        file.commit(path);
         return path;
     }
 

@@ -1,0 +1,8 @@
+if(FLUMEN_BACKEND STREQUAL "cuda")
+  flumen_library(fft DEPENDS flumen_exec USES CUDA::cufft SOURCES line_plan.cpp plane_fft_cuda.cpp)
+else()
+  find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+  find_library(FFTW_LIBRARY fftw3 REQUIRED)
+  flumen_library(fft DEPENDS flumen_exec USES ${FFTW_LIBRARY} SOURCES line_plan.cpp plane_fft_cpu.cpp)
+  target_include_directories(flumen_fft SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+endif()

@@ -1,0 +1,1 @@
+flumen_library(tridiagonal DEPENDS flumen_comm KERNELS tridiagonal.cpp)

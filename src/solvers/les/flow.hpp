@@ -1,0 +1,99 @@
+// The grid, the fields and the constants that all parts of the solver share.
+#pragma once
+
+#include <array>
+
+#include "config/case.hpp"
+#include "solvers/les/mesh/sweep.hpp"
+
+namespace flumen::les {
+
+enum class WallKind : std::uint8_t { free, no_slip, log_law };
+
+/// One end of the box.
+struct End {
+    bool is_top = false;
+    WallKind kind = WallKind::free;
+    std::array<double, 2> velocity{};  // of a no-slip wall
+    config::Formula roughness{};       // of x and y, under the log law
+
+    bool is_wall() const { return kind != WallKind::free; }
+    const char* name() const { return is_top ? "top" : "bottom"; }
+    int face(const Grid& grid) const { return is_top ? grid.nz : 0; }
+    int cell(const Grid& grid) const { return is_top ? grid.nz - 1 : 0; }
+    /// +1 if z points into the fluid.
+    double inward() const { return is_top ? -1 : 1; }
+};
+
+/// The case's units of length, speed and temperature, in SI.
+struct Scales {
+    double length = 1, velocity = 1, temperature = 1;
+    bool given = false;
+
+    double time() const { return length / velocity; }
+};
+
+struct HeatModel {
+    bool is_on = false;
+    double buoyancy = 0;  // g / θ_reference; zero for a passive scalar
+    double gravity = 0;
+    double diffusivity = 0;
+    double inverse_prandtl = 0;  // of the subgrid model
+    double lapse_rate = 0;
+};
+
+/// The components of a symmetric tensor, in this order wherever one is a list.
+enum Component : std::uint8_t { xx, yy, zz, xy, xz, yz };
+
+/// The step that is being taken.
+struct Step {
+    std::int64_t number;  // from 1
+    double time;          // at its end
+    double dt;
+    double new_weight, old_weight;  // Adams-Bashforth's
+};
+
+/// The largest values of the last step, which limit the next.
+enum Peak : std::uint8_t { advection_rate_squared, eddy_viscosity_peak, vertical_speed, peak_count };
+
+struct Flow {
+    explicit Flow(config::Case& settings);
+    Flow(const Flow&) = delete;
+    Flow& operator=(const Flow&) = delete;
+
+    static std::vector<config::Key> keys();
+
+    Modes modes(Field field) const { return storage.modes(field); }
+    Sites sites(Field field) const { return storage.sites(field); }
+    double* peak(Peak which) { return peaks.data() + which; }
+    /// The name of an SI unit or, in a case with its own scales, of the scaled one.
+    std::string unit(const std::string& si) const;
+    /// From height z to the nearest wall; infinite if there is none.
+    double wall_distance(double z) const;
+    /// Collective. Brings the neighbours' planes of u, v, w and θ up to date.
+    void exchange_state();
+
+    bool lesgo_compat;
+    Scales scales;
+    double viscosity;
+    double von_karman;
+    bool has_eddy_viscosity;
+    Grid grid;
+    End bottom, top;
+    HeatModel heat;
+
+    Storage storage{grid};
+    Transforms transforms{grid, storage};
+    exec::Array<double> peaks;
+
+    Field u, v, w, temperature;
+    Field pressure;                  // p/ρ + |u|²/2
+    std::array<Field, 3> tendency;   // advection and body forces
+    Field heating;                   // likewise, for θ
+    std::array<Field, 6> stress;     // xz and yz on faces, the others at centres
+    std::array<Field, 3> heat_flux;  // z on faces
+    Field eddy_viscosity;            // on faces
+    Field coefficient;               // Cs², on faces
+};
+
+}  // namespace flumen::les

@@ -1,0 +1,56 @@
+// Forces that are the same over each plane: the mean pressure gradient, and rotation about a geostrophic wind.
+#pragma once
+
+#include "solvers/les/flow.hpp"
+
+namespace flumen::les {
+
+/// ∂u/∂t gains x + rotation v, and ∂v/∂t gains y - rotation u.
+struct PlaneForcing {
+    double x = 0, y = 0;
+    double rotation = 0;
+};
+
+class LargeScaleForcing {
+public:
+    LargeScaleForcing(config::Case& settings, const Flow& flow);
+    static std::vector<config::Key> keys();
+
+    std::array<double, 2> mean_force(double time) const { return {force_[0](&time), force_[1](&time)}; }
+    double coriolis() const { return coriolis_; }
+    /// Zero without rotation.
+    std::array<double, 2> geostrophic_wind(double time) const;
+    /// Of that wind, in degrees.
+    double geostrophic_angle(double time) const { return angle_(&time) + steering_.turned / degree; }
+
+    /// Where a controller turns the frame until the mean wind has a given direction.
+    std::optional<double> steered_height() const { return steering_.height; }
+    /// `wind_angle` is that direction now, in radians.
+    PlaneForcing advance(const Step& step, double wind_angle);
+
+    void save(std::map<std::string, double>& numbers) const;
+    void load(const std::map<std::string, double>& numbers);
+    /// A run that steers goes on from the angle that its parent reached.
+    void inherit(const std::map<std::string, double>& numbers) {
+        if (steering_.height) load(numbers);
+    }
+
+private:
+    struct Steering {
+        std::optional<double> height;
+        double angle = 0;
+        std::array<double, 3> gains{};
+        std::int64_t last_step = 0;
+        double turned = 0, error_integral = 0;
+        std::optional<double> last_error;
+    };
+
+    double steer(const Step& step, double wind_angle);
+
+    std::vector<config::Formula> force_;
+    double coriolis_ = 0;
+    config::Formula speed_, angle_;
+    Steering steering_;
+};
+
+}  // namespace flumen::les

@@ -1,0 +1,45 @@
+// The case that an import writes, line by line, with the place that each line came from.
+#pragma once
+
+#include <fmt/ranges.h>
+
+#include "run/solver.hpp"
+#include "solvers/les/import/entries.hpp"
+
+namespace flumen::les {
+
+class Draft {
+public:
+    Draft(std::string prefix, std::string source);
+
+    Trail& trail() { return trail_; }
+    void note(std::string text) { result_.notes.push_back(std::move(text)); }
+    run::ImportedCase& result() { return result_; }
+
+    /// "[mesh]" or "[[probe]]".
+    void table(const std::string& heading);
+    /// Numbers, flags and lists of numbers.
+    template <class T>
+    void set(const std::string& key, const T& value) {
+        set_toml(key, fmt::format("{}", value));
+    }
+    void set_toml(const std::string& key, const std::string& toml);
+    void set_text(const std::string& key, const std::string& text) { set_toml(key, quoted(text)); }
+    static std::string quoted(const std::string& text);
+
+    /// Adds a CSV file beside the case, and returns its name in quotes.
+    std::string add_file(const std::string& name, const std::string& header,
+                         const std::vector<std::vector<double>>& rows);
+    /// Likewise for rows that start with a time. Returns each further column as the value of a key, a function of `of`.
+    std::vector<std::string> add_time_table(const std::string& name, const std::vector<std::string>& columns,
+                                            const std::vector<std::vector<double>>& rows, const std::string& of = "t");
+
+private:
+    void add_line(const std::string& line);
+
+    std::string prefix_, source_;
+    Trail trail_;
+    run::ImportedCase result_;
+};
+
+}  // namespace flumen::les

@@ -1,0 +1,22 @@
+// The grid, as a case gives it.
+#pragma once
+
+#include "config/case.hpp"
+#include "solvers/les/mesh/grid.hpp"
+
+namespace flumen::les {
+
+std::vector<config::Key> mesh_keys();
+/// The slab is the whole height.
+Grid read_grid(const config::Section& mesh);
+Grid make_grid(Int3 cells, Real3 size);
+Range slab_of(const Grid& grid, int rank, int ranks);
+inline int most_ranks(const Grid& grid) { return grid.nz / halo_depth; }
+
+/// Three numbers, or a refusal.
+Real3 read_point(const config::Section& table, const std::string& key);
+/// A list of that many formulas, or a refusal that says `which`.
+std::vector<config::Formula> read_components(const config::Section& table, const std::string& key, std::size_t count,
+                                             const std::string& which);
+
+}  // namespace flumen::les
