@@ -96,14 +96,14 @@ BodyForcing::BodyForcing(config::Case& settings, Flow& flow) : flow_(flow) {
     centres_ = &flow.transforms.add(
         {.planes = grid.all_cells(), .recipe = [&flow](int k) {
              return Recipe{{at(flow.u, k), at(flow.v, k), mean_at_centre(flow.w, k),
-                            flow.heat.is_on ? at(flow.temperature, k) : Combination{}},
+                            at(flow.temperature, k)},
                            {{flow.tendency[0], k, true}, {flow.tendency[1], k, true}, {flow.heating, k, true}}};
          }});
     if (formulas[2].variables_used() == 0 && formulas[2]() == 0) return;
     faces_ =
         &flow.transforms.add({.planes = grid.inner_faces(), .recipe = [&flow](int k) {
                                   return Recipe{{mean_at_face(flow.u, k), mean_at_face(flow.v, k), at(flow.w, k),
-                                                 flow.heat.is_on ? mean_at_face(flow.temperature, k) : Combination{}},
+                                                 mean_at_face(flow.temperature, k)},
                                                 {{flow.tendency[2], k, true}}};
                               }});
 }

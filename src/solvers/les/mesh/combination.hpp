@@ -26,7 +26,13 @@ struct Combination {
     Multiplier multiplier{};  // applies to the whole sum, so it comes last
 };
 
-inline Combination at(Field field, int plane) { return {{{field, plane, 1, 0, 0}}}; }
+/// Zero for a field that the case lacks.
+inline Combination at(Field field, int plane) {
+    Combination sum;
+    if (field) sum.terms.push_back({field, plane, 1, 0, 0});
+    return sum;
+}
+
 inline Combination uniform(double value) { return {.constant = value}; }
 
 inline Combination operator*(double factor, Combination sum) {

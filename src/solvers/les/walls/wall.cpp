@@ -151,7 +151,7 @@ Wall::Wall(config::Case& settings, Flow& flow, const End& end, Multiplier filter
     const int cell = end.cell(flow.grid);
     const Recipe recipe{
         {at(flow.u, cell), at(flow.v, cell), filtered(filter, at(flow.u, cell)), filtered(filter, at(flow.v, cell)),
-         passes_heat ? filtered(filter, at(flow.temperature, cell)) : Combination{}},
+         filtered(filter, at(flow.temperature, cell))},
         {{flow.stress[xz], face},
          {flow.stress[yz], face},
          {passes_heat ? flow.heat_flux[2] : Field{}, face},
@@ -197,7 +197,7 @@ void Wall::reset() const {
 }
 
 Combination Wall::shear_modes(int axis) const {
-    return end_.is_wall() ? at(shear_modes_[axis], end_.face(flow_.grid)) : Combination{};
+    return at(shear_modes_[axis], end_.face(flow_.grid));
 }
 
 double Wall::convective_rate(double time) const {
