@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "config/text.hpp"
+#include "exec/counters.hpp"
 #include "exec/device.hpp"
 #include "exec/host.hpp"
 
@@ -34,6 +35,7 @@ std::size_t device_memory() {
 }
 
 void* allocate(std::size_t bytes) {
+    ++counters().allocations;
     const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
     bytes = (bytes + alignment - 1) / alignment * alignment;
     void* memory = std::aligned_alloc(alignment, bytes);
@@ -57,9 +59,15 @@ void fill_bytes(void* to, int byte, std::size_t bytes) {
     });
 }
 
-void upload(void* device, const void* host, std::size_t bytes) { copy(device, host, bytes); }
-void download(void* host, const void* device, std::size_t bytes) { copy(host, device, bytes); }
-void synchronize() {}
+void upload(void* device, const void* host, std::size_t bytes) {
+    count_wait(bytes);
+    copy(device, host, bytes);
+}
+void download(void* host, const void* device, std::size_t bytes) {
+    count_wait(bytes);
+    copy(host, device, bytes);
+}
+void synchronize() { count_wait(); }
 void open_launch(const char* /*name*/) {}
 void close_launch(const char* /*name*/, bool /*wait*/) {}
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "config/error.hpp"
+#include "exec/counters.hpp"
 #include "exec/device.hpp"
 
 namespace flumen::exec {
@@ -57,6 +58,7 @@ std::size_t peak_memory() {
 }
 
 void* allocate(std::size_t bytes) {
+    ++counters().allocations;
     void* memory = nullptr;
     const auto status = cudaMalloc(&memory, bytes);
     if (status == cudaErrorMemoryAllocation) {
@@ -87,15 +89,20 @@ void fill_bytes(void* to, int byte, std::size_t bytes) {
 }
 
 void upload(void* device, const void* host, std::size_t bytes) {
+    count_wait(bytes);
     if (bytes > 0) check(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice), "an upload");
 }
 
 void download(void* host, const void* device, std::size_t bytes) {
+    count_wait(bytes);
     if (bytes > 0)
         check(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost), "a kernel (FLUMEN_SYNC=1 finds which)");
 }
 
-void synchronize() { check(cudaStreamSynchronize(nullptr), "a kernel (FLUMEN_SYNC=1 finds which)"); }
+void synchronize() {
+    count_wait();
+    check(cudaStreamSynchronize(nullptr), "a kernel (FLUMEN_SYNC=1 finds which)");
+}
 
 void open_launch(const char* name) { nvtxRangePushA(name); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "linalg/fft/line_fft.hpp"
 
@@ -56,29 +57,49 @@ struct Alternating {
     }
 };
 
-/// Calls `take(tile, modes)` along one row of an input. Lanes beyond the band hold any finite value.
-template <class Take>
-[[gnu::always_inline]] inline void evaluate_row(const SweepView& sweep, const SweepView::Input& input, int ky,
-                                                const Take& take) {
-    const SweepView::Term* const first = sweep.terms + input.first_term;
-    const SweepView::Term* const end = sweep.terms + input.end_term;
-    const Complex* multiplier =
-        sweep.multipliers + input.multiplier + row_start(ky, sweep.grid_width, sweep.grid_height);
-    Lanes kx{};
+/// `count` terms, or any number if that is -1. With few, all that they need stays in registers.
+template <int count, class Take>
+[[gnu::always_inline]] inline void evaluate_terms(const SweepView& sweep, const SweepView::Input& input, int ky,
+                                                  const Take& take) {
+    constexpr int most = SweepView::most_terms;
+    const int terms = count < 0 ? input.end_term - input.first_term : count;
+    const Complex* rows[most];
+    double values[most], slopes[most], offsets[most];
+    for (int n = 0; n < terms; ++n) {
+        const SweepView::Term& term = sweep.terms[input.first_term + n];
+        rows[n] = sweep.fields + term.offset + row_start(ky, term.width, term.height);
+        values[n] = term.value;
+        slopes[n] = term.x;
+        offsets[n] = term.y * ky;
+    }
+    const Complex* multiplier = input.multiplier < 0 ? nullptr
+                                                     : sweep.multipliers + input.multiplier +
+                                                           row_start(ky, sweep.grid_width, sweep.grid_height);
+    Lanes kx{}, constant{ky == 0 ? input.constant : 0};
     for (int lane = 0; lane < lanes; ++lane) kx[lane] = lane;
     const int tiles = tiles_of(sweep.in.columns);
     for (int tile = 0; tile < tiles; ++tile, kx += lanes) {
-        ComplexLanes sum{};
-        for (const SweepView::Term* term = first; term != end; ++term) {
-            const Complex* modes =
-                sweep.fields + term->offset + row_start(ky, term->width, term->height) + tile * lanes;
-            const ComplexLanes value = Alternating::load(modes).parted();
-            const Lanes wavenumber = term->x * kx + term->y * ky;
-            sum = {sum.re + term->value * value.re - wavenumber * value.im,
-                   sum.im + term->value * value.im + wavenumber * value.re};
+        ComplexLanes sum{std::exchange(constant, Lanes{}), Lanes{}};
+        for (int n = 0; n < terms; ++n) {
+            const ComplexLanes mode = Alternating::load(rows[n] + tile * lanes).parted();
+            const Lanes wavenumber = slopes[n] * kx + offsets[n];
+            sum = {sum.re + values[n] * mode.re - wavenumber * mode.im,
+                   sum.im + values[n] * mode.im + wavenumber * mode.re};
         }
-        if (ky == 0 && tile == 0) sum.re[0] += input.constant;
-        take(tile, input.multiplier < 0 ? sum : Alternating::load(multiplier + tile * lanes).parted() * sum);
+        take(tile, multiplier == nullptr ? sum : Alternating::load(multiplier + tile * lanes).parted() * sum);
+    }
+}
+
+/// Calls `take(tile, modes)` along one row of an input. Lanes beyond the band hold any value.
+template <class Take>
+[[gnu::always_inline]] inline void evaluate_row(const SweepView& sweep, const SweepView::Input& input, int ky,
+                                                const Take& take) {
+    switch (input.end_term - input.first_term) {
+        case 1: return evaluate_terms<1>(sweep, input, ky, take);
+        case 2: return evaluate_terms<2>(sweep, input, ky, take);
+        case 3: return evaluate_terms<3>(sweep, input, ky, take);
+        case 4: return evaluate_terms<4>(sweep, input, ky, take);
+        default: return evaluate_terms<-1>(sweep, input, ky, take);
     }
 }
 

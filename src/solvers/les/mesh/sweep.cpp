@@ -46,6 +46,8 @@ void Transforms::build(Sweep& sweep) {
     for (int k = planes.first; k < planes.end; ++k) {
         const Recipe recipe = spec.recipe(k);
         for (const auto& input : recipe.inputs) {
+            if (std::ssize(input.terms) > SweepView::most_terms)
+                throw RunError("a combination has {} terms, too many for a sweep", input.terms.size());
             const auto first = static_cast<int>(terms.size());
             for (const auto& [field, plane, value, x, y] : input.terms)
                 terms.push_back({offset(field, plane), storage_.width(field), storage_.height(field), value,

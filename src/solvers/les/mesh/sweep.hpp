@@ -45,6 +45,8 @@ struct Point {
 
 /// A sweep as kernels see it.
 struct SweepView {
+    static constexpr int most_terms = 12;  // in a combination
+
     struct Term {
         std::ptrdiff_t offset;
         int width, height;

@@ -1,0 +1,75 @@
+"""With every model on, nothing about how a run is carried out changes its result."""
+
+import os
+
+import numpy as np
+import pytest
+
+from support.les import Image, difference, everything, read_table
+from support.program import Flumen
+
+
+def contents(run):
+    tables = {
+        f"{name}.{column}": values
+        for name in ("profiles", "spectra", "blades")
+        for column, values in read_table(run.path / f"tables/{name}.csv").items()
+    }
+    return {
+        name: np.nan_to_num(values)
+        for name, values in (run.series | Image(run) | tables | run.summary["results"]).items()
+    }
+
+
+def assert_same(run, reference, tolerance):
+    found, expected = contents(run), contents(reference)
+    assert found.keys() == expected.keys()
+    errors = {name: difference(found[name], values) for name, values in expected.items()}
+    # Variances of θ, near 300 K, are differences of large squares.
+    worst = max(error / (1e4 if name.endswith(("tt", "ut", "vt", "wt")) else 1) for name, error in errors.items())
+    print(f"invariance: {worst:.1e}")
+    assert worst <= tolerance, {name: error for name, error in errors.items() if error > tolerance}
+
+
+@pytest.fixture
+def case(flumen, size):
+    return everything(flumen, size([32, 24, 21], [64, 48, 43]))
+
+
+@pytest.mark.parametrize(
+    ("ranks", "settings", "environment"),
+    [
+        (2, {}, {}),
+        (3, {"parallel": {"pressure": "pipeline", "points": "slabs"}}, {}),
+        (7, {}, {"FLUMEN_GPU_AWARE_MPI": "0"}),
+        (3, {}, {"FLUMEN_GPU_AWARE_MPI": "1"}),
+    ],
+)
+def test_ranks_and_their_paths(flumen, case, ranks, settings, environment):
+    assert_same(flumen.run(case, settings, ranks=ranks, environment=environment), flumen.run(case), 1e-10)
+
+
+def test_without_kernel_sampling_ranks_keep_the_bits(flumen, case):
+    settings = {"lines.back.sampling": "point"}
+    assert_same(flumen.run(case, settings, ranks=3), flumen.run(case, settings), 0)
+
+
+@pytest.mark.parametrize("environment", [{"FLUMEN_SYNC": "1"}, {"OMP_NUM_THREADS": "3"}])
+def test_waiting_and_threads_keep_the_bits(flumen, case, environment):
+    assert_same(flumen.run(case, environment=environment), flumen.run(case), 0)
+
+
+@pytest.mark.parametrize("rows", [24, 22])
+def test_a_resume_keeps_the_bits(flumen, rows):
+    case = everything(flumen, [32, rows, 21], steps=50)
+    run = flumen.run(case, {"time.steps": 37})
+    flumen.resume(run, {"time.steps": 50})
+    assert_same(run, flumen.run(case), 0)
+
+
+@pytest.mark.full
+def test_the_other_back_end_agrees_and_goes_on(flumen, case):
+    other = Flumen(flumen.folder, os.environ.get("FLUMEN_OTHER_EXE", flumen.program))
+    run = other.run(case, {"time.steps": 7})
+    flumen.resume(run, {"time.steps": 12}, ranks=2)
+    assert_same(run, flumen.run(case), 1e-10)
