@@ -16,11 +16,12 @@ struct Box {
         return {{total, width}, {first, 0}, {count, width}};
     }
 
-    bool is_empty() const {
-        std::size_t size = 1;
-        for (const auto along : count) size *= along;
-        return size == 0;
+    std::size_t size() const {
+        std::size_t product = 1;
+        for (const auto along : count) product *= along;
+        return product;
     }
+    bool is_empty() const { return size() == 0; }
 };
 
 }  // namespace flumen::io

@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <numeric>
 #include <type_traits>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Handle {
 template <class T>
 hid_t native_type() {
     if (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
+    if (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
     return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT;
 }
 
@@ -97,21 +99,28 @@ void Hdf5File::add_group(const std::string& path) {
 
 template <class T>
 void Hdf5File::write(const std::string& path, const Box& box, const T* values, Storage storage) {
+    // Converted here, because HDF5 cannot both convert and compress in parallel.
+    if constexpr (std::is_same_v<T, double>) {
+        if (storage.single_precision) {
+            const std::vector<float> singles(values, values + box.size());
+            return write(path, box, singles.data(), storage);
+        }
+    }
     const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
     const bool compressed = storage.compressed && box.shape[0] > 0;
     if (compressed) {
         auto chunk = sizes(box.shape);
-        chunk[0] = std::min<hsize_t>(chunk[0], 1 << 17);
+        const hsize_t row = std::reduce(chunk.begin() + 1, chunk.end(), hsize_t{1}, std::multiplies());
+        chunk[0] = std::clamp<hsize_t>((1 << 17) / row, 1, chunk[0]);
         H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data());
         H5Pset_shuffle(layout);
         H5Pset_deflate(layout, 1);
     }
     const Handle whole(space_of(box.shape));
     const Handle part(space_of(box.count));
-    const hid_t stored_type = storage.single_precision ? H5T_NATIVE_FLOAT : native_type<T>();
     const hid_t dataset =
-        checked(H5Dcreate2(file_, path.c_str(), stored_type, whole, H5P_DEFAULT, layout, H5P_DEFAULT));
+        checked(H5Dcreate2(file_, path.c_str(), native_type<T>(), whole, H5P_DEFAULT, layout, H5P_DEFAULT));
     H5Sselect_hyperslab(whole, H5S_SELECT_SET, sizes(box.start).data(), nullptr, sizes(box.count).data(), nullptr);
     // Each rank's part is one stretch of the file, which it can write alone unless a filter is on.
     const Handle transfer(H5Pcreate(H5P_DATASET_XFER));

@@ -40,6 +40,7 @@ def test_bad_input_is_named_on_any_rank_count(flumen, settings, cause, ranks):
         ({"mesh.cells": [134, 32, 32]}, "a prime factor above 61; take 144"),
         ({"mesh.cells": [8192, 8192, 8192], "bottom.roughness": 1e-3}, "too large for memory"),
         ({"heat.surface_flux": 0.1}, "heat.surface_flux has no effect"),
+        ({"initial.temperature": 300, "heat.surface_flux": 0.1, "forcing.mean": [0, 0]}, "initial.noise is needed"),
         ({"subgrid.constant": 0.1}, "subgrid.constant has no effect"),
         ({"initial.temperature": "z / 100"}, "must be an absolute temperature"),
         ({"fluid.viscosity": 1000, "time.dt": 1}, "above the limit for this viscosity"),
@@ -68,7 +69,7 @@ def test_too_many_ranks_are_refused(flumen):
             {"initial.temperature": 300, "heat": {"buoyant": False, "source": "t > 3.5 ? sqrt(-1) : 0"}},
             "NaN or infinite",
         ),
-        ({"forcing.mean": ["t > 4.5 ? 1000 : 0", 0]}, "cells in a step"),
+        ({"forcing.mean": ["t > 3.5 ? 1000 : 1e-4", 0]}, "cells in a step"),
     ],
 )
 def test_a_run_that_blows_up_stops_and_keeps_its_last_sound_checkpoint(flumen, settings, cause, ranks):
@@ -129,7 +130,7 @@ def test_time_tables_and_turbine_lists_are_carried_over(flumen):
     run = flumen.run("out/farm.toml", {"time": {"dt": 1e-3, "end": 0.135}, "series.steps": 1})
     seconds = run.series["time"] * 1000 / 0.45
     assert run.series["wall_heat_flux"][-1] * 300 * 0.45 == pytest.approx(
-        np.interp(seconds[-1] - 250, [0, 3600], [-0.018427, -0.02151])
+        np.interp(seconds[-2] - 250, [0, 3600], [-0.018427, -0.02151])
     )
     thrust = (
         0.5
@@ -139,7 +140,7 @@ def test_time_tables_and_turbine_lists_are_carried_over(flumen):
         * 50**2
         * (0.45 * run.series["disk_24.velocity"]) ** 2
     )
-    assert run.series["disk_24.thrust"] == pytest.approx(thrust)
+    assert run.series["disk_24.thrust"] == pytest.approx(thrust, abs=1e-6)
 
 
 def test_a_cold_start_is_lesgo_s(flumen):

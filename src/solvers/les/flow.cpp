@@ -25,10 +25,12 @@ End read_end(const config::Section& table, bool is_top, double viscosity) {
     return end;
 }
 
-HeatModel read_heat(config::Case& settings, bool has_eddy_viscosity) {
+HeatModel read_heat(config::Case& settings, double viscosity, bool has_eddy_viscosity) {
     if (!settings.table("initial").has("temperature")) return {};
     const auto table = settings.table("heat");
-    HeatModel heat{.is_on = true, .diffusivity = table.number("diffusivity"), .lapse_rate = table.number("lapse_rate")};
+    constexpr double prandtl_of_air = 0.71;
+    const double diffusivity = table.has("diffusivity") ? table.number("diffusivity") : viscosity / prandtl_of_air;
+    HeatModel heat{.is_on = true, .diffusivity = diffusivity, .lapse_rate = table.number("lapse_rate")};
     if (has_eddy_viscosity) heat.inverse_prandtl = 1 / table.number("prandtl");
     if (table.flag("buoyant")) {
         heat.gravity = table.number("gravity");
@@ -80,8 +82,7 @@ std::vector<config::Key> Flow::keys() {
          .range = positive},
         {.path = "heat.prandtl", .help = "Of the subgrid model.", .fallback = "0.4", .range = positive},
         {.path = "heat.diffusivity",
-         .help = "Molecular.",
-         .fallback = "0",
+         .help = "Molecular. Default: the viscosity over 0.71, as in air.",
          .unit = "length²/time",
          .range = {.least = 0}},
         {.path = "heat.lapse_rate", .help = "∂θ/∂z at the top.", .fallback = "0", .unit = "temperature/length"},
@@ -114,7 +115,7 @@ Flow::Flow(config::Case& settings)
       grid(read_grid(settings.table("mesh"))),
       bottom(read_end(settings.table("bottom"), false, viscosity)),
       top(read_end(settings.table("top"), true, viscosity)),
-      heat(read_heat(settings, has_eddy_viscosity)) {
+      heat(read_heat(settings, viscosity, has_eddy_viscosity)) {
     if (const auto table = settings.table("scales");
         table.has("length") || table.has("velocity") || table.has("temperature"))
         scales = {table.number("length"), table.number("velocity"), table.number("temperature"), true};

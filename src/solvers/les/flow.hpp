@@ -48,6 +48,7 @@ enum Component : std::uint8_t { xx, yy, zz, xy, xz, yz };
 /// The step that is being taken.
 struct Step {
     std::int64_t number;  // from 1
+    std::int64_t age;     // likewise, but from the cold start, through every run that this one came from
     double time;          // at its end
     double dt;
     double new_weight, old_weight;  // Adams-Bashforth's
@@ -68,6 +69,8 @@ struct Flow {
     double* peak(Peak which) { return peaks.data() + which; }
     /// The name of an SI unit or, in a case with its own scales, of the scaled one.
     std::string unit(const std::string& si) const;
+    /// The time at which a step takes its forcing: that of its fields, for second order. LESGO takes the new one.
+    double forcing_time(const Step& step) const { return lesgo_compat ? step.time : step.time - step.dt; }
     /// From height z to the nearest wall; infinite if there is none.
     double wall_distance(double z) const;
     /// Collective. Brings the neighbours' planes of u, v, w and θ up to date.
@@ -81,6 +84,9 @@ struct Flow {
     Grid grid;
     End bottom, top;
     HeatModel heat;
+
+    /// About the friction velocity, for constants that have units; 1 in a case with its own scales.
+    double typical_speed = 1;
 
     Storage storage{grid};
     Transforms transforms{grid, storage};

@@ -65,23 +65,23 @@ public:
             throw RunError(
                 "nothing moves or drives the flow, so nothing sets a time step; give time.dt or time.max_dt");
         const double weight = last_dt_ > 0 ? 1 + dt / (2 * last_dt_) : 1;
-        const Step step{clock.step + 1, clock.time + dt, dt, weight, 1 - weight};
+        const Step step{clock.step + 1, ++age_, clock.time + dt, dt, weight, 1 - weight};
         // With a fixed step LESGO keeps the weight 3/2 on the first, which lets fluid through the ends and overheats.
         const double excess = flow_.lesgo_compat && last_dt_ == 0 && time_step_.is_fixed() ? 0.5 : 0;
 
-        apply_walls(step.time);
+        apply_walls(flow_.forcing_time(step));
         if (subgrid_) subgrid_->update(step);
         stresses_.apply(length_squared_.data());
         body_.apply(step);
         turbines_.apply(step, averages_.counts(step));
         std::vector<HaloPart> halos{{flow_.stress[zz], 1, 0}};
         if (temperature_) {
-            temperature_->advance({step.number, step.time, dt, weight + excess, step.old_weight});
+            temperature_->advance({step.number, step.age, step.time, dt, weight + excess, step.old_weight});
             halos.push_back({flow_.temperature, 1, 0});
         }
         flow_.storage.exchange_halos(halos);
         if (temperature_) temperature_->add_buoyancy();
-        momentum_.advance(step, large_scale_.advance(step, steered_wind_angle()));
+        momentum_.advance(step, large_scale_.advance(step, flow_.forcing_time(step), steered_wind_angle()));
         projection_.apply(step, -excess * dt);
         fringe_.apply(step);
         flow_.exchange_state();
@@ -94,12 +94,16 @@ public:
     }
 
     void start(const comm::Communicator& ranks) override {
+        check();
         allocate(ranks);
         for (int field = 0; field < (flow_.heat.is_on ? 4 : 3); ++field) cold_start_.fill(field);
         flow_.exchange_state();
         const BoxMeans means = measures_.box_means(ranks);
         if (!std::isfinite(means.kinetic_energy + means.temperature))
             cold_start_.refuse(std::isfinite(means.kinetic_energy) ? 3 : 0);
+        // A boundary layer's wind is some twenty friction velocities.
+        if (!flow_.scales.given && means.kinetic_energy > 0)
+            flow_.typical_speed = std::sqrt(2 * means.kinetic_energy) / 20;
         settle(!flow_.lesgo_compat);
     }
 
@@ -117,7 +121,7 @@ public:
         flow_.peaks.upload({0, numbers.at("eddy_viscosity_peak"), 0});
         last_dt_ = numbers.at("last_dt");
         last_cfl_ = numbers.at("last_cfl");
-        time_ = checkpoint.manifest().time;
+        load_history(checkpoint);
     }
 
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
@@ -126,21 +130,24 @@ public:
         for (const Field field : {flow_.u, flow_.v, flow_.w}) parent.fill(field, field.id == flow_.w.id);
         if (flow_.heat.is_on && !parent.fill(flow_.temperature, false)) cold_start_.fill(3);
         if (subgrid_) subgrid_->inherit(checkpoint, parent.has_same_grid());
-        large_scale_.inherit(checkpoint.manifest().numbers);
+        large_scale_.inherit(checkpoint.manifest().numbers, checkpoint.manifest().time);
+        turbines_.inherit(checkpoint);
         flow_.exchange_state();
-        time_ = checkpoint.manifest().time;
+        load_history(checkpoint);
         settle(!parent.has_same_grid());
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
         time_step({0, time_, 0});  // stops the run before a state that has blown up is saved
         auto& numbers = checkpoint.manifest().numbers;
-        numbers.insert({{"last_dt", last_dt_},
+        numbers.insert({{"age", age_},
+                        {"typical_speed", flow_.typical_speed},
+                        {"last_dt", last_dt_},
                         {"last_cfl", last_cfl_},
                         {"eddy_viscosity_peak", time_step_.peak(eddy_viscosity_peak)}});
         save_grid(flow_, numbers);
         if (subgrid_) subgrid_->save(numbers);
-        large_scale_.save(numbers);
+        large_scale_.save(numbers, time_);
         averages_.save(numbers);
         flow_.storage.save(checkpoint);
         turbines_.save(checkpoint, ranks_->is_root());
@@ -201,7 +208,11 @@ public:
     run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
         return snapshots_.add_output(output, fields);
     }
-    void check() const override { cold_start_.check(); }
+    void check() const override {
+        cold_start_.check();
+        if (!turbines_.force(0) && !body_.is_on() && fringe_.uniform_target().empty())
+            cold_start_.require_disturbance();
+    }
     std::string time_step_limit() override { return time_step_.place(*ranks_); }
     std::int64_t cells() const override { return std::int64_t{flow_.grid.nx} * flow_.grid.ny * flow_.grid.nz; }
     std::vector<double> probe_values() override { return measures_.probe_values(*ranks_); }
@@ -226,10 +237,16 @@ private:
         subgrid_->start();
     }
 
+    void load_history(const io::CheckpointReader& checkpoint) {
+        time_ = checkpoint.manifest().time;
+        age_ = static_cast<std::int64_t>(checkpoint.number("age"));
+        flow_.typical_speed = checkpoint.number("typical_speed");
+    }
+
     /// Makes a new state whole: free of divergence, and with the stresses that the first row and time step show.
     void settle(bool projects) {
         if (projects) {
-            projection_.apply({0, time_, 1, 1, 0}, 0);
+            projection_.apply({0, 0, time_, 1, 1, 0}, 0);
             flow_.storage.clear(flow_.pressure);
             flow_.exchange_state();
         }
@@ -300,6 +317,7 @@ private:
     std::optional<comm::Communicator> ranks_;
     exec::Array<double> length_squared_;
     bool has_advected_ = false;
+    std::int64_t age_ = 0;
     double time_ = 0;
     double last_dt_ = 0;  // zero before the first step
     double last_cfl_ = 0;

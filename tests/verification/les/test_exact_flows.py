@@ -101,13 +101,13 @@ def test_the_pressure_of_steady_vortices_is_known(flumen):
 
 
 def least_stable_wave(reynolds, count=70):
-    """Orr and Sommerfeld's equation at k = 1, by collocation on (1 - y²)² T_n: the growth, and ψ as a Chebyshev series."""
+    """Orr and Sommerfeld's equation at k = 1, by collocation on (1 - y²)² T_n: the growth, and ψ as a series."""
     y = np.cos(np.pi * (np.arange(count) + 0.5) / count)
     basis = [chebyshev.Chebyshev.basis(n) * chebyshev.Chebyshev([0.5, 0, -0.5]) ** 2 for n in range(count)]
     psi, second, fourth = (np.array([function.deriv(order)(y) for function in basis]).T for order in (0, 2, 4))
     operator = (fourth - 2 * second + psi) / reynolds - 1j * ((1 - y**2)[:, None] * (second - psi) + 2 * psi)
     rates, vectors = np.linalg.eig(np.linalg.solve(second - psi, operator))
-    best = np.argmax(rates.real)
+    best = np.argmax(np.where(abs(rates) < 1, rates.real, -1))  # collocation adds huge false ones
     return rates[best].real, sum(function * weight for function, weight in zip(basis, vectors[:, best], strict=True))
 
 
@@ -186,7 +186,7 @@ def test_a_controller_turns_the_wind_to_the_set_angle(flumen):
 @pytest.mark.parametrize("surface", [{"surface_flux": 0}, {"surface_flux": 0.1}, {"surface_temperature": 299}])
 def test_calm_air_stays_finite(flumen, model, surface):
     subgrid = {"model": model} | ({} if model == "smagorinsky" else {"first_step": 0})
-    initial = {"velocity": [0, 0, 0], "temperature": 300}
+    initial = {"velocity": [0, 0, 0], "temperature": 300, "noise": 0}
     run = run_case(
         flumen,
         [8, 8, 8],
@@ -200,3 +200,20 @@ def test_calm_air_stays_finite(flumen, model, surface):
     assert all(np.isfinite(values).all() for values in Image(run).values())
     warming = surface.get("surface_flux", 0) * run.series["time"][-1] / 100
     assert run.series["mean_temperature"][-1] == pytest.approx(300 + warming, rel=1e-14)
+
+
+def test_forces_that_vary_in_time_are_followed_to_second_order(flumen):
+    def error(dt):
+        forcing = {"mean": ["cos(t)", 0], "body": [0, "cos(t)", 0]}
+        series = run_case(
+            flumen,
+            [2, 2, 2],
+            [9, 9, 9],
+            **FREE,
+            forcing=forcing,
+            initial={"velocity": [0, 0, 0]},
+            time={"end": 2, "dt": dt},
+        ).series
+        return np.abs(np.array([series["mean_u"][-1], series["mean_v"][-1]]) - np.sin(2))
+
+    assert np.log2(error(0.02) / error(0.01)) == pytest.approx([2, 2], abs=0.1)

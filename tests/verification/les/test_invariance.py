@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from support.les import Image, difference, everything, read_table
+from support.les import Image, difference, everything, read_table, run_case
 from support.program import Flumen
 
 
@@ -25,8 +25,10 @@ def assert_same(run, reference, tolerance):
     found, expected = contents(run), contents(reference)
     assert found.keys() == expected.keys()
     errors = {name: difference(found[name], values) for name, values in expected.items()}
-    # Variances of θ, near 300 K, are differences of large squares.
-    worst = max(error / (1e4 if name.endswith(("tt", "ut", "vt", "wt")) else 1) for name, error in errors.items())
+    for name in filter(lambda name: name.endswith(("tt", "ut", "vt", "wt")), errors):
+        # These are differences of products of θ, which is near 300 K.
+        errors[name] = np.max(abs(found[name] - expected[name])) / (300 ** name[-2:].count("t") * 10)
+    worst = max(errors.values())
     print(f"invariance: {worst:.1e}")
     assert worst <= tolerance, {name: error for name, error in errors.items() if error > tolerance}
 
@@ -73,3 +75,18 @@ def test_the_other_back_end_agrees_and_goes_on(flumen, case):
     run = other.run(case, {"time.steps": 7})
     flumen.resume(run, {"time.steps": 12}, ranks=2)
     assert_same(run, flumen.run(case), 1e-10)
+
+
+def test_the_units_do_not_matter(flumen):
+    def coefficient(speed, length):
+        case = {
+            "bottom": {"roughness": 1e-4 * length},
+            "forcing": {"mean": [speed**2 / length, 0]},
+            "time": {"steps": 30},
+        }
+        subgrid = {"first_step": 0, "dynamic_time_scale": True}
+        return Image(run_case(flumen, [16, 16, 16], [3 * length, 2 * length, length], **case, subgrid=subgrid))[
+            "cs2_face"
+        ]
+
+    assert difference(coefficient(2**-10, 2**-6), coefficient(1, 1)) < 1e-7

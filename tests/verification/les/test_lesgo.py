@@ -46,13 +46,14 @@ def columns_of(run, case):
     series, image = run.series, Image(run)
     kelvin, density = case["scales"].get("temperature"), case["fluid"].get("density")
     sources = {
-        "time": ("time", 1), "ke": ("kinetic_energy", 1), "txz_wall": ("wall_stress_x", 1), "tyz_wall": ("wall_stress_y", 1),
-        "u_probe": ("centre.u", 1), "v_probe": ("centre.v", 1), "w_probe": ("face.w", 1), "nut_probe": ("face.eddy_viscosity", 1),
-        "theta_probe_K": ("centre.temperature", kelvin), "heat_flux_wall": ("wall_heat_flux", 1),
-        "u_disk_1": ("disk_1.velocity", 1), "u_disk_2": ("disk_2.velocity", 1), "step": ("step", 1),
-        "thrust_per_density": ("turbine_1.thrust", 1 / (density or 1)), "power_W": ("turbine_1.power", 1), "rotor_speed": ("turbine_1.rotor_speed", 1),
+        "step": "step", "time": "time", "ke": "kinetic_energy", "heat_flux_wall": "wall_heat_flux",
+        "txz_wall": "wall_stress_x", "tyz_wall": "wall_stress_y", "u_probe": "centre.u", "v_probe": "centre.v",
+        "w_probe": "face.w", "nut_probe": "face.eddy_viscosity", "theta_probe_K": "centre.temperature",
+        "u_disk_1": "disk_1.velocity", "u_disk_2": "disk_2.velocity", "power_W": "turbine_1.power",
+        "thrust_per_density": "turbine_1.thrust", "rotor_speed": "turbine_1.rotor_speed",
     }  # fmt: skip
-    columns = {name: factor * series[source][1:] for name, (source, factor) in sources.items() if source in series}
+    factors = {"theta_probe_K": kelvin, "thrust_per_density": 1 / (density or 1)}
+    columns = {name: factors.get(name, 1) * series[source][1:] for name, source in sources.items() if source in series}
     columns |= {"k": np.arange(len(image.z)), "z_centre": image.z.ravel()}
     means = {"u_mean": "u", "v_mean": "v", "cs2_face": "cs2_face", "nut_face": "eddy_viscosity_face"}
     columns |= {name: image[field].mean(axis=(1, 2)) for name, field in means.items() if field in image}

@@ -238,7 +238,7 @@ def test_random_forcing_has_its_rms_and_stops(flumen):
         output={"steps": 1},
     )
     first, second, third = (Image(run, n) for n in (1, 2, 3))
-    # A projection keeps two thirds of two components' variance, less the Nyquist lines'.
-    energy = sum(np.mean(first[name] ** 2) for name in ("u", "v", "w_face")) / 1e-18
-    assert energy == pytest.approx(2**2 * (2 - 0.5) * (63 / 64) ** 2, rel=0.05)
+    spectral = Spectral(first)
+    variance = np.sum(abs(curl_z(spectral, first["u"], first["v"]) / 1e-9) ** 2) / 16
+    assert variance == pytest.approx(2**2 * np.mean(spectral.kx**2 * spectral.resolved), rel=0.03)
     assert difference(third["v"], second["v"]) < 1e-9

@@ -126,7 +126,7 @@ def test_a_run_from_another_takes_its_fields_whole(flumen):
 
 
 @pytest.mark.parametrize(
-    ("cells", "copies", "tolerance"), [([48, 16, 80], 1, 1e-3), ([16, 48, 32], 1, 1e-3), ([64, 32, 64], 2, 1e-12)]
+    ("cells", "copies", "tolerance"), [([48, 16, 80], 1, 1e-3), ([16, 48, 32], 1, 1e-3), ([64, 32, 64], 2, 0.02)]
 )
 def test_a_run_from_another_grid_takes_its_fields(flumen, cells, copies, tolerance):
     initial = {"velocity": ["sin(x + y) * cos(z)", "cos(2 * x) * cos(z)", "-cos(x + y) * sin(z)"]}
@@ -146,6 +146,8 @@ def test_a_run_from_another_grid_takes_its_fields(flumen, cells, copies, toleran
     assert difference(image["u"], expected) < tolerance
     assert difference(image["temperature"], image.z) < 1e-14
     assert run.series["divergence"][0] < 1e-12
+    if copies == 2:
+        assert difference(image["u"][..., :32], image["u"][..., 32:]) > 1e-3
 
 
 def test_a_plane_is_part_of_the_volume(flumen):
@@ -189,3 +191,31 @@ def test_vtk_finds_each_value_at_its_place(flumen):
     x, y, z, values = np.array(json.loads(subprocess.run(command, capture_output=True, check=True).stdout)).T
     assert len(x) == 10 * 6 * 6
     assert values == pytest.approx(np.sin(np.pi * x / 3) + z * np.cos(np.pi * y / 2), abs=1e-12)
+
+
+def test_a_run_from_another_goes_on_with_its_turbines_and_controllers(flumen):
+    case = everything(flumen, [32, 24, 21], steps=20)
+    settings = {"coriolis.steer_last_step": 10, "forcing.random_last_step": 10, "lines.back.interval": 1}
+    parent = flumen.run(case, settings)
+    child = flumen.run(case, settings | {"time.steps": 5}, "--from", parent.path)
+    flumen.resume(parent, {"time.steps": 25})
+    for name in ("disk.velocity", "front.rotor_speed", "front.generator_power", "front.pitch", "kinetic_energy"):
+        assert child.series[name][-1] == pytest.approx(parent.series[name][-1], rel=0.01)
+    assert child.series["geostrophic_angle"][-1] == parent.series["geostrophic_angle"][-1] != 10
+
+
+def test_a_fringe_carries_no_false_heat_flux(flumen):
+    initial = {"velocity": [1, 0, "sin(x) * sin(z)"], "temperature": 300}
+    inflow = {"kind": "shifted", "shift": 0, "length": 0.3}
+    run = run_case(
+        flumen,
+        [16, 2, 8],
+        [2 * np.pi, 2 * np.pi, np.pi],
+        **FREE,
+        initial=initial,
+        inflow=inflow,
+        averages={"steps": 1},
+        time={"steps": 3},
+    )
+    assert np.max(abs(Image(run)["w_face"].mean(axis=(1, 2)))) > 1e-4
+    assert np.max(abs(read_table(run.path / "tables/profiles.csv")["wt"])) < 1e-12

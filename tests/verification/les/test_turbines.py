@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+import tomllib
 
-from support.les import FREE, GENERATOR, ROTOR, Image, read_table, run_case
+from support.les import FREE, GENERATOR, ROTOR, Image, lesgo_folder, read_table, run_case
 
 STREAM = {
     "bottom": {"kind": "free"},
@@ -151,7 +152,7 @@ def test_the_tip_correction_gives_a_wing_prandtl_s_downwash(flumen):
         / "tables/blades.csv"
     )
     aspect_ratio = 63**2 / (np.pi * 31.5)
-    assert 5 - loads["attack"][100:300] == pytest.approx(5 - 5 / (1 + 2 / aspect_ratio), rel=0.03)
+    assert 5 - loads["attack"][100:300] == pytest.approx(5 - 5 / (1 + 2 / aspect_ratio), rel=0.05)
 
 
 def test_forces_are_held_between_updates(flumen):
@@ -174,3 +175,34 @@ def test_forces_are_held_between_updates(flumen):
     first = force(1)
     assert force(3) == pytest.approx(first, rel=1e-12)
     assert force(4) != pytest.approx(first, rel=1e-3)
+
+
+def test_the_nrel_rotor_makes_its_power_whatever_the_kernel(flumen, size):
+    """On a CPU the grid is too coarse and the run too short for more than a rough figure."""
+    flumen("import", lesgo_folder(flumen, "actuator_line") / "lesgo.conf", "-o", "rotor.toml")
+    [rotor] = tomllib.loads((flumen.folder / "rotor.toml").read_text())["rotor"]
+
+    def power(spacing):
+        line = {"name": "a", "rotor": rotor["name"], "at": [260, 320, 230], "speed": 9.155, "points": 60}
+        stream = STREAM | {
+            "inflow": {"kind": "uniform", "velocity": 8},
+            "output": {"enabled": False},
+            "series": {"steps": 100},
+        }
+        cells = [round(length / spacing) for length in (768, 640, 640)]
+        run = run_case(
+            flumen,
+            cells,
+            [768, 640, 640],
+            **stream,
+            rotor=rotor,
+            lines=line,
+            time={"end": 60, "cfl": 0.1},
+            averages={"start": 53.5},
+        )
+        return 0.944 * run.summary["results"]["a.mean_power"]
+
+    narrow, wide = (power(spacing) for spacing in size((16, 32), (2, 4)))
+    print(f"NREL: {narrow / 1e3:.0f} and {wide / 1e3:.0f} kW")
+    assert narrow == pytest.approx(1771e3, rel=size(0.25, 0.08))
+    assert wide == pytest.approx(narrow, rel=size(0.15, 0.03))

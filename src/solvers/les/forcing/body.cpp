@@ -61,7 +61,7 @@ std::vector<config::Key> BodyForcing::keys() {
              .range = config::positive},
             {.path = "forcing.random_last_step",
              .type = Type::integer,
-             .help = "After it there is none.",
+             .help = "After it, counted from the cold start, there is none.",
              .fallback = "20000",
              .range = {.least = 0}},
             {.path = "heat.source",
@@ -95,27 +95,25 @@ BodyForcing::BodyForcing(config::Case& settings, Flow& flow) : flow_(flow) {
 
     centres_ = &flow.transforms.add(
         {.planes = grid.all_cells(), .recipe = [&flow](int k) {
-             return Recipe{{at(flow.u, k), at(flow.v, k), mean_at_centre(flow.w, k),
-                            at(flow.temperature, k)},
+             return Recipe{{at(flow.u, k), at(flow.v, k), mean_at_centre(flow.w, k), at(flow.temperature, k)},
                            {{flow.tendency[0], k, true}, {flow.tendency[1], k, true}, {flow.heating, k, true}}};
          }});
     if (formulas[2].variables_used() == 0 && formulas[2]() == 0) return;
-    faces_ =
-        &flow.transforms.add({.planes = grid.inner_faces(), .recipe = [&flow](int k) {
-                                  return Recipe{{mean_at_face(flow.u, k), mean_at_face(flow.v, k), at(flow.w, k),
-                                                 mean_at_face(flow.temperature, k)},
-                                                {{flow.tendency[2], k, true}}};
-                              }});
+    faces_ = &flow.transforms.add({.planes = grid.inner_faces(), .recipe = [&flow](int k) {
+                                       return Recipe{{mean_at_face(flow.u, k), mean_at_face(flow.v, k), at(flow.w, k),
+                                                      mean_at_face(flow.temperature, k)},
+                                                     {{flow.tendency[2], k, true}}};
+                                   }});
 }
 
 void BodyForcing::apply(const Step& step) const {
-    const bool kicks = kicks_ != nullptr && step.number <= random_last_step_;
+    const bool kicks = kicks_ != nullptr && step.age <= random_last_step_;
     if (!kicks && centres_ == nullptr) return;
     const exec::Phase phase("forcing");
-    const double time = step.time - step.dt;  // that of the fields
+    const double time = flow_.forcing_time(step);
     if (kicks)
         run_sweep("forcing.random", *kicks_,
-                  detail::KickStage{flow_.grid, random_, static_cast<std::uint64_t>(step.number)});
+                  detail::KickStage{flow_.grid, random_, static_cast<std::uint64_t>(step.age)});
     if (centres_ != nullptr)
         run_sweep("forcing.centres", *centres_, detail::FormulaStage<false>{flow_.grid, formulas_.view(), time});
     if (faces_ != nullptr)

@@ -11,6 +11,7 @@ public:
     BodyForcing(config::Case& settings, Flow& flow);
     static std::vector<config::Key> keys();
 
+    bool is_on() const { return centres_ != nullptr || kicks_ != nullptr; }
     /// Adds to the tendencies.
     void apply(const Step& step) const;
     /// The largest force on the flow at rest, from a few places.

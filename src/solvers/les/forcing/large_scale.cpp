@@ -41,7 +41,7 @@ std::vector<config::Key> LargeScaleForcing::keys() {
          .range = {.least = 0}},
         {.path = "coriolis.steer_last_step",
          .type = Type::integer,
-         .help = "After it the frame stays as it is. Default: none.",
+         .help = "After it, counted from the cold start, the frame stays as it is.",
          .range = {.least = 0}},
     };
 }
@@ -72,7 +72,7 @@ std::array<double, 2> LargeScaleForcing::geostrophic_wind(double time) const {
 
 /// Returns the rate at which the frame turns.
 double LargeScaleForcing::steer(const Step& step, double wind_angle) {
-    if (!steering_.height || step.number > steering_.last_step) return 0;
+    if (!steering_.height || step.age > steering_.last_step) return 0;
     const double error = std::remainder(steering_.angle - wind_angle, 2 * std::numbers::pi);
     const double change = (error - steering_.last_error.value_or(error)) / step.dt;
     steering_.last_error = error;
@@ -83,13 +83,14 @@ double LargeScaleForcing::steer(const Step& step, double wind_angle) {
     return rate;
 }
 
-PlaneForcing LargeScaleForcing::advance(const Step& step, double wind_angle) {
+PlaneForcing LargeScaleForcing::advance(const Step& step, double time, double wind_angle) {
     const double turning = steer(step, wind_angle);
-    const auto force = mean_force(step.time), wind = geostrophic_wind(step.time);
+    const auto force = mean_force(time), wind = geostrophic_wind(time);
     return {force[0] - coriolis_ * wind[1], force[1] + coriolis_ * wind[0], coriolis_ + turning};
 }
 
-void LargeScaleForcing::save(std::map<std::string, double>& numbers) const {
+void LargeScaleForcing::save(std::map<std::string, double>& numbers, double time) const {
+    numbers["steering.given_angle"] = angle_(&time);
     numbers["steering.turned"] = steering_.turned;
     numbers["steering.error_integral"] = steering_.error_integral;
     if (steering_.last_error) numbers["steering.last_error"] = *steering_.last_error;

@@ -26,13 +26,13 @@ public:
     /// Where a controller turns the frame until the mean wind has a given direction.
     std::optional<double> steered_height() const { return steering_.height; }
     /// `wind_angle` is that direction now, in radians.
-    PlaneForcing advance(const Step& step, double wind_angle);
+    PlaneForcing advance(const Step& step, double time, double wind_angle);
 
-    void save(std::map<std::string, double>& numbers) const;
+    void save(std::map<std::string, double>& numbers, double time) const;
     void load(const std::map<std::string, double>& numbers);
-    /// A run that steers goes on from the angle that its parent reached.
-    void inherit(const std::map<std::string, double>& numbers) {
-        if (steering_.height) load(numbers);
+    /// The frame stays turned as another run left it, unless this one gives a new angle.
+    void inherit(const std::map<std::string, double>& numbers, double time) {
+        if (numbers.at("steering.given_angle") == angle_(&time)) load(numbers);
     }
 
 private:

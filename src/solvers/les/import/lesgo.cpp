@@ -214,8 +214,13 @@ void import_heat(Conversion& conversion) {
     const bool is_flux = block.choice("lbc_scal", 0, 1, 0) == 1;
     const char* key = is_flux ? "surface_flux" : "surface_temperature";
     const double factor = 1 / (scales.temperature * (is_flux ? scales.velocity : 1));
-    if (!is_flux && !has_log_bottom)
-        draft.note(block.place("lbc_scal") + " passes no heat without the log law, so the bottom is insulated");
+    const bool conducts = conf["model"].flag("molec");
+    if (conducts)
+        draft.note(block.place() +
+                   ": LESGO gives θ no molecular diffusion; here heat.diffusivity is the viscosity over 0.71");
+    if (!is_flux && !has_log_bottom && !conducts)
+        draft.note(block.place("lbc_scal") +
+                   " passes no heat without the log law or viscosity, so the bottom is insulated");
     else if (block.flag("read_lbc_scal"))
         draft.set_toml(key, import_cycle(conversion, "lbc_scal", {key}, {factor})[0]);
     else

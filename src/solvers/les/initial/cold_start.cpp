@@ -102,7 +102,7 @@ double ColdStart::log_profile(const config::Section& initial, const LargeScaleFo
     const double origin[2] = {};
     const double roughness = (flow.bottom.kind == WallKind::log_law ? flow.bottom : flow.top).roughness(origin);
     const double depth = flow.bottom.is_wall() && flow.top.is_wall() ? flow.grid.lz / 2 : flow.grid.lz;
-    const bool rotates = forcing.coriolis() != 0;
+    const bool rotates = forcing.geostrophic_wind(0) != std::array{0.0, 0.0};
     const auto [along_x, along_y] = rotates ? forcing.geostrophic_wind(0) : forcing.mean_force(0);
     const double drive = std::hypot(along_x, along_y), angle = std::atan2(along_y, along_x);
     double friction = rotates ? flow.von_karman * drive / std::log(std::max(depth / 4, flow.grid.dz) / roughness)
@@ -139,6 +139,23 @@ double ColdStart::laminar_profile(const LargeScaleForcing& forcing) {
 
 void ColdStart::refuse(int field) const {
     table_.refuse(field < 3 ? "velocity" : "temperature", "is not finite everywhere in the box");
+}
+
+void ColdStart::require_disturbance() const {
+    const bool needs_turbulence =
+        flow_.has_eddy_viscosity && (flow_.bottom.is_wall() || flow_.top.is_wall() || flow_.heat.buoyancy > 0);
+    if (!needs_turbulence || noise_ > 0 || table_.has("noise")) return;
+    const Grid& grid = flow_.grid;
+    for (int field = 0; field < formulas_.count(); ++field)
+        for (int k = 0; k < grid.nz; ++k)
+            for (int n = 1; n < std::max(grid.nx, grid.ny); ++n) {
+                const double corner[3] = {0, 0, height_of(field, k)},
+                             place[3] = {n % grid.nx * grid.dx, n % grid.ny * grid.dy, corner[2]};
+                if (formulas_.host_view()(field, place) != formulas_.host_view()(field, corner)) return;
+            }
+    table_.refuse("noise",
+                  "is needed: the flow starts the same all over each plane and would stay so, with no turbulence. "
+                  "A tenth of the expected speeds will do; 0 keeps it uniform");
 }
 
 void ColdStart::check() const {

@@ -13,6 +13,8 @@ public:
 
     /// On the host, from a sample of the sites.
     void check() const;
+    /// Refuses an LES that nothing in its first fields would make turbulent.
+    void require_disturbance() const;
     /// Writes this rank's own planes of u, v and w (0 to 2) or θ (3).
     void fill(int field) const;
     /// Throws an InputError that blames the formulas of the velocity or of θ.

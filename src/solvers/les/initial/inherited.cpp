@@ -2,16 +2,17 @@
 
 #include "exec/for_each_in_box.hpp"
 #include "solvers/les/mesh/mesh_keys.hpp"
+#include "solvers/les/mesh/noise.hpp"
 #include "solvers/les/mesh/plane_transform.hpp"
 
 namespace flumen::les {
 namespace detail {
 
-void tile_plane(const Grid& old, const double* from, const Grid& grid, double* to) {
+void tile_plane(const Grid& old, const double* from, const Grid& grid, int k, double noise, int stream, double* to) {
     exec::for_each_in_box("initial.tile", 1, grid.ny, grid.nx, [=] FLUMEN_DEVICE(int, int j, int i) {
         const double x = i * grid.dx / old.dx, y = j * grid.dy / old.dy;
         const int left = static_cast<int>(x), front = static_cast<int>(y);
-        double sum = 0;
+        double sum = noise * cell_noise(grid, i, j, k, stream);
         for (int b = 0; b < 2; ++b)
             for (int a = 0; a < 2; ++a)
                 sum += (1 - std::fabs(x - left - a)) * (1 - std::fabs(y - front - b)) *
@@ -89,7 +90,10 @@ bool Inherited::fill(Field field, bool on_faces) const {
         if (is_tiled) {
             old_modes.upload(source);
             from->to_values(old_modes.data(), old_values.data());
-            detail::tile_plane(old_, old_values.data(), grid, values.data());
+            // Without noise the copies would stay copies for ever.
+            double variance = 0;
+            for (std::size_t n = 1; n < source.size(); ++n) variance += dot(source[n], source[n]);
+            detail::tile_plane(old_, old_values.data(), grid, k, 0.01 * std::sqrt(variance), field.id, values.data());
             to->to_modes(values.data(), target);
         } else {
             std::vector<Complex> modes(grid.modes());

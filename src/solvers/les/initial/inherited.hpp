@@ -14,8 +14,8 @@ public:
 
     bool has_same_grid() const;
     /// Writes this rank's own planes. It is linear in z, and constant beyond the old box. Over the same ground it keeps
-    /// the modes that both grids have; over another, it is bilinear in copies of the old box set side by side.
-    /// False if the other run had no such field.
+    /// the modes that both grids have; over another, it is bilinear in copies of the old box set side by side,
+    /// with noise of about 1% of the eddies. False if the other run had no such field.
     bool fill(Field field, bool on_faces) const;
 
 private:

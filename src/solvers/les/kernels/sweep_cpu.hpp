@@ -26,6 +26,9 @@ public:
     double* values() const { return reinterpret_cast<double*>(lines_); }
     double* carry(int group) const { return reinterpret_cast<double*>(carry_ + group * carried_ * line_pitch_); }
 
+    /// From here on it works on the rows of the other's plane.
+    void join(const PlaneWorker& other) { columns_ = other.columns_; }
+
     void load_plane(int k) const;
     void load_rows(int group) const;
     void store_rows(int group) const;
@@ -54,8 +57,31 @@ struct SweepLaunch {
     double* peak;
 
     void operator()() const {
-#pragma omp parallel if (sweep.planes.count() > 1)
+        if (Stage::carried == 0 && sweep.planes.count() == 1 && peak == nullptr)
+            return share_one_plane(sweep.planes.first);
+#pragma omp parallel
         run_share(omp_get_thread_num(), omp_get_num_threads());
+    }
+
+    /// A wall is one plane, with a costly stage, so the threads share its rows.
+    void share_one_plane(int k) const {
+        const PlaneWorker first(sweep, 0);
+        first.load_plane(k);
+#pragma omp parallel
+        {
+            PlaneWorker worker(sweep, 0);
+            worker.join(first);
+#pragma omp for schedule(dynamic) nowait
+            for (int group = 0; group < first.row_groups(); ++group) run_rows(worker, k, group, true);
+        }
+        first.store_plane(k);
+    }
+
+    std::int64_t run_rows(const PlaneWorker& worker, int k, int group, bool stores) const {
+        worker.load_rows(group);
+        const std::int64_t largest = sweep.is_end(k) ? apply<true>(worker, k, group) : apply<false>(worker, k, group);
+        if (stores) worker.store_rows(group);
+        return largest;
     }
 
     void run_share(int thread, int threads) const {
@@ -66,12 +92,8 @@ struct SweepLaunch {
         std::int64_t largest = 0;
         for (int k = larger(all.first, own.first - (Stage::carried > 0 ? 1 : 0)); k < own.end; ++k) {
             worker.load_plane(k);
-            for (int group = 0; group < worker.row_groups(); ++group) {
-                worker.load_rows(group);
-                largest =
-                    larger(largest, sweep.is_end(k) ? apply<true>(worker, k, group) : apply<false>(worker, k, group));
-                if (own.holds(k)) worker.store_rows(group);
-            }
+            for (int group = 0; group < worker.row_groups(); ++group)
+                largest = larger(largest, run_rows(worker, k, group, own.holds(k)));
             if (own.holds(k)) worker.store_plane(k);
         }
         if (peak != nullptr) exec::atomic_max(reinterpret_cast<std::int64_t*>(peak), largest);

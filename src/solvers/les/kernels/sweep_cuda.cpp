@@ -8,11 +8,6 @@
 namespace flumen::les {
 namespace detail {
 
-int tuned(const char* name, int usual) {
-    const char* value = std::getenv(name);
-    return value ? std::atoi(value) : usual;
-}
-
 /// An input at column `kx` and `count` rows, `step` apart. Rows past the band repeat its last.
 template <int count>
 FLUMEN_KERNEL void evaluate_modes(const SweepView& sweep, const SweepView::Input& input, int kx, int first_ky, int step,
@@ -113,12 +108,12 @@ void ColumnsLaunch<way>::operator()() const {
         columns_kernel<way>, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(most_bytes));
     const std::size_t line_bytes = sweep.along_y.pitch * sizeof(Complex);
     if (line_bytes > most_bytes) throw RunError("this GPU's shared memory is too small for so many cells along y");
-    int shift = tuned("YS", 3);
+    int shift = 3;
     while (shift > 0 && (line_bytes << shift) > (shift > 1 ? most_bytes / 3 : most_bytes)) --shift;
     // A plane with a Nyquist column is up to two columns wider than a band, and the rest must become zero.
     const int columns =
         way == linalg::Toward::values ? sweep.in.columns : std::min(sweep.out.columns + 2, sweep.grid_width);
-    const int threads = tuned("YT", std::clamp(((sweep.along_y.length << shift) / 8 + 31) / 32 * 32, 32, most_threads));
+    const int threads = threads_for(sweep.along_y.length << shift);
     const dim3 blocks(((columns - 1) >> shift) + 1, half_way.fields, planes.count());
     columns_kernel<way><<<blocks, threads, line_bytes << shift>>>(*this, shift);
 }
@@ -145,8 +140,7 @@ void for_each_chunk(const Sweep& whole, bool carries, const std::function<void(c
     const std::ptrdiff_t in_size = sweep.inputs * chunk.in.field_stride(),
                          out_size = sweep.outputs * chunk.out.field_stride();
     const int extra = carries ? 1 : 0;
-    const int most =
-        std::min<int>(tuned("CH", 100000), (std::ssize(whole.workspace()) - extra * in_size) / (in_size + out_size));
+    const int most = static_cast<int>((std::ssize(whole.workspace()) - extra * in_size) / (in_size + out_size));
     const comm::Shares chunks{count, (count + most - 1) / most};
     for (int n = 0; n < chunks.ranks; ++n) {
         chunk.planes = {sweep.planes.first + chunks.first(n), sweep.planes.first + chunks.first(n + 1)};

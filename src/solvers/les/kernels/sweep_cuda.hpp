@@ -10,7 +10,9 @@ namespace flumen::les {
 namespace detail {
 
 inline constexpr int most_threads = 256;
-int tuned(const char* name, int usual);
+
+/// For lines of so many values in all: about a thread for each butterfly of five.
+inline int threads_for(int values) { return std::clamp((values / 5 + 31) / 32 * 32, 32, most_threads); }
 
 /// Planes that are transformed in y only: by plane, field, y and kx.
 struct HalfWay {
@@ -202,7 +204,7 @@ void RowsLaunch<Stage>::operator()() const {
     const GpuLimits& gpu = gpu_limits();
     [[maybe_unused]] static const auto once = cudaFuncSetAttribute(
         rows_kernel<Stage, true>, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes));
-    const int threads = tuned("XT", std::clamp((lines * sweep.along_x.length / 8 + 31) / 32 * 32, 64, most_threads));
+    const int threads = threads_for(lines * sweep.along_x.length);
     const std::size_t bytes = scratch_size() * sizeof(Complex);
     const bool in_shared = bytes <= gpu.shared_bytes;
     int resident = 2;

@@ -18,7 +18,7 @@ double Transforms::workspace_bytes(Range slab) const {
     // A plane of the widest sweep takes 24 padded planes at most. More room makes for fewer and larger launches.
     const double plane = sizeof(Complex) * static_cast<double>(padded(grid_.ny)) * (grid_.width() + 8);
     const double planes = slab.count() + 3;
-    return plane * std::max({48.0, 2 * planes, std::min(14 * planes, 400e6 / plane)});
+    return plane * std::max({48.0, 2 * planes, std::min(14 * planes, 520e6 / plane)});
 }
 
 void Transforms::build() {

@@ -49,16 +49,18 @@ void Profiles::add(double weight) const {
                 double sum[Layout::products] = {};
                 for (int row = first; row < (rows_at_once == 1 ? first + 1 : grid.ny); ++row) {
                     const int n = row * grid.width() + column;
-                    const Complex w_centre = 0.5 * (w(k, n) + w(k + 1, n));
+                    // A fringe leaves w a mean, until the next projection. That carries no turbulent flux.
+                    const double kept = n == 0 ? 0 : 1;
+                    const Complex w_face = kept * w(k, n), w_centre = 0.5 * (w_face + kept * w(k + 1, n));
                     const double terms[] = {dot(u(k, n), u(k, n)),
                                             dot(v(k, n), v(k, n)),
                                             dot(u(k, n), v(k, n)),
                                             dot(w_centre, w_centre),
                                             dot(theta(k, n), theta(k, n)),
-                                            dot(w(k, n), w(k, n)),
-                                            dot(u(below, n) + u(k, n), w(k, n)) / 2,
-                                            dot(v(below, n) + v(k, n), w(k, n)) / 2,
-                                            dot(theta(below, n) + theta(k, n), w(k, n)) / 2};
+                                            dot(w_face, w_face),
+                                            dot(u(below, n) + u(k, n), w_face) / 2,
+                                            dot(v(below, n) + v(k, n), w_face) / 2,
+                                            dot(theta(below, n) + theta(k, n), w_face) / 2};
                     FLUMEN_UNROLL
                     for (int which = 0; which < Layout::products; ++which) sum[which] += terms[which];
                 }
@@ -114,7 +116,7 @@ void Profiles::add_tables(const comm::Communicator& ranks, double total_weight,
         const auto product = [&](int which) { return total(layout.product(which), layout.columns); };
         const double static_pressure =
             mean[Layout::pressure] - (product(Layout::uu) + product(Layout::vv) + product(Layout::ww_centre)) / 2;
-        // From here on the products are of departures from the means; the mean of w is zero.
+        // From here on the products are of departures from the means.
         mean[layout.product(Layout::uu)] -= mean[Layout::u] * mean[Layout::u];
         mean[layout.product(Layout::vv)] -= mean[Layout::v] * mean[Layout::v];
         mean[layout.product(Layout::uv)] -= mean[Layout::u] * mean[Layout::v];

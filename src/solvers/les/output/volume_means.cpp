@@ -50,9 +50,8 @@ Recipe mean_recipe(const Flow& flow, int k) {
 
 }  // namespace
 
-Field VolumeMeans::add_mean(const std::string& name, const std::string& unit, std::optional<Range> planes) {
-    const Field sum =
-        flow_.storage.add({.name = "sum_" + name, .form = Form::sites, .life = Life::saved, .planes = planes});
+Field VolumeMeans::add_mean(const std::string& name, const std::string& unit) {
+    const Field sum = flow_.storage.add({.name = "sum_" + name, .form = Form::sites, .life = Life::saved});
     quantities_.push_back({{"mean_" + name, unit.empty() ? "1" : flow_.unit(unit)}, {{1, {sum}}}, true});
     return sum;
 }
@@ -86,8 +85,7 @@ VolumeMeans::VolumeMeans(Flow& flow, const Turbines& turbines)
     if (flow.has_eddy_viscosity) site_sums_.push_back({flow.coefficient, add_mean("cs2_face", "")});
     for (int axis = 0; axis < 3 && turbines.force(axis); ++axis) {
         const Field force = turbines.force(axis);
-        site_sums_.push_back({force, add_mean(std::array{"force_x", "force_y", "force_z_face"}[axis], "m/s2",
-                                              flow.storage.spec(force).planes)});
+        site_sums_.push_back({force, add_mean(std::array{"force_x", "force_y", "force_z_face"}[axis], "m/s2")});
     }
 }
 
@@ -101,7 +99,7 @@ void VolumeMeans::add(double weight) const {
     for (const auto& fields : site_sums_) {
         const Sites from = flow_.sites(fields.from), sum = flow_.sites(fields.sum);
         for_each_site(
-            "averages.sites", flow_.grid, flow_.storage.own_planes(fields.sum),
+            "averages.sites", flow_.grid, flow_.storage.own_planes(fields.from),
             [=] FLUMEN_DEVICE(int k, const Site& site) { sum(k, site.index) += weight * from(k, site.index); });
     }
 }

@@ -20,7 +20,7 @@ private:
     };
 
     /// Returns the field of its sums.
-    Field add_mean(const std::string& name, const std::string& unit, std::optional<Range> planes = {});
+    Field add_mean(const std::string& name, const std::string& unit);
 
     Flow& flow_;
     const Sweep* sweep_;

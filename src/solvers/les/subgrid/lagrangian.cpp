@@ -40,6 +40,7 @@ struct Relaxation {
     Sites coefficient, strain_squared;
     FringeColumns fringe;
     double width, elapsed;
+    double unit, time_unit;     // a speed to the fourth, and a time, in which the floor and the first values are given
     int free_bottom, free_top;  // their faces, or -1
     bool is_first;
 
@@ -58,13 +59,13 @@ struct Relaxation {
                          old_mm = is_first ? mm : moved_mm;
             // T = 1.5 Δ (J_LM J_MM)^(-1/8)
             const double progress =
-                elapsed / (1.5 * width) * std::sqrt(std::sqrt(std::sqrt(larger(old_lm * old_mm, double{floor}))));
+                elapsed / (1.5 * width) * std::sqrt(std::sqrt(std::sqrt(larger(old_lm * old_mm, floor * unit * unit))));
             const double weight = has_dynamic_time ? weight_of_time : progress / (1 + progress);
-            const double new_lm = larger(double{floor}, weight * kept * lm + (1 - weight) * old_lm);
+            const double new_lm = larger(floor * unit, weight * kept * lm + (1 - weight) * old_lm);
             const double new_mm = weight * larger(mm, least_mm) + (1 - weight) * old_mm;
             averages[2 * scale](k, n) = new_lm;
             averages[2 * scale + 1](k, n) = new_mm;
-            ratios[scale] = larger(double{floor}, new_lm / (new_mm + floor));
+            ratios[scale] = larger(double{floor}, new_lm / (new_mm + floor * unit));
         }
         const double beta = larger(ratios[scales - 1] / ratios[0], 0.125);
         coefficient(k, n) = larger(double{floor}, ratios[0] / (k == free_bottom || k == free_top ? 1 : beta));
@@ -75,9 +76,9 @@ struct Relaxation {
         if constexpr (has_dynamic_time) {
             const double c = coefficient(k, n);
             const double now = averages[error](k, n) - c * (2 * averages[0](k, n) - c * averages[1](k, n));
-            const double before = is_first ? 0.1 : moved[error](k, n);
-            const double squares = is_first ? 10 : moved[error + 1](k, n),
-                         rates = is_first ? 1e4 : moved[error + 2](k, n);
+            const double before = is_first ? 0.1 * unit : moved[error](k, n);
+            const double squares = is_first ? 10 * unit * unit : moved[error + 1](k, n),
+                         rates = is_first ? 1e4 * unit * unit / (time_unit * time_unit) : moved[error + 2](k, n);
             const double progress = elapsed / (4 * std::numbers::pi) * std::sqrt(rates / larger(squares, 1e-300));
             const double weight = progress / (1 + progress), rate = (now - before) / elapsed;
             averages[error](k, n) = now;
@@ -156,8 +157,18 @@ private:
     void relax(double elapsed) {
         const double width = length(0);
         detail::Relaxation<scales, has_dynamic_time> relaxation{
-            {},    {},      flow_.sites(flow_.coefficient),  flow_.sites(flow_.eddy_viscosity),        fringe_,
-            width, elapsed, flow_.bottom.is_wall() ? -1 : 0, flow_.top.is_wall() ? -1 : flow_.grid.nz, !has_averages_};
+            {},
+            {},
+            flow_.sites(flow_.coefficient),
+            flow_.sites(flow_.eddy_viscosity),
+            fringe_,
+            width,
+            elapsed,
+            std::pow(flow_.typical_speed, 4),
+            flow_.scales.given ? 1 : flow_.grid.lz / flow_.typical_speed,
+            flow_.bottom.is_wall() ? -1 : 0,
+            flow_.top.is_wall() ? -1 : flow_.grid.nz,
+            !has_averages_};
         for (int n = 0; n < relaxation.count; ++n) {
             relaxation.averages[n] = flow_.sites(averages_[n]);
             relaxation.moved[n] = flow_.sites(scratch_[n]);

@@ -49,6 +49,8 @@ FLUMEN_INLINE void advance_drive_train(const LineTurbine& turbine, double densit
                                              control.most / integral_gain);
         state.pitch = clamped(schedule * control.proportional * error + integral_gain * state.speed_error_integral,
                               control.least, control.most);
+    } else {
+        state.pitch = 0;
     }
     state.azimuth = std::fmod(state.azimuth + state.speed * dt, 2 * std::numbers::pi);
 }

@@ -32,7 +32,7 @@ struct DiskState {
     Real3 normal;     // into the wind
     double velocity;  // ud along the normal, corrected and filtered in time
     double thrust;    // on the fluid along the normal, over its density
-    double weight;    // the indicator's integral on the grid
+    double weight;    // the indicator's integral on the grid; 0 if the filter is to start from its first sample
 };
 
 /// The indicator's integral, and that of its product with the normal velocity.
@@ -91,7 +91,9 @@ public:
         exchange_.emplace(ranks);
         shapes_.upload(host_shapes_);
         factors_.upload(host_factors_);
-        states_.upload(std::vector<DiskState>(names_.size(), {{-1, 0, 0}, -1, 0, 1}));
+        // In LESGO's units the filter starts from one friction velocity. In others that means nothing.
+        const double one = flow_.scales.given ? 1 : 0;
+        states_.upload(std::vector<DiskState>(names_.size(), {{-1, 0, 0}, -one, 0, one}));
         row_sums_.resize(names_.size() * most_cells_[2] * most_cells_[1]);
         plane_sums_.resize(names_.size() * most_cells_[2]);
         footprint_.build(flow_.grid, reaches_);
@@ -117,7 +119,8 @@ public:
             DiskState& state = disks.states[disk];
             const double coefficient = formulas(disk_formulas * disk + thrust_coefficient, &step.time);
             const double velocity = sums.flux / sums.weight / (1 + coefficient * shape.spill / 4);
-            state.velocity += step.dt / (shape.averaging_time + step.dt) * (velocity - state.velocity);
+            state.velocity +=
+                (state.weight > 0 ? step.dt / (shape.averaging_time + step.dt) : 1) * (velocity - state.velocity);
             state.thrust = -0.5 * coefficient * std::fabs(state.velocity) * state.velocity * shape.area;
             state.weight = sums.weight * volume;
             powers[disk] = -watts * state.thrust * state.velocity;
@@ -187,9 +190,13 @@ public:
     }
 
     void save(io::CheckpointWriter& checkpoint, bool is_root) const override {
-        save_shared(checkpoint, "disks", states_, is_root);
+        save_states(checkpoint, "disks", names_, states_, is_root);
     }
     void load(const io::CheckpointReader& checkpoint) override { load_shared(checkpoint, "disks", states_); }
+    void inherit(const io::CheckpointReader& checkpoint) override {
+        inherit_states(checkpoint, "disks", names_, states_,
+                       [](std::size_t, DiskState& state, const DiskState& saved) { state = saved; });
+    }
 
 private:
     FLUMEN_INLINE static DiskSums total(const DiskSums* parts, int count) {

@@ -208,7 +208,7 @@ public:
     }
 
     void save(io::CheckpointWriter& checkpoint, bool is_root) const override {
-        save_shared(checkpoint, "lines", states_, is_root);
+        save_states(checkpoint, "lines", names_, states_, is_root);
         save_shared(checkpoint, "blade_directions", directions_, is_root);
         save_shared(checkpoint, "blade_loads", loads_, is_root);
         save_shared(checkpoint, "blade_downwash", downwash_, is_root);
@@ -224,6 +224,14 @@ public:
             if (turbine.optimal_width == 0)
                 exec::fill_bytes(downwash_.data() + turbine.first_point, 0,
                                  sizeof(Downwash) * (turbine.nacelle_point() - turbine.first_point));
+    }
+
+    void inherit(const io::CheckpointReader& checkpoint) override {
+        inherit_states(checkpoint, "lines", names_, states_,
+                       [&](std::size_t n, LineState& state, const LineState& saved) {
+                           const double given_speed = std::exchange(state, saved).speed;
+                           if (farm_.turbines[n].rotor.speed_control == SpeedControl::fixed) state.speed = given_speed;
+                       });
     }
 
 private:

@@ -26,6 +26,8 @@ public:
     virtual void add_tables(std::map<std::string, std::string>&) const {}
     virtual void save(io::CheckpointWriter& checkpoint, bool is_root) const = 0;
     virtual void load(const io::CheckpointReader& checkpoint) = 0;
+    /// Turbines that another run had too, by name, go on from its filters and controllers.
+    virtual void inherit(const io::CheckpointReader& checkpoint) = 0;
 
 protected:
     std::vector<std::string> names_;
@@ -46,6 +48,32 @@ void load_shared(const io::CheckpointReader& checkpoint, const std::string& name
     checkpoint.read(name, io::Box::rows(items.size(), 0, items.size(), sizeof(T) / sizeof(double)),
                     reinterpret_cast<double*>(items.data()));
     array.upload(items);
+}
+
+/// Saves the turbines' states, and which row is whose.
+template <class State>
+void save_states(io::CheckpointWriter& checkpoint, const std::string& kind, const std::vector<std::string>& names,
+                 const exec::Array<State>& states, bool is_root) {
+    for (std::size_t n = 0; n < names.size(); ++n)
+        checkpoint.manifest().numbers[kind + "." + names[n]] = static_cast<double>(n);
+    save_shared(checkpoint, kind, states, is_root);
+}
+
+/// Calls `take(turbine, its state, its saved state)` for each turbine that the checkpoint has.
+template <class State, class Take>
+void inherit_states(const io::CheckpointReader& checkpoint, const std::string& kind,
+                    const std::vector<std::string>& names, exec::Array<State>& states, const Take& take) {
+    auto own = states.download();
+    for (std::size_t n = 0; n < names.size(); ++n) {
+        const auto row = checkpoint.manifest().numbers.find(kind + "." + names[n]);
+        if (row == checkpoint.manifest().numbers.end()) continue;
+        State saved{};
+        checkpoint.read(kind,
+                        io::Box::rows(0, static_cast<std::size_t>(row->second), 1, sizeof(State) / sizeof(double)),
+                        reinterpret_cast<double*>(&saved));
+        take(n, own[n], saved);
+    }
+    states.upload(own);
 }
 
 }  // namespace flumen::les

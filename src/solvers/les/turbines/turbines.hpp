@@ -26,6 +26,9 @@ public:
     void add_tables(std::map<std::string, std::string>& tables) const;
     void save(io::CheckpointWriter& checkpoint, bool is_root) const;
     void load(const io::CheckpointReader& checkpoint, bool keeps_averages);
+    void inherit(const io::CheckpointReader& checkpoint) {
+        for (const auto& model : models_) model->inherit(checkpoint);
+    }
 
 private:
     Flow& flow_;
