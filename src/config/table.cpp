@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iomanip>
 #include <optional>
+#include <regex>
 #include <sstream>
 
 #include "config/error.hpp"
@@ -40,6 +41,14 @@ bool is_data(const std::vector<std::string>& cells) {
            std::ranges::count_if(cells, [](const auto& cell) { return cell_number(cell).has_value(); }) >= 2;
 }
 
+/// A spreadsheet's errors, such as #N/A, start as a comment does.
+bool is_comment(const std::string& line) {
+    static const std::regex error(R"(#(N/A|DIV/0!|[A-Z]+[!?])([,;|\s].*)?)");
+    return line.starts_with('#') && !std::regex_match(line.substr(0, 12), error);
+}
+
+bool is_unit(const std::string& cell) { return cell == "-" || cell.starts_with('[') || cell.starts_with('('); }
+
 }  // namespace
 
 Table::Table(const std::string& text, std::string file_name, Rows rows) : file_name_(std::move(file_name)) {
@@ -53,7 +62,7 @@ Table::Table(const std::string& text, std::string file_name, Rows rows) : file_n
         const auto cells = cells_of(separator_ == '\t' ? raw : line, separator_);
         if (rows_.empty() && !is_data(cells))
             above.emplace_back(line_number, line);
-        else if (!line.starts_with('#'))
+        else if (!is_comment(line))
             rows_.push_back({line_number, cells});
     }
     if (rows_.size() < (rows == Rows::curve ? 2 : 1))
@@ -64,8 +73,9 @@ Table::Table(const std::string& text, std::string file_name, Rows rows) : file_n
     const auto width = rows_.front().cells.size();
     for (; !above.empty() && names_.size() != width; above.pop_back()) {
         const auto& [number, line] = above.back();
-        const std::string bare = line.starts_with('#') ? trimmed(line.substr(1)) : line;
+        const std::string bare = is_comment(line) ? trimmed(line.substr(1)) : line;
         const auto cells = cells_of(bare, separator_of(bare));
+        if (std::ranges::all_of(cells, is_unit)) continue;
         if (std::ranges::none_of(cells, [](const auto& cell) { return cell_number(cell).has_value(); }))
             names_ = cells;
         else if (bare == line)
@@ -77,6 +87,20 @@ Table::Table(const std::string& text, std::string file_name, Rows rows) : file_n
         if (row.cells.size() != names_.size())
             throw InputError("{}:{}: {} cells, but the header names {}", file_name_, row.line, row.cells.size(),
                              names_.size());
+    // Where semicolons part the cells, 3.300 often means 3300, unless some other number shows that points are decimal.
+    const std::regex grouped(R"([-+]?[1-9]\d{0,2}\.\d{3})");
+    std::string doubtful;
+    bool has_decimal_point = separator_ != ';';
+    for (const auto& row : rows_)
+        for (const auto& cell : row.cells) {
+            if (has_decimal_point || cell.find('.') == std::string::npos || !cell_number(cell)) continue;
+            has_decimal_point = cell.size() > 8 || !std::regex_match(cell, grouped);
+            if (doubtful.empty()) doubtful = fmt::format("{}:{}: \"{}\"", file_name_, row.line, cell);
+        }
+    if (!has_decimal_point && !doubtful.empty())
+        throw InputError(
+            "{} may have a decimal point or a thousands separator; part the cells with commas, or drop the separators",
+            doubtful);
     if (rows == Rows::curve) order_rows();
 }
 

@@ -83,6 +83,7 @@ def test_a_case_saved_on_windows_in_capitals_gives_the_same_bits(flumen):
     "table",
     [
         PROFILE,
+        PROFILE.replace("density\n", "density\n[m],[kg/m3]\n"),
         "\ufeffMeasured profile, run 7\r\n\r\nX;Density;\r\n0;1;\r\n;;\r\n0,5;2,5;\r\n1;1,5;\r\n",
         "# x density\n  1.0d0  1.5\n  5.0E-1  2.5\n  0  +1\n",
         '"x"\t"note"\t"density"\n0\t\t1\n0.5\tpeak, sharp\t2.5\n1\t\t1.5',
@@ -101,6 +102,9 @@ def test_a_table_gives_a_field_however_it_was_saved(flumen, table):
         ("2.5", "n/a", 'profile.csv:3: "n/a"'),
         ("2.5", "2,5", "profile.csv:3: 3 cells"),
         ("0.5,", "0,", "profile.csv:3: the first column"),
+        ("0,1", "#N/A,1", 'profile.csv:2: "#N/A"'),
+        ("0.5,", "#DIV/0!,", 'profile.csv:3: "#DIV/0!"'),
+        (PROFILE, "x;density\n0;1.200\n1;900\n", 'profile.csv:2: "1.200" may have a decimal point or a thousands'),
         ("0,1", "0,", "profile.csv:2"),
         ("0,1", "n/a,1", 'profile.csv:2: "n/a"'),
     ],

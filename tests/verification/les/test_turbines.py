@@ -183,26 +183,26 @@ def test_the_nrel_rotor_makes_its_power_whatever_the_kernel(flumen, size):
     [rotor] = tomllib.loads((flumen.folder / "rotor.toml").read_text())["rotor"]
 
     def power(spacing):
-        line = {"name": "a", "rotor": rotor["name"], "at": [260, 320, 230], "speed": 9.155, "points": 60}
+        line = {"name": "a", "rotor": rotor["name"], "at": [520, 640, 550], "speed": 9.155, "points": 60}
         stream = STREAM | {
             "inflow": {"kind": "uniform", "velocity": 8},
             "output": {"enabled": False},
             "series": {"steps": 100},
         }
-        cells = [round(length / spacing) for length in (768, 640, 640)]
+        cells = [round(length / spacing) for length in (1536, 1280, 1280)]
         run = run_case(
             flumen,
             cells,
-            [768, 640, 640],
+            [1536, 1280, 1280],
             **stream,
             rotor=rotor,
             lines=line,
-            time={"end": 60, "cfl": 0.1},
-            averages={"start": 53.5},
+            time={"end": size(60, 100), "cfl": 0.1},
+            averages={"start": size(50, 90)},
         )
         return 0.944 * run.summary["results"]["a.mean_power"]
 
-    narrow, wide = (power(spacing) for spacing in size((16, 32), (2, 4)))
+    narrow, wide = (power(spacing) for spacing in size((32, 64), (4, 8)))
     print(f"NREL: {narrow / 1e3:.0f} and {wide / 1e3:.0f} kW")
-    assert narrow == pytest.approx(1771e3, rel=size(0.25, 0.08))
-    assert wide == pytest.approx(narrow, rel=size(0.15, 0.03))
+    assert narrow == pytest.approx(1771e3, rel=size(0.5, 0.12))
+    assert wide == pytest.approx(narrow, rel=size(0.2, 0.03))

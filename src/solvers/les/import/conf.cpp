@@ -76,7 +76,7 @@ Conf::Conf(const std::filesystem::path& file, Trail& trail) : file_(file), trail
             if (!block_keys().contains(open))
                 throw InputError("{}: unknown block \"{}\"{}", place, name, config::suggestion_or_list(open, names));
             given_.try_emplace(open, place);
-            blocks_.try_emplace(open, place + ": " + name, trail);
+            blocks_.try_emplace(open, fmt::format("{}: {}", place, name), trail);
         } else if (line == "}" && !open.empty()) {
             open.clear();
         } else if (equals != std::string::npos && !open.empty()) {

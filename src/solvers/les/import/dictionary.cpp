@@ -52,7 +52,7 @@ Dictionary::Dictionary(const std::filesystem::path& file, Trail& trail, std::str
             if (line.ends_with('('))
                 list = &lists[config::lower_case(name)];
             else if (config::lower_case(name).starts_with("turbine_"))
-                block = &turbines.emplace_back(name, Entries(place + ": " + name, trail)).second;
+                block = &turbines.emplace_back(name, Entries(fmt::format("{}: {}", place, name), trail)).second;
             name.clear();
         } else if (!name.empty()) {
             break;

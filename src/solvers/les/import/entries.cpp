@@ -102,7 +102,7 @@ std::vector<std::vector<double>> read_rows(const std::filesystem::path& file, st
     int number = 0;
     for (std::string line : config::lines_of(config::read_text(file))) {
         const auto place = fmt::format("{}:{}", file.string(), ++number);
-        line = line.substr(0, line.find_first_of("!#"));
+        line = line.substr(0, std::min(line.find('!'), line.find("# ")));
         if (line.find(';') != std::string::npos)
             std::ranges::replace(line, ',', '.');  // as spreadsheets in much of Europe save it
         std::ranges::replace_if(line, [](char c) { return c == ';' || c == '|'; }, ' ');

@@ -20,8 +20,8 @@ std::vector<PolarRow> read_polar(const config::InputFile& file) {
     if (angles.front() > -180 || angles.back() < 180)
         throw InputError("{}: the polar runs from {} to {} degrees, and must cover -180 to 180; is the file cut?",
                          table.place(angles.front() > -180 ? 0 : angles.size() - 1), angles.front(), angles.back());
-    std::vector<PolarRow> rows;
-    for (std::size_t n = 0; n < angles.size(); ++n) rows.push_back({angles[n], lifts[n], drags[n]});
+    std::vector<PolarRow> rows(angles.size());
+    for (std::size_t n = 0; n < angles.size(); ++n) rows[n] = {angles[n], lifts[n], drags[n]};
     return rows;
 }
 
