@@ -32,7 +32,9 @@ def curl_z(spectral, u, v):
     return 1j * (spectral.kx * spectral.modes(v) - spectral.ky * spectral.modes(u))
 
 
-@pytest.mark.parametrize("cells", [[2, 2], [6, 14], [22, 26], [100, 54], [122, 10], [36, 250], [4096, 4], [4, 2048]])
+@pytest.mark.parametrize(
+    "cells", [[2, 2], [6, 14], [22, 26], [100, 54], [122, 10], [36, 250], [1024, 6], [4096, 4], [8192, 2], [4, 2048]]
+)
 def test_transforms_of_any_length_agree_with_numpy(flumen, cells):
     heat = {"buoyant": False, "source": "u * v + x * y"}
     run = run_case(

@@ -95,7 +95,7 @@ struct ColumnsLaunch {
 };
 
 template <linalg::Toward way>
-__global__ void __launch_bounds__(most_threads, 3)
+__global__ void __launch_bounds__(resident_threads, 1)
     columns_kernel(const __grid_constant__ ColumnsLaunch<way> job, int shift) {
     extern __shared__ Complex shared_lines[];
     job.run_block(shift, shared_lines);
@@ -113,7 +113,7 @@ void ColumnsLaunch<way>::operator()() const {
     // A plane with a Nyquist column is up to two columns wider than a band, and the rest must become zero.
     const int columns =
         way == linalg::Toward::values ? sweep.in.columns : std::min(sweep.out.columns + 2, sweep.grid_width);
-    const int threads = threads_for(sweep.along_y.length << shift);
+    const int threads = threads_for(sweep.along_y.length << shift, line_bytes << shift);
     const dim3 blocks(((columns - 1) >> shift) + 1, half_way.fields, planes.count());
     columns_kernel<way><<<blocks, threads, line_bytes << shift>>>(*this, shift);
 }
@@ -127,6 +127,13 @@ const GpuLimits& gpu_limits() {
         return GpuLimits{processors, static_cast<std::size_t>(bytes)};
     }();
     return limits;
+}
+
+int threads_for(int values, std::size_t shared_bytes) {
+    constexpr std::size_t reserved = 1024;  // by the driver, for each block
+    const auto blocks =
+        std::clamp<std::size_t>((gpu_limits().shared_bytes + reserved) / (shared_bytes + reserved), 1, 3);
+    return std::clamp((values / 5 + 31) / 32 * 32, 32, resident_threads / static_cast<int>(blocks));
 }
 
 void for_each_chunk(const Sweep& whole, bool carries, const std::function<void(const Chunk&)>& along_x) {

@@ -9,10 +9,17 @@
 namespace flumen::les {
 namespace detail {
 
-inline constexpr int most_threads = 256;
+/// As many as a multiprocessor holds, at the 80 registers each that a butterfly of nine takes.
+inline constexpr int resident_threads = 768;
 
-/// For lines of so many values in all: about a thread for each butterfly of five.
-inline int threads_for(int values) { return std::clamp((values / 5 + 31) / 32 * 32, 32, most_threads); }
+struct GpuLimits {
+    int processors;
+    std::size_t shared_bytes;  // of one block
+};
+const GpuLimits& gpu_limits();
+
+/// About a thread for each butterfly of five, in three blocks a multiprocessor or as many as its shared memory holds.
+int threads_for(int values, std::size_t shared_bytes);
 
 /// Planes that are transformed in y only: by plane, field, y and kx.
 struct HalfWay {
@@ -37,27 +44,26 @@ struct Chunk {
 /// Transforms the inputs of each chunk in y, calls `along_x`, and transforms the outputs.
 void for_each_chunk(const Sweep& sweep, bool carries, const std::function<void(const Chunk&)>& along_x);
 
-struct GpuLimits {
-    int processors;
-    std::size_t shared_bytes;  // of one block
-};
-const GpuLimits& gpu_limits();
-
 /// Not inlined, or each stage would compile every butterfly again.
-template <linalg::Toward way, bool in_shared>
-__device__ __noinline__ void transform_rows(const linalg::LineFft& fft, Complex* lines, int count) {
+template <linalg::Toward way>
+__device__ __noinline__ void transform_rows(const linalg::LineFft& fft, int count) {
     extern __shared__ Complex shared_lines[];
-    linalg::transform<way>(fft, in_shared ? shared_lines : lines, count);
+    linalg::transform<way>(fft, shared_lines, count);
+}
+
+FLUMEN_KERNEL void copy_lines(const Complex* from, Complex* to, int values) {
+#pragma unroll 4
+    for (int n = threadIdx.x; n < values; n += blockDim.x) to[n] = from[n];
+    __syncthreads();
 }
 
 // Two real rows a and b are one complex line a + i b, whose mode -k is conj(a_k) + i conj(b_k).
 // Half of the threads take the even fields, and half the odd.
-template <int fields>
-FLUMEN_KERNEL void load_rows(const SweepView& sweep, const HalfWay& in, int k, int pair, bool has_next,
-                             Complex* lines) {
+FLUMEN_KERNEL void load_rows(const SweepView& sweep, const HalfWay& in, int k, int pair, int first_field, int fields,
+                             bool has_next, Complex* lines) {
     const linalg::LineFft& fft = sweep.along_x;
     const int count = sweep.in.columns;
-    const Complex* rows = in.plane(k) + 2 * pair * in.pitch;
+    const Complex* rows = in.plane(k, first_field) + 2 * pair * in.pitch;
     for (int item = threadIdx.x; item < 2 * in.pitch; item += blockDim.x) {
         const int odd = item >= in.pitch;
         const int kx = item - odd * in.pitch;
@@ -74,8 +80,8 @@ FLUMEN_KERNEL void load_rows(const SweepView& sweep, const HalfWay& in, int k, i
                 a[n] = mode[0];
                 b[n] = mode[in.pitch];
                 if (has_next && kx % 2 == 0) {
-                    asm volatile("prefetch.global.L2 [%0];" ::"l"(mode + fields * in.field_stride()));
-                    asm volatile("prefetch.global.L2 [%0];" ::"l"(mode + fields * in.field_stride() + in.pitch));
+                    asm volatile("prefetch.global.L2 [%0];" ::"l"(mode + in.fields * in.field_stride()));
+                    asm volatile("prefetch.global.L2 [%0];" ::"l"(mode + in.fields * in.field_stride() + in.pitch));
                 }
             }
 #pragma unroll
@@ -94,10 +100,10 @@ FLUMEN_KERNEL void load_rows(const SweepView& sweep, const HalfWay& in, int k, i
     }
 }
 
-template <int fields>
-FLUMEN_KERNEL void store_rows(const SweepView& sweep, const HalfWay& out, int k, int pair, const Complex* lines) {
+FLUMEN_KERNEL void store_rows(const SweepView& sweep, const HalfWay& out, int k, int pair, int first_field, int fields,
+                              const Complex* lines) {
     const linalg::LineFft& fft = sweep.along_x;
-    Complex* rows = out.plane(k) + 2 * pair * out.pitch;
+    Complex* rows = out.plane(k, first_field) + 2 * pair * out.pitch;
     for (int item = threadIdx.x; item < 2 * out.pitch; item += blockDim.x) {
         const int odd = item >= out.pitch;
         const int kx = item - odd * out.pitch;
@@ -151,8 +157,10 @@ struct RowsLaunch {
     }
 
     /// The blocks take equal runs of the list of all (pair of rows, plane), so that they all end together.
-    template <bool in_shared>
-    FLUMEN_KERNEL void run_block(Complex* scratch) const {
+    /// Unless the scratch `fits` in shared memory, its lines visit that a `batch` at a time to be transformed.
+    template <bool fits>
+    FLUMEN_KERNEL void run_block(Complex* shared, Complex* scratch, int batch) const {
+        const linalg::LineFft& fft = sweep.along_x;
         const int planes = chunk.planes.count();
         const std::int64_t items = std::int64_t{sweep.along_y.length / 2} * planes;
         const int begin = items * blockIdx.x / gridDim.x, end = items * (blockIdx.x + 1) / gridDim.x;
@@ -165,18 +173,21 @@ struct RowsLaunch {
             for (int n = threadIdx.x; n < Stage::carried * sweep.along_x.length; n += blockDim.x)
                 scratch[lines * sweep.along_x.pitch + n] = {};
             for (int k = larger(sweep.planes.first, first - (Stage::carried > 0)); k <= last; ++k) {
-                if constexpr (Stage::inputs > 0) {
-                    load_rows<Stage::inputs>(sweep, chunk.in, k, pair, k < last, scratch);
+                for (int field = 0; field < Stage::inputs; field += batch) {
+                    const int count = smaller(batch, Stage::inputs - field);
+                    load_rows(sweep, chunk.in, k, pair, field, count, k < last, shared);
                     __syncthreads();
-                    transform_rows<linalg::Toward::values, in_shared>(sweep.along_x, scratch, Stage::inputs);
+                    transform_rows<linalg::Toward::values>(fft, count);
+                    if constexpr (!fits) copy_lines(shared, scratch + field * fft.pitch, count * fft.pitch);
                 }
                 largest =
                     larger(largest, sweep.is_end(k) ? apply<true>(k, pair, scratch) : apply<false>(k, pair, scratch));
                 __syncthreads();
-                if constexpr (Stage::outputs > 0) {
-                    if (k < first) continue;
-                    transform_rows<linalg::Toward::modes, in_shared>(sweep.along_x, scratch, Stage::outputs);
-                    store_rows<Stage::outputs>(sweep, chunk.out, k, pair, scratch);
+                for (int field = 0; field < Stage::outputs && k >= first; field += batch) {
+                    const int count = smaller(batch, Stage::outputs - field);
+                    if constexpr (!fits) copy_lines(scratch + field * fft.pitch, shared, count * fft.pitch);
+                    transform_rows<linalg::Toward::modes>(fft, count);
+                    store_rows(sweep, chunk.out, k, pair, field, count, shared);
                     __syncthreads();
                 }
             }
@@ -190,34 +201,40 @@ struct RowsLaunch {
     void operator()() const;
 };
 
-/// Rows too long for shared memory work in a pool in global memory.
-template <class Stage, bool in_shared>
-__global__ void __launch_bounds__(most_threads, 3)
-    rows_kernel(const __grid_constant__ RowsLaunch<Stage> job, Complex* pool) {
+template <class Stage, bool fits>
+__global__ void __launch_bounds__(resident_threads, 1)
+    rows_kernel(const __grid_constant__ RowsLaunch<Stage> job, Complex* pool, int batch) {
     extern __shared__ Complex shared_lines[];
-    job.template run_block<in_shared>(in_shared ? shared_lines
-                                                : pool + std::ptrdiff_t{job.scratch_size()} * blockIdx.x);
+    if constexpr (fits)
+        job.template run_block<true>(shared_lines, shared_lines, RowsLaunch<Stage>::lines);
+    else
+        job.template run_block<false>(shared_lines, pool + std::ptrdiff_t{job.scratch_size()} * blockIdx.x, batch);
 }
 
 template <class Stage>
 void RowsLaunch<Stage>::operator()() const {
     const GpuLimits& gpu = gpu_limits();
-    [[maybe_unused]] static const auto once = cudaFuncSetAttribute(
-        rows_kernel<Stage, true>, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes));
-    const int threads = threads_for(lines * sweep.along_x.length);
-    const std::size_t bytes = scratch_size() * sizeof(Complex);
-    const bool in_shared = bytes <= gpu.shared_bytes;
-    int resident = 2;
-    if (in_shared) cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, rows_kernel<Stage, true>, threads, bytes);
+    [[maybe_unused]] static const bool once = [&] {
+        for (auto* kernel : {rows_kernel<Stage, true>, rows_kernel<Stage, false>})
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(gpu.shared_bytes));
+        return true;
+    }();
+    const std::size_t line_bytes = sweep.along_x.pitch * sizeof(Complex), all_bytes = scratch_size() * sizeof(Complex);
+    if (line_bytes > gpu.shared_bytes)
+        throw RunError("this GPU's shared memory is too small for so many cells along x");
+    const bool fits = all_bytes <= gpu.shared_bytes;
+    const int batch = std::min(int{lines}, static_cast<int>(gpu.shared_bytes / line_bytes));
+    const std::size_t bytes = fits ? all_bytes : batch * line_bytes;
+    auto* kernel = fits ? rows_kernel<Stage, true> : rows_kernel<Stage, false>;
+    const int threads = threads_for(batch * sweep.along_x.length, bytes);
+    int resident = 1;
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, bytes);
     const int shortest_run = Stage::carried > 0 ? 2 : 1;
     const int blocks =
         std::clamp(sweep.along_y.length / 2 * chunk.planes.count() / shortest_run, 1, resident * gpu.processors);
-    if (in_shared) {
-        rows_kernel<Stage, true><<<blocks, threads, bytes>>>(*this, nullptr);
-    } else {
-        double* pool = exec::detail::scratch_pool(blocks * bytes / sizeof(double));
-        rows_kernel<Stage, false><<<blocks, threads>>>(*this, reinterpret_cast<Complex*>(pool));
-    }
+    double* pool = fits ? nullptr : exec::detail::scratch_pool(blocks * all_bytes / sizeof(double));
+    kernel<<<blocks, threads, bytes>>>(*this, reinterpret_cast<Complex*>(pool), batch);
 }
 
 }  // namespace detail
