@@ -34,18 +34,21 @@ protected:
     std::vector<Reach> reaches_;
 };
 
+template <class T>
+inline constexpr std::size_t doubles_in = sizeof(T) / alignof(double);
+
 /// For structures of doubles that every rank holds alike.
 template <class T>
 void save_shared(io::CheckpointWriter& checkpoint, const std::string& name, const exec::Array<T>& array, bool is_root) {
     const auto items = array.download();
-    checkpoint.write(name, "", io::Box::rows(items.size(), 0, is_root ? items.size() : 0, sizeof(T) / sizeof(double)),
+    checkpoint.write(name, "", io::Box::rows(items.size(), 0, is_root ? items.size() : 0, doubles_in<T>),
                      reinterpret_cast<const double*>(items.data()));
 }
 
 template <class T>
 void load_shared(const io::CheckpointReader& checkpoint, const std::string& name, exec::Array<T>& array) {
     std::vector<T> items(array.size());
-    checkpoint.read(name, io::Box::rows(items.size(), 0, items.size(), sizeof(T) / sizeof(double)),
+    checkpoint.read(name, io::Box::rows(items.size(), 0, items.size(), doubles_in<T>),
                     reinterpret_cast<double*>(items.data()));
     array.upload(items);
 }
@@ -68,8 +71,7 @@ void inherit_states(const io::CheckpointReader& checkpoint, const std::string& k
         const auto row = checkpoint.manifest().numbers.find(kind + "." + names[n]);
         if (row == checkpoint.manifest().numbers.end()) continue;
         State saved{};
-        checkpoint.read(kind,
-                        io::Box::rows(0, static_cast<std::size_t>(row->second), 1, sizeof(State) / sizeof(double)),
+        checkpoint.read(kind, io::Box::rows(0, static_cast<std::size_t>(row->second), 1, doubles_in<State>),
                         reinterpret_cast<double*>(&saved));
         take(n, own[n], saved);
     }

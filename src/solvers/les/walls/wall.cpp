@@ -149,15 +149,14 @@ Wall::Wall(config::Case& settings, Flow& flow, const End& end, Multiplier filter
 
     if (end.kind != WallKind::log_law) filter = {};
     const int cell = end.cell(flow.grid);
-    const Recipe recipe{
-        {at(flow.u, cell), at(flow.v, cell), filtered(filter, at(flow.u, cell)), filtered(filter, at(flow.v, cell)),
-         filtered(filter, at(flow.temperature, cell))},
-        {{flow.stress[xz], face},
-         {flow.stress[yz], face},
-         {passes_heat ? flow.heat_flux[2] : Field{}, face},
-         {shear_modes_[0], face},
-         {shear_modes_[1], face}}};
-    sweep_ = &flow.transforms.add({.planes = {face, face + 1}, .recipe = [recipe](int) { return recipe; }});
+    Recipe recipe{{at(flow.u, cell), at(flow.v, cell), filtered(filter, at(flow.u, cell)),
+                   filtered(filter, at(flow.v, cell)), filtered(filter, at(flow.temperature, cell))},
+                  {{flow.stress[xz], face},
+                   {flow.stress[yz], face},
+                   {passes_heat ? flow.heat_flux[2] : Field{}, face},
+                   {shear_modes_[0], face},
+                   {shear_modes_[1], face}}};
+    sweep_ = &flow.transforms.add({.planes = {face, face + 1}, .recipe = [recipe](int) { return Recipe(recipe); }});
 }
 
 void Wall::read_surface(config::Case& settings) {
@@ -196,9 +195,7 @@ void Wall::reset() const {
         if (field) flow_.storage.clear(field);
 }
 
-Combination Wall::shear_modes(int axis) const {
-    return at(shear_modes_[axis], end_.face(flow_.grid));
-}
+Combination Wall::shear_modes(int axis) const { return at(shear_modes_[axis], end_.face(flow_.grid)); }
 
 double Wall::convective_rate(double time) const {
     if (surface_ != Surface::flux) return 0;
