@@ -1,10 +1,13 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "config/text.hpp"
 #include "io/hdf5.hpp"
 #include "io/manifest.hpp"
 #include "io/snapshot.hpp"
 #include "run/folder.hpp"
+#include "tokamak/equilibrium.hpp"
 
 namespace flumen::cli {
 namespace {
@@ -45,10 +48,46 @@ Json describe_checkpoint(const fs::path& path) {
             {"numbers", manifest.numbers}};
 }
 
+Json describe_equilibrium(const fs::path& path) {
+    const auto file = tokamak::Geqdsk::read(config::read_text(path), path.string());
+    const tokamak::Equilibrium equilibrium(file, path.string());
+    const auto pair = [](tokamak::Point point) { return Json::array({point.r, point.z}); };
+    // On the file's own scale of flux, so that it compares with the file's q.
+    const double level95 = std::min(0.95 * equilibrium.stated_boundary_level(), 0.99);
+    Json x_points = Json::array();
+    Json levels = Json::array();
+    for (const auto& x_point : equilibrium.x_points()) {
+        x_points.push_back(pair(x_point.at));
+        levels.push_back(x_point.level);
+    }
+    return {{"kind", "equilibrium"},
+            {"grid", {file.columns, file.rows}},
+            {"axis", pair(equilibrium.axis())},
+            {"x_points", x_points},
+            {"x_point_levels", levels},
+            {"limited", equilibrium.is_limited()},
+            {"boundary_point", pair(equilibrium.boundary_point())},
+            {"q95", equilibrium.q(level95)},
+            {"volume95", equilibrium.volume(level95)},
+            {"current", equilibrium.current()},
+            {"field_on_axis", equilibrium.f(0) / equilibrium.axis().r},
+            {"psi_unit", equilibrium.file_is_in_webers() ? "Wb" : "Wb/rad"},
+            {"assumed", "phi runs anticlockwise, seen from above"},
+            {"ion_grad_b_drift", equilibrium.ion_drift_direction() > 0 ? "up" : "down"}};
+}
+
+/// G-EQDSK files have no customary suffix, but they are the only text that this command reads.
+bool is_text(const fs::path& path) {
+    std::string start(64, ' ');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    return fs::is_regular_file(path) && start.find('\0') == std::string::npos;
+}
+
 Json describe(const fs::path& path) {
     if (!fs::exists(path)) throw InputError("{}: no such file or folder", path.string());
     if (const run::RunFolder folder(path); folder.holds_run()) return describe_run(folder);
     if (fs::exists(io::Manifest::path_in(path)) || fs::exists(path / "state.bp")) return describe_checkpoint(path);
+    if (is_text(path)) return describe_equilibrium(path);
     const fs::path beside = path / io::description_file;
     return parse_object(
         fs::exists(beside) ? io::read_file(beside) : io::Hdf5File::read_text(path, io::description_dataset), path);
@@ -67,7 +106,7 @@ void print_members(const Json& object, const std::string& indent) {
 void add_info(CLI::App& program) {
     static std::string path;
     static bool as_json = false;
-    const Command command(program, "info", "Describe a run, a snapshot or a checkpoint");
+    const Command command(program, "info", "Describe a run, a snapshot, a checkpoint or a G-EQDSK file");
     command.required("PATH", path, "The folder or file");
     command.flag("--json", as_json, "As JSON");
     command.does([] {

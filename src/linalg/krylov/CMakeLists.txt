@@ -1,0 +1,1 @@
+flumen_library(krylov DEPENDS flumen_comm KERNELS krylov.cpp)
