@@ -19,6 +19,9 @@ dependencies:
   - muparser=2.3
   - xxhash
   - fftw=3.3
+  - mumps-mpi=5
+  - libblas=*=*openblas
+  - _openmp_mutex=*=*gnu
   - gtest
   - rapidcheck
   - python=3.13

@@ -53,6 +53,26 @@ enter_checks_environment() {
     export FLUMEN_READER_PYTHON=$flumen_environments/checks/bin/python
 }
 
+# Gmsh is large and only some meshes need it, so it has an environment of its own, at the end of PATH.
+enter_gmsh_environment() {
+    with_lock create_environment gmsh scripts/environment-gmsh.yml || return
+    export PATH=$PATH:$flumen_environments/gmsh/bin
+}
+
+# Without its dependencies, which the system's CUDA toolkit provides. One set of headers serves both builds of it.
+install_cudss() {
+    local build=h7bcfba5_1 manager
+    [[ $(nvcc --version) != *"release 12."* ]] || build=h58dd1b1_1
+    export CUDSS_ROOT=$flumen_environments/cudss-$build
+    [[ ! -f $CUDSS_ROOT/include/cudss.h ]] || return 0
+    manager=$(package_manager) || return
+    echo "flumen: installing cuDSS into $CUDSS_ROOT; this happens once"
+    local options=(--yes --quiet --no-deps --override-channels --channel conda-forge --prefix "$CUDSS_ROOT")
+    rm -rf "$CUDSS_ROOT"
+    "$manager" create "${options[@]}" "libcudss=0.7.1.4=$build" &&
+        "$manager" install "${options[@]}" libcudss-dev=0.7.1.4
+}
+
 choose_backend() {
     case ${FLUMEN_BACKEND:-} in
         cpu | cuda) echo "$FLUMEN_BACKEND" ;;
@@ -63,6 +83,7 @@ choose_backend() {
 
 build_unlocked() {
     local folder=$flumen_root/build/$1 stamp
+    [[ $1 != cuda && $1 != h100 ]] || install_cudss || return
     stamp=$(echo "$flumen_root" && cat "$CONDA_PREFIX/made-from" "$flumen_root/CMakePresets.json")
     if [[ ! -f $folder/made-from || $stamp != "$(<"$folder/made-from")" ]]; then
         echo "flumen: building for $1; the first time takes a few minutes"
