@@ -1,9 +1,11 @@
 // A benchmark is an ordinary case from bench/, stepped by the ordinary solver, with no files written.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/catalogue.hpp"
 #include "cli/commands.hpp"
 #include "exec/timers.hpp"
+#include "run/comparison.hpp"
 #include "run/keys.hpp"
 #include "run/simulation.hpp"
 
@@ -25,8 +27,23 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
     return schema;
 }
 
+Json machine(const comm::World& world) {
+    return {{"device", exec::device_name()},
+            {"ranks", world.ranks().size()},
+            {"threads", comm::thread_count()},
+            {"commit", run::commit}};
+}
+
 /// Null for a benchmark that is meant for the other kind of device, unless it is `named`.
 Json measure(comm::World& world, const config::CaseSource& source, bool named) {
+    const std::string solver = source.name.substr(0, source.name.find('/'));
+    if (std::ranges::count(run::Comparisons::names(), solver) > 0) {
+        Json result{{"name", source.name}};
+        for (const auto& [name, value] : run::Comparisons::make(solver)->measure(source, world.ranks()))
+            result[name] = value;
+        result.update(machine(world));
+        return result;
+    }
     config::Case settings(source, schema_with_bench_keys);
     const auto bench = settings.table("bench");
     if ((bench.text("device") == "gpu") != exec::on_gpu && !named) return {};
@@ -61,15 +78,20 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     if (world.ranks().size() == 1 && peak > earlier_peak)
         result["bytes_per_cell"] = static_cast<double>(peak) / static_cast<double>(simulation.solver().cells());
     earlier_peak = peak;
-    result.update(Json{{"device", exec::device_name()},
-                       {"ranks", world.ranks().size()},
-                       {"threads", comm::thread_count()},
-                       {"commit", run::commit}});
+    result.update(machine(world));
     comm::set_thread_count(usual_threads);
     return result;
 }
 
+void print_comparison(const Json& result) {
+    fmt::print("{}: {}\n", result.at("name").get<std::string>(), result.at("device").get<std::string>());
+    for (const auto& [name, value] : result.items())
+        if (value.is_number()) fmt::print("    {:<36}{:.4g}\n", name, value.get<double>());
+    std::fflush(stdout);
+}
+
 void print(const Json& result) {
+    if (!result.contains("share_of_time")) return print_comparison(result);
     const auto number = [&](const char* key) { return result.at(key).get<double>(); };
     fmt::print(
         "{}: {:.5g} million updates a second ({:.4g} ns each), {:.4g} ms a step, {:.4g} million cells{}\n    {} "
@@ -95,7 +117,7 @@ void add_bench(CLI::App& program) {
         bool list = false;
     } given;
     const Command command(program, "bench", "Run benchmarks");
-    command.option("NAME", given.names, "Such as amr/uniform; default: those for this kind of device");
+    command.option("NAME", given.names, "Such as amr/uniform, or a solver; default: all for this kind of device");
     command.overrides(given.overrides);
     command.flag("--json", given.json, "As JSON");
     command.flag("--list", given.list, "Only list them");
@@ -106,17 +128,18 @@ void add_bench(CLI::App& program) {
             return finished;
         }
         return with_mpi([&](comm::World& world) {
-            std::vector<std::string> names;
-            names.reserve(benchmarks.cases().size());
-            for (const auto& name : given.names) names.push_back(benchmarks.full_name(name));
-            if (names.empty())
-                for (const auto& [name, text] : benchmarks.cases()) names.push_back(name);
+            std::vector<std::pair<std::string, bool>> names;  // and whether each was named itself
+            for (const auto& typed : given.names.empty() ? run::Solvers::names() : given.names) {
+                const bool is_solver = std::ranges::count(run::Solvers::names(), typed) > 0;
+                if (!is_solver) names.emplace_back(benchmarks.full_name(typed), true);
+                for (const auto& [name, text] : benchmarks.cases())
+                    if (is_solver && name.starts_with(typed + "/")) names.emplace_back(name, false);
+            }
             world.select_device();
             Json results = Json::array();
-            for (const auto& name : names) {
-                const Json result =
-                    measure(world, {benchmarks.cases().at(name), name, ".", given.overrides, benchmarks.files_of(name)},
-                            !given.names.empty());
+            for (const auto& [name, named] : names) {
+                const Json result = measure(
+                    world, {benchmarks.cases().at(name), name, ".", given.overrides, benchmarks.files_of(name)}, named);
                 if (result.is_null() || !world.ranks().is_root()) continue;
                 given.json ? results.push_back(result) : print(result);
             }

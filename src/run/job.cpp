@@ -209,6 +209,10 @@ private:
         phases.reserve(end.phases.size());
         for (const auto& [name, seconds] : end.phases) phases.push_back(name + " " + format_duration(seconds));
         log_.line(fmt::format("Time: {}", fmt::join(phases, ", ")));
+        std::vector<std::string> results;
+        results.reserve(end.results.size());
+        for (const auto& [name, value] : end.results) results.push_back(fmt::format("{} {:.7g}", name, value));
+        if (!results.empty()) log_.line(fmt::format("Results: {}", fmt::join(results, ", ")));
     }
 
     /// Adds where the run stood, and records the failure if the disk allows.
