@@ -1,0 +1,81 @@
+// The discrete space: a mesh with its toroidal functions, and this rank's share of the elements.
+//
+// Every rank holds whole vectors, as [node][unknown][set][6], where a node is a vertex in a plane. Matrices are five
+// hundred times larger, so those are shared out: a rank holds the sum over its own elements.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "exec/array.hpp"
+#include "solvers/xmhd/element/patches.hpp"
+#include "solvers/xmhd/element/toroidal.hpp"
+
+namespace flumen::xmhd {
+
+using Vector = exec::Array<double>;
+
+struct Element {
+    int patch;
+    int plane;
+    int nodes[6];  // the corners on its first plane, then those on the next
+};
+
+/// Elements in order of colour. Those of one colour share no node, so they add to a sum at once, and repeatably.
+struct Region {
+    Patches patches;
+    std::vector<Element> on_host;
+    exec::Array<Element> elements;
+    std::vector<int> colour_starts;
+    /// [element][test corner][trial corner]: twice the number of that pair of nodes, plus one if it is the first to
+    /// add to it.
+    exec::Array<int> pairs;
+};
+
+class Space {
+public:
+    Space(const Mesh& mesh, const Toroidal& toroidal, const comm::Communicator& ranks);
+
+    const Mesh& mesh() const { return mesh_; }
+    const std::vector<BellTriangle>& triangles() const { return triangles_; }
+    const Toroidal& toroidal() const { return toroidal_; }
+    const comm::Communicator& ranks() const { return ranks_; }
+    int node_count() const { return mesh_.vertex_count() * toroidal_.planes; }
+    /// The numbers of one unknown at one node.
+    int node_dofs() const { return toroidal_.depth * vertex_dofs; }
+    std::size_t vector_size(int unknowns) const {
+        return static_cast<std::size_t>(node_count()) * unknowns * node_dofs();
+    }
+
+    const Region& volume() const { return volume_; }
+    const Region& wall() const { return wall_; }
+    /// For sampling on the first plane, in the given order.
+    Region sampled_at(std::vector<Patch> patches) const;
+
+    /// The pairs of nodes that this rank's elements join, as compressed rows.
+    const std::vector<int>& row_starts() const { return row_starts_; }
+    const std::vector<int>& columns() const { return columns_; }
+
+    /// Collective: each rank's part becomes the sum of all, with the same bits everywhere.
+    void sum_over_ranks(std::span<double> values) const;
+    void sum_over_ranks(double* on_device, std::size_t count) const;
+
+private:
+    Element element(int patch, int triangle, int plane) const;
+    void colour(Region& region, const std::vector<int>& triangle_colours) const;
+    void find_pairs();
+    void link(Region& region, std::vector<bool>& touched) const;
+
+    Mesh mesh_;
+    std::vector<BellTriangle> triangles_;
+    Toroidal toroidal_;
+    comm::Communicator ranks_;
+    Region volume_;
+    Region wall_;
+    std::vector<int> row_starts_;
+    std::vector<int> columns_;
+    mutable std::vector<double> staged_;
+};
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,274 @@
+#include "solvers/xmhd/equilibrium/equilibrium.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace flumen::xmhd {
+namespace {
+
+constexpr double mu_0 = 4e-7 * std::numbers::pi;
+constexpr double proton_mass = 1.67262192e-27;
+
+int unknown_of(const std::string& key) {
+    return mhd_form().unknown(std::ranges::find(named_unknowns, key, &NamedUnknown::key)->unknown);
+}
+
+bool comes_from_flux(const std::string& key) { return key == "psi" || key == "toroidal_field" || key == "pressure"; }
+
+}  // namespace
+
+std::unique_ptr<EquilibriumFile> EquilibriumFile::read(const config::Section& table) {
+    if (!table.has("file")) return nullptr;
+    const auto [name, text] = table.file("file");
+    const auto file = tokamak::Geqdsk::read(text, name);
+    const tokamak::Equilibrium field(file, name, {.reverse_current = table.flag("reverse_current")});
+    return std::make_unique<EquilibriumFile>(field, std::copysign(file.current, field.current()));
+}
+
+std::vector<config::Key> Equilibrium::keys() {
+    using config::Type;
+    std::vector<config::Key> all{
+        {.path = "equilibrium.file",
+         .type = Type::file,
+         .help =
+             "A G-EQDSK file, whose profiles and current are solved anew on the mesh. The units are then 1 m and 1 T."},
+        {.path = "equilibrium.pressure_scale",
+         .help = "Multiplies the file's pressure. Both of its profiles are then scaled alike, to keep its current.",
+         .fallback = "1",
+         .range = {.least = 0}},
+        {.path = "equilibrium.field_scale",
+         .help = "Multiplies the file's F at the edge, and keeps F F'. -1 reverses the toroidal field.",
+         .fallback = "1"},
+        {.path = "equilibrium.reverse_current",
+         .type = Type::flag,
+         .help = "Reverses the file's current.",
+         .fallback = "false"},
+        {.path = "equilibrium.density_unit",
+         .help = "With a file, the number of ions that a density of 1 stands for. It sets the unit of time.",
+         .fallback = "1e20",
+         .unit = "m^-3",
+         .range = config::positive},
+        {.path = "equilibrium.ion_mass",
+         .help = "Likewise.",
+         .fallback = "2",
+         .unit = "proton masses",
+         .range = config::positive},
+        {.path = "equilibrium.p_prime",
+         .type = Type::field,
+         .help = "Or dp/dpsi, for the Grad-Shafranov equation with psi = 0 on the wall.",
+         .fallback = "0",
+         .variables = {"psi_n"}},
+        {.path = "equilibrium.ff_prime",
+         .type = Type::field,
+         .help = "F dF/dpsi for it.",
+         .fallback = "0",
+         .variables = {"psi_n"}},
+        {.path = "equilibrium.edge_pressure", .help = "p on its wall.", .fallback = "0", .range = {.least = 0}},
+        {.path = "equilibrium.edge_field", .help = "F on its wall.", .fallback = "1"},
+        {.path = "equilibrium.current", .help = "If given, both slopes are scaled to carry this toroidal current."},
+        {.path = "equilibrium.uniform_field",
+         .help = "A field along x and z that is added in a periodic slab, where psi cannot hold it.",
+         .fallback = "[0, 0]",
+         .shape = config::Shape::list},
+    };
+    for (const auto& [key, unknown, meaning] : named_unknowns) {
+        const std::string name = key;
+        if (name == "flow_potential") continue;
+        const bool is_share = name == "electron_pressure";
+        all.push_back({.path = "equilibrium." + name,
+                       .type = Type::field,
+                       .help = fmt::format("{}.{}", meaning,
+                                           is_share                ? " Default: physics.electron_share of the whole."
+                                           : comes_from_flux(name) ? " Not with the Grad-Shafranov equation."
+                                                                   : ""),
+                       .fallback = is_share            ? ""
+                                   : name == "density" ? "1"
+                                                       : "0",
+                       .variables = {"x", "z", "psi_n"}});
+        if (comes_from_flux(name)) all.back().variables.pop_back();
+    }
+    for (auto& key : all) key.fixed = true;
+    all.push_back({.path = "equilibrium.frozen",
+                   .type = Type::flag,
+                   .help =
+                       "In a nonlinear run, subtracts the equilibrium's residual, so that it does not diffuse. In a "
+                       "linear run it never does.",
+                   .fallback = "false"});
+    return all;
+}
+
+Equilibrium::Equilibrium(const config::Section& table, const EquilibriumFile* file, const MeshRecipe& mesh,
+                         Physics& physics)
+    : keys_(table), file_(file), physics_(&physics) {
+    if (file != nullptr)
+        read_file_profiles(mesh);
+    else if (table.has("p_prime") || table.has("ff_prime"))
+        read_profiles();
+    if (flux_ && mesh.is_periodic())
+        table.refuse(file != nullptr ? "file" : "p_prime", "needs a mesh with a wall all round");
+    for (const auto& named : named_unknowns) {
+        const std::string key = named.key;
+        if (key == "flow_potential" || (flux_ && comes_from_flux(key))) continue;
+        if (key == "electron_pressure" && !(physics.model.is_on("pe") && table.has(key))) continue;
+        formulas_[key] = table.field(key);
+        if (!flux_ && formulas_[key].variables_used() > 2)
+            table.refuse(key, "can use psi_n only with equilibrium.file or equilibrium.p_prime");
+    }
+    if (!mesh.is_periodic() || mesh.is_torus()) return;
+    const auto uniform = table.numbers("uniform_field");
+    if (uniform.size() != 2) table.refuse("uniform_field", "must be two numbers, x and z");
+    physics.model.set("uniform_field", uniform[0], 0).set("uniform_field", uniform[1], 2);
+}
+
+void Equilibrium::read_profiles() {
+    const auto of_level = [&](const char* key) {
+        return [formula = keys_.field(key)](double level) { return formula(&(level = std::min(level, 1.0))); };
+    };
+    flux_ = {.p_prime = of_level("p_prime"),
+             .ff_prime = of_level("ff_prime"),
+             .edge_pressure = keys_.number("edge_pressure"),
+             .edge_f = keys_.number("edge_field")};
+    if (keys_.has("current")) flux_->current = keys_.number("current");
+}
+
+// Here ψ = R Aφ, which has the opposite sign to that of `tokamak::Equilibrium`.
+void Equilibrium::read_file_profiles(const MeshRecipe& mesh) {
+    const tokamak::Equilibrium& field = file_->field;
+    const double to_pressure = mu_0 * keys_.number("pressure_scale");
+    const double edge = mesh.wall_level().value_or(1);
+    const double offset = mesh.wall_level() ? field.psi_at(edge) : 0;
+    flux_ = {.p_prime = [&field, to_pressure](double level) { return -to_pressure * field.pressure_prime(level); },
+             .ff_prime = [&field](double level) { return -field.ff_prime(level); },
+             .edge_level = edge,
+             .edge_pressure = to_pressure * std::max(0.0, field.pressure(edge)),
+             .edge_f = keys_.number("field_scale") * field.f(edge),
+             .current = mu_0 * file_->current,
+             .guess =
+                 [&field, offset](Xz at) {
+                     return offset - field.psi({at.x, at.z}).value;
+                 },
+             .fills_the_mesh = mesh.wall_level().has_value(),
+             .axis = {field.axis().r, field.axis().z}};
+    if (flux_->fills_the_mesh) {
+        // Ampère's law gives the current inside the wall.
+        const auto wall = field.surface(edge, 4096);
+        flux_->current = 0;
+        for (std::size_t n = 0; n < wall.size(); ++n) {
+            const tokamak::Point step = wall[(n + 1) % wall.size()] - wall[(n + wall.size() - 1) % wall.size()];
+            *flux_->current += tokamak::cross(field.psi(wall[n]).gradient, step) / (2 * wall[n].r);
+        }
+    } else {
+        for (const auto& x_point : field.x_points()) flux_->x_points.push_back({x_point.at.r, x_point.at.z});
+        if (field.is_limited()) flux_->limiter.push_back({field.boundary_point().r, field.boundary_point().z});
+        for (int n = 0; n < 400; ++n) {
+            const auto point = field.wall().at(field.wall().perimeter() * n / 400);
+            flux_->limiter.push_back({point.r, point.z});
+        }
+    }
+    alfven_time_ = std::sqrt(mu_0 * keys_.number("density_unit") * keys_.number("ion_mass") * proton_mass);
+}
+
+void Equilibrium::check(const Mesh& mesh) const {
+    if (file_ != nullptr) {
+        for (const Vertex& vertex : mesh.vertices())
+            if (!file_->field.grid().covers({vertex.at.x, vertex.at.z}))
+                keys_.refuse("file",
+                             fmt::format("does not cover the mesh: its grid ends before {}", to_string(vertex.at)));
+        if (!mesh.find(flux_->axis))
+            keys_.refuse("file", fmt::format("has its axis at {}, outside the mesh", to_string(flux_->axis)));
+    }
+    for (int triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+        const Xz at = mesh.map(triangle, 0.31, 0.32).at;
+        const double level = static_cast<double>(triangle) / mesh.triangle_count();
+        for (const auto& [key, formula] : formulas_) {
+            const double value = formula(std::array{at.x, at.z, level}.data());
+            if (!std::isfinite(value) || (key == "density" && value <= 0))
+                keys_.refuse(key,
+                             fmt::format("is {} at {}{}", value, to_string(at),
+                                         formula.variables_used() > 2 ? fmt::format(", psi_n = {:.3g}", level) : ""));
+        }
+    }
+}
+
+HostVector Equilibrium::build(Projector& project, Results& results) const {
+    const Form& form = mhd_form();
+    HostVector state(project.space().node_count(), form.unknown_count(), 1);
+    std::optional<FluxSolution> flux;
+    std::vector<double> pressure;
+    if (flux_) {
+        flux.emplace(project.space(), *flux_);
+        report(*flux, results);
+        const auto profile = [&](double (FluxSolution::*of)(double) const) {
+            return project([&](const Patch& patch, const Sample& at) { return (*flux.*of)(flux->level(patch, at)); },
+                           "the Grad-Shafranov solution");
+        };
+        state.add(form.unknown("psi"), 0, flux->psi());
+        state.add(form.unknown("F"), 0, profile(&FluxSolution::f));
+        state.add(form.unknown("p"), 0, pressure = profile(&FluxSolution::pressure));
+    }
+    for (const auto& [key, formula] : formulas_) {
+        const auto value = [&, &formula = formula](const Patch& patch, const Sample& sample) {
+            return formula(std::array{sample.at.x, sample.at.z, flux ? flux->level(patch, sample) : 0}.data());
+        };
+        const Constraints held = key == "stream_function" ? physics_->constraints.of(unknown_of(key)) : Constraints{};
+        const auto field = formula.variables_used() == 0 ? project.constant(held.value != 0 ? 0 : formula())
+                                                         : project(value, keys_.place(key), held);
+        state.add(unknown_of(key), 0, field);
+        if (key == "pressure") pressure = field;
+    }
+    if (physics_->model.is_on("pe") && !formulas_.contains("electron_pressure")) {
+        for (double& value : pressure) value *= physics_->model.parameter("electron_share");
+        state.add(form.unknown("pe"), 0, pressure);
+    }
+    return state;
+}
+
+void Equilibrium::report(const FluxSolution& solution, Results& results) const {
+    results["axis_x"] = solution.axis().x;
+    results["axis_z"] = solution.axis().z;
+    results["q0"] = solution.q(0);
+    const double level_95 = 0.95 * (file_ != nullptr ? file_->field.stated_boundary_level() : 1);  // as `flumen info`
+    if (flux_->edge_level > level_95) results["q95"] = solution.q(level_95);
+    results["plasma_current"] = solution.current() / (file_ != nullptr ? mu_0 : 1);
+    results["profile_scale"] = solution.scale();
+    if (solution.x_points().empty()) return;
+    results["x_point_x"] = solution.x_points()[0].x;
+    results["x_point_z"] = solution.x_points()[0].z;
+}
+
+std::vector<config::Key> Perturbation::keys() {
+    std::vector<config::Key> all;
+    all.reserve(named_unknowns.size());
+    for (const auto& [key, unknown, meaning] : named_unknowns)
+        all.push_back({.path = fmt::format("initial.{}", key),
+                       .type = config::Type::field,
+                       .help = fmt::format("The first perturbation of {}.", unknown),
+                       .fallback = "0",
+                       .variables = formula_variables,
+                       .fixed = true});
+    return all;
+}
+
+Perturbation::Perturbation(const config::Section& table, const Physics& physics, std::optional<int> harmonic)
+    : keys_(table), physics_(&physics) {
+    for (const auto& named : named_unknowns) {
+        if (!has_bit(physics.model.solved(), unknown_of(named.key))) continue;
+        const auto formula = table.field(named.key);
+        if (harmonic.value_or(0) == 0) require_axisymmetric(table, named.key, formula);
+        if (!is_zero(formula)) formulas_[named.key] = formula;
+    }
+}
+
+void Perturbation::add_to(HostVector& state, Projector& project, const Toroidal& toroidal) const {
+    for (const auto& [key, formula] : formulas_) {
+        for (int set = 0; set < (depends_on(formula, "phi") ? 2 : 1); ++set) {
+            const auto value = [&, &formula = formula](const Patch&, const Sample& sample) {
+                return formula(std::array{sample.at.x, sample.at.z, 0.0, toroidal.angle[set]}.data());
+            };
+            state.add(unknown_of(key), set,
+                      project(value, keys_.place(key), physics_->constraints.of(unknown_of(key))));
+        }
+    }
+}
+
+}  // namespace flumen::xmhd

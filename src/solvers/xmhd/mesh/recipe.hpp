@@ -1,0 +1,57 @@
+// The [mesh] table: how a case asks for its triangles.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "comm/communicator.hpp"
+#include "config/section.hpp"
+#include "solvers/xmhd/mesh/contour.hpp"
+#include "tokamak/equilibrium.hpp"
+
+namespace flumen::xmhd {
+
+class MeshRecipe {
+public:
+    static std::vector<config::Key> keys();
+
+    /// `file` is the case's equilibrium, if it has one from a file, and must outlive this.
+    MeshRecipe(const config::Section& mesh, const tokamak::Equilibrium* file);
+
+    bool is_torus() const { return is_torus_; }
+    /// The length of φ.
+    double period() const { return period_; }
+    bool has_walls() const { return has_walls_; }
+    bool is_periodic() const { return is_periodic_; }
+    /// The file's level on the wall, if that is one of its flux surfaces.
+    std::optional<double> wall_level() const { return wall_level_; }
+    /// Close, if not exact.
+    double vertex_count() const { return vertex_count_; }
+    std::string size_key() const { return keys_.place(size_key_); }
+
+    /// With `ranks` it is collective, and only the root runs Gmsh.
+    Mesh build(const comm::Communicator* ranks = nullptr) const;
+
+private:
+    void read_rectangle();
+    Contour read_wall();
+    void read_rings(const Contour& wall);
+    void read_gmsh_sizes(const Contour& wall);
+    std::array<int, 2> read_cells(std::array<int, 2> least);
+    std::vector<double> graded_by(const std::string& key, double lower, double upper, int cells,
+                                  const std::function<double(double)>& spacing) const;
+
+    config::Section keys_;
+    const tokamak::Equilibrium* file_;
+    bool is_torus_;
+    double period_;
+    bool has_walls_ = true;
+    bool is_periodic_ = false;
+    std::optional<double> wall_level_;
+    double vertex_count_ = 0;
+    std::string size_key_ = "cells";
+    std::string shape_key_;
+    std::function<Mesh(const comm::Communicator*)> build_;
+};
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,109 @@
+#include "solvers/xmhd/output/stored.hpp"
+
+#include <algorithm>
+
+namespace flumen::xmhd {
+namespace {
+
+constexpr std::size_t vertex_width = 6;
+
+template <class T>
+void write_rows(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space,
+                const std::vector<T>& values, std::size_t width) {
+    const std::size_t rows = values.size() / width;
+    checkpoint.write(name, "", io::Box::rows(rows, 0, space.ranks().is_root() ? rows : 0, width), values.data());
+}
+
+template <class T>
+std::vector<T> read_rows(const io::CheckpointReader& checkpoint, const std::string& name, const std::string& count,
+                         std::size_t width) {
+    const auto rows = static_cast<std::size_t>(checkpoint.number(count));
+    std::vector<T> values(rows * width);
+    checkpoint.read(name, io::Box::rows(rows, 0, rows, width), values.data());
+    return values;
+}
+
+}  // namespace
+
+void save_mesh(io::CheckpointWriter& checkpoint, const Space& space) {
+    const Mesh& mesh = space.mesh();
+    checkpoint.manifest().numbers.insert({{"mesh.vertices", mesh.vertex_count()},
+                                          {"mesh.triangles", mesh.triangle_count()},
+                                          {"mesh.curved", mesh.is_curved() ? 1 : 0},
+                                          {"mesh.period_x", mesh.period().x},
+                                          {"mesh.period_z", mesh.period().z}});
+    std::vector<double> vertices;
+    for (const auto& [at, place, normal, curvature] : mesh.vertices())
+        vertices.insert(vertices.end(), {at.x, at.z, static_cast<double>(place), normal.x, normal.z, curvature});
+    std::vector<int> triangles;
+    for (const Triangle& triangle : mesh.triangles())
+        triangles.insert(triangles.end(), triangle.begin(), triangle.end());
+    write_rows(checkpoint, "mesh/vertices", space, vertices, vertex_width);
+    write_rows(checkpoint, "mesh/triangles", space, triangles, 3);
+}
+
+Mesh load_mesh(const io::CheckpointReader& checkpoint) {
+    const auto rows = read_rows<double>(checkpoint, "mesh/vertices", "mesh.vertices", vertex_width);
+    const auto corners = read_rows<int>(checkpoint, "mesh/triangles", "mesh.triangles", 3);
+    std::vector<Vertex> vertices;
+    for (const double* row = rows.data(); row != rows.data() + rows.size(); row += vertex_width)
+        vertices.push_back({{row[0], row[1]}, static_cast<Vertex::Place>(row[2]), {row[3], row[4]}, row[5]});
+    std::vector<Triangle> triangles;
+    for (std::size_t n = 0; n < corners.size(); n += 3)
+        triangles.push_back({corners[n], corners[n + 1], corners[n + 2]});
+    return {std::move(vertices),
+            std::move(triangles),
+            checkpoint.number("mesh.curved") != 0,
+            {checkpoint.number("mesh.period_x"), checkpoint.number("mesh.period_z")}};
+}
+
+void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector) {
+    const auto& unknowns = mhd_form().unknowns;
+    const auto values = vector.download();
+    const std::size_t width = values.size() / unknowns.size() / space.node_count();
+    checkpoint.manifest().numbers[name + ".sets"] = static_cast<double>(width) / vertex_dofs;
+    std::vector<double> field(space.node_count() * width);
+    for (std::size_t unknown = 0; unknown < unknowns.size(); ++unknown) {
+        for (std::size_t n = 0; n < field.size(); ++n)
+            field[n] = values[(n / width * unknowns.size() + unknown) * width + n % width];
+        write_rows(checkpoint, name + "/" + unknowns[unknown], space, field, width);
+    }
+}
+
+HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name) {
+    const auto& unknowns = mhd_form().unknowns;
+    HostVector vector(static_cast<int>(checkpoint.number("mesh.vertices")), mhd_form().unknown_count(),
+                      static_cast<int>(checkpoint.number(name + ".sets")));
+    const std::size_t width = vector.sets * vertex_dofs;
+    for (std::size_t unknown = 0; unknown < unknowns.size(); ++unknown) {
+        if (!checkpoint.has(name + "/" + unknowns[unknown])) continue;
+        const auto field = read_rows<double>(checkpoint, name + "/" + unknowns[unknown], "mesh.vertices", width);
+        for (std::size_t n = 0; n < field.size(); ++n)
+            vector.values[(n / width * unknowns.size() + unknown) * width + n % width] = field[n];
+    }
+    return vector;
+}
+
+HostVector transfer(const HostVector& stored, const Mesh& from, Projector& project, Mask which,
+                    const Constraints& constraints) {
+    const Mesh& to = project.space().mesh();
+    for (const Vertex& vertex : to.vertices()) {
+        const int triangle = from.nearest(vertex.at);
+        const Xz centre = from.map(triangle, 1.0 / 3, 1.0 / 3).at;
+        if (!from.find(vertex.at + (centre - vertex.at) * 0.1))
+            throw InputError("--from: the mesh reaches {}, outside that of the earlier run", to_string(vertex.at));
+    }
+    const auto triangles = bell_triangles(from);
+    HostVector moved(to.vertex_count(), stored.unknowns, stored.sets);
+    for (int unknown = 0; unknown < stored.unknowns; ++unknown) {
+        for (int set = 0; set < stored.sets && has_bit(which, unknown); ++set) {
+            const HostField field(from, triangles, stored.first(unknown, set), stored.stride());
+            moved.add(unknown, set,
+                      project([&](const Patch&, const Sample& sample) { return field.at(sample.at)[0]; },
+                              "the earlier run", constraints.of(unknown)));
+        }
+    }
+    return moved;
+}
+
+}  // namespace flumen::xmhd

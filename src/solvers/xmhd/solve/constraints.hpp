@@ -1,0 +1,30 @@
+// Which of the unknowns at each vertex a solve leaves as they are.
+#pragma once
+
+#include <vector>
+
+#include "solvers/xmhd/forms/form.hpp"
+#include "solvers/xmhd/mesh/mesh.hpp"
+
+namespace flumen::xmhd {
+
+/// Each is a mask over a form's unknowns.
+struct Constraints {
+    Mask value = 0;   // Dirichlet
+    Mask slope = 0;   // Neumann
+    Mask pinned = 0;  // only their gradients matter, so the first vertex holds its value
+
+    /// Those of one unknown, for a form that has no other.
+    Constraints of(int unknown) const { return {value >> unknown & 1, slope >> unknown & 1, pinned >> unknown & 1}; }
+
+    /// A bit for each of u, un, ut, unn, unt + k ut and utt - k un. At a corner the normal and tangent trade places.
+    Mask fixed_at(const Mesh& mesh, int vertex, int unknown) const {
+        const auto place = mesh.vertices()[vertex].place;
+        Mask fixed = vertex == 0 && has_bit(pinned, unknown) ? 1 : 0;
+        if (place != Vertex::inside && has_bit(value, unknown)) fixed |= place == Vertex::wall ? 0b100101 : 0b101111;
+        if (place != Vertex::inside && has_bit(slope, unknown)) fixed |= place == Vertex::wall ? 0b010010 : 0b010110;
+        return fixed;
+    }
+};
+
+}  // namespace flumen::xmhd

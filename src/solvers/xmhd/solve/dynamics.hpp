@@ -1,0 +1,90 @@
+// The equations r(u, ∂u/∂t, t) = 0 that a time step solves: as they stand in 2D, or linearised for one harmonic.
+#pragma once
+
+#include <optional>
+
+#include "solvers/xmhd/solve/linear_system.hpp"
+
+namespace flumen::xmhd {
+
+class Dynamics {
+public:
+    Dynamics(const Space& space, const Model& model, const Constraints& constraints)
+        : assembler_(space, model), system_(assembler_, constraints, "the fields"), constraints_(constraints) {}
+    virtual ~Dynamics() = default;
+
+    Assembler& assembler() { return assembler_; }
+    LinearSystem& system() { return system_; }
+    /// Stands in for the formulas of the sources; see `State`.
+    void use_sources(Vector table) { source_table_ = std::move(table); }
+
+    /// What measures are taken of.
+    virtual State shown(const Vector& values, double time) const = 0;
+    virtual void residual(const Vector& values, const Vector& rates, double time, Vector& result) = 0;
+    /// Gives `system()` the Jacobian there.
+    virtual void linearise(const Vector& values, const Vector& rates, double time, Weights weights) = 0;
+    /// Sets the unknowns that have no time derivative from the others.
+    void complete(Vector& values);
+
+protected:
+    virtual Constraints constraints_to_complete() const = 0;
+    const double* source_table() const { return source_table_.size() > 0 ? source_table_.data() : nullptr; }
+
+    Assembler assembler_;
+    LinearSystem system_;
+    Constraints constraints_;
+    Vector source_table_;
+};
+
+class Nonlinear : public Dynamics {
+public:
+    using Dynamics::Dynamics;
+
+    /// Subtracts the residual of this state, without sources, which so becomes steady.
+    void freeze(const Vector& equilibrium);
+
+    State shown(const Vector& values, double time) const override { return {.values = values.data(), .time = time}; }
+    void residual(const Vector& values, const Vector& rates, double time, Vector& result) override;
+    void linearise(const Vector& values, const Vector& rates, double time, Weights weights) override;
+
+private:
+    /// The values on the wall are yet to be found.
+    Constraints constraints_to_complete() const override { return {.pinned = constraints_.pinned}; }
+
+    Vector frozen_;
+};
+
+/// M ∂u/∂t + K u + s = 0, for a perturbation of a frozen equilibrium.
+class Linearised : public Dynamics {
+public:
+    /// The equilibrium must outlive it.
+    Linearised(const Space& space, const Model& model, const Constraints& constraints, const Vector& equilibrium);
+
+    State shown(const Vector& values, double time) const override { return {equilibrium_, values.data(), time}; }
+    void residual(const Vector& values, const Vector& rates, double time, Vector& result) override;
+    void linearise(const Vector& values, const Vector& rates, double time, Weights weights) override;
+
+    /// Factors K + σ M, for `apply_inverse`.
+    void shift(Complex sigma);
+    /// (K + σ M)⁻¹ M x, of packed vectors. A mode that goes as exp(γ t) is multiplied by 1 / (σ - γ).
+    void apply_inverse(const double* x, Vector& result);
+
+private:
+    Constraints constraints_to_complete() const override { return constraints_; }
+
+    const double* equilibrium_;
+    Vector stiffness_;
+    Vector mass_;
+    Vector without_sources_;
+    bool has_sources_ = false;
+    std::optional<Weights> factored_;
+    Vector packed_;
+    Vector product_;
+    Vector sum_;
+    Vector whole_;
+};
+
+/// Sets the projected current of an axisymmetric state, if the model has one.
+void complete_equilibrium(const Space& space, const Model& model, Vector& equilibrium);
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,105 @@
+#include "solvers/xmhd/solve/options.hpp"
+
+namespace flumen::xmhd {
+
+std::vector<config::Key> Options::keys() {
+    using config::positive;
+    using config::Type;
+    return {
+        {.path = "linear.n",
+         .type = Type::integer,
+         .help = "Makes the run linear, for perturbations with so many periods along phi.",
+         .range = {-1e4, 1e4},
+         .fixed = true},
+        {.path = "linear.method",
+         .type = Type::choice,
+         .help = "Finds a mode at the start, or steps from [initial].",
+         .fallback = "\"eigenvalue\"",
+         .choices = {"eigenvalue", "steps"},
+         .fixed = true},
+        {.path = "linear.near",
+         .help = "Finds the mode nearest to this [growth rate, frequency], and not the fastest.",
+         .unit = "vA/L0",
+         .shape = config::Shape::list,
+         .fixed = true},
+        {.path = "linear.highest",
+         .help =
+             "The growth rate at which the search for the fastest mode begins. One of up to ten times this is found.",
+         .fallback = "0.5",
+         .unit = "vA/L0",
+         .range = positive,
+         .fixed = true},
+        {.path = "linear.slowest",
+         .help = "The growth rate at which it ends, and calls the equilibrium stable.",
+         .fallback = "1e-5",
+         .unit = "vA/L0",
+         .range = positive,
+         .fixed = true},
+        {.path = "linear.frequency",
+         .help = "The frequency round which it looks, such as n times the rotation.",
+         .fallback = "0",
+         .unit = "vA/L0",
+         .fixed = true},
+        {.path = "time.dt",
+         .help = "The step, or the first one.",
+         .fallback = "0.1",
+         .unit = "L0/vA",
+         .range = positive},
+        {.path = "time.tolerance",
+         .help = "In a nonlinear run, adapts the step so that no field departs by more than this from a straight line "
+                 "through the two steps before.",
+         .range = positive},
+        {.path = "time.scheme",
+         .type = Type::choice,
+         .help = "Both are implicit. bdf2 damps what a step cannot follow.",
+         .fallback = "\"bdf2\"",
+         .choices = {"bdf2", "theta"}},
+        {.path = "time.theta",
+         .help = "0.5 is Crank-Nicolson, and 1 backward Euler.",
+         .fallback = "0.5",
+         .range = {0.5, 1}},
+        {.path = "time.iterations",
+         .type = Type::integer,
+         .help = "With 1, a nonlinear step is one step of Newton's method. With more, it must converge within so many.",
+         .fallback = "1",
+         .range = {1, 100}},
+        {.path = "time.solve_tolerance",
+         .help = "Of the true residual of each step's linear system, with its rows equilibrated.",
+         .fallback = "1e-8",
+         .range = {.least = 0, .most = 1e-3, .open_below = true}},
+    };
+}
+
+Options::Options(config::Case& settings) {
+    const auto linear = settings.table("linear");
+    const auto time = settings.table("time");
+    if (linear.has("n")) {
+        harmonic = static_cast<int>(linear.integer("n"));
+        finds_eigenvalue = linear.text("method") == "eigenvalue";
+    }
+    if (finds_eigenvalue && linear.has("near")) {
+        const auto target = linear.numbers("near");
+        if (target.size() != 2 || (target[0] == 0 && target[1] == 0))
+            linear.refuse("near", "must be a growth rate and a frequency, not both zero");
+        near = Complex(target[0], -target[1]);
+    } else if (finds_eigenvalue) {
+        highest = linear.number("highest");
+        slowest = linear.number("slowest");
+        frequency = linear.number("frequency");
+        if (slowest >= highest) linear.refuse("slowest", "must be below linear.highest");
+    }
+    if (finds_eigenvalue && !time.has("end")) {
+        time.set_default("steps", "0");
+        takes_steps = time.integer("steps") > 0;
+    }
+    if (!takes_steps) return;
+    dt = time.number("dt");
+    scheme.is_bdf2 = time.text("scheme") == "bdf2";
+    if (!scheme.is_bdf2) scheme.theta = time.number("theta");
+    scheme.solve_tolerance = time.number("solve_tolerance");
+    if (harmonic) return;
+    scheme.most_iterations = static_cast<int>(time.integer("iterations"));
+    if (time.has("tolerance")) tolerance = time.number("tolerance");
+}
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,28 @@
+// The table [linear], and this solver's keys in [time].
+#pragma once
+
+#include <optional>
+
+#include "config/case.hpp"
+#include "solvers/xmhd/solve/stepper.hpp"
+
+namespace flumen::xmhd {
+
+struct Options {
+    static std::vector<config::Key> keys();
+    explicit Options(config::Case& settings);
+
+    std::optional<int> harmonic;  // of a linear run
+    bool finds_eigenvalue = false;
+    std::optional<Complex> near;
+    double highest = 0;
+    double slowest = 0;
+    double frequency = 0;
+
+    bool takes_steps = true;
+    double dt = 1;
+    std::optional<double> tolerance;  // for an adaptive step
+    Scheme scheme;
+};
+
+}  // namespace flumen::xmhd

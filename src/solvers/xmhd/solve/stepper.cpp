@@ -1,0 +1,59 @@
+#include "solvers/xmhd/solve/stepper.hpp"
+
+namespace flumen::xmhd {
+
+double Stepper::norm(const Vector& vector) { return std::sqrt(project_on(vector.data(), 1, vector, work_)[0].real()); }
+
+void Stepper::advance(double time, double dt) {
+    const double ratio = last_dt > 0 ? dt / last_dt : 0;
+    const double history = scheme_.is_bdf2 ? ratio / (1 + ratio) : 0;
+    // BDF2 begins with the θ step that has the same matrix.
+    const Weights weights{scheme_.is_bdf2 && ratio == 0 ? 2.0 / 3 : scheme_.theta, (1 + history) / dt};
+    std::swap(before_, change);
+    // One Newton step from δ = 0 would be of first order, since n ∂v/∂t is not linear. From a straight line it is not.
+    combine(ratio, before_, 0, before_, guess_);
+    copy(guess_, change);
+    const bool is_linear = dynamics_->assembler().space().toroidal().kind == Toroidal::harmonic;
+    const int iterations = std::max(scheme_.most_iterations, last_dt > 0 || is_linear ? 1 : 2);
+    const auto evaluate = [&] {
+        combine(1, values, weights.state, change, at_);
+        combine(weights.rate, change, -history * ratio / dt, before_, rates_);
+    };
+    for (int iteration = 1; iteration <= iterations; ++iteration) {
+        evaluate();
+        dynamics_->residual(at_, rates_, time + weights.state * dt, residual_);
+        dynamics_->linearise(at_, rates_, time + weights.state * dt, {1, weights.rate / weights.state});
+        dynamics_->system().solve_whole(residual_, excess_, scheme_.solve_tolerance);
+        combine(1, change, -1 / weights.state, excess_, change);
+        if (scheme_.most_iterations == 1) continue;
+        if (norm(excess_) <= scheme_.newton_tolerance * norm(change) + 1e-13 * norm(values)) break;
+        if (iteration == iterations)
+            throw RunError(
+                "Newton's method did not converge: correction {} is {:.3g} of the step's change. Take a smaller "
+                "time.dt, or more time.iterations",
+                iteration, norm(excess_) / norm(change));
+    }
+    evaluate();
+    combine(1, values, 1, change, values);
+    last_dt = dt;
+}
+
+double Stepper::error() {
+    combine(1, change, -1, guess_, excess_);
+    const Model& model = dynamics_->assembler().model();
+    double largest = 0;
+    for (int unknown = 0; unknown < model.form().unknown_count(); ++unknown)
+        if (has_bit(model.solved() & ~model.form().algebraic_unknowns(), unknown))
+            for (const double value : at_nodes(dynamics_->assembler().space(), excess_, unknown, work_))
+                largest = std::max(largest, std::abs(value));
+    return largest;
+}
+
+Complex Stepper::growth() {
+    dynamics_->system().pack(at_, residual_);
+    dynamics_->system().pack(rates_, excess_);
+    const double size = norm(residual_);
+    return size > 0 ? project_on(residual_.data(), 1, excess_, work_)[0] / size / size : 0;
+}
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,46 @@
+// Unsplit implicit steps: r(u + θ δ, a δ + b δ_before, t + θ Δt) = 0 for the change δ, by Newton's method.
+#pragma once
+
+#include "solvers/xmhd/solve/dynamics.hpp"
+
+namespace flumen::xmhd {
+
+struct Scheme {
+    bool is_bdf2 = true;
+    double theta = 1;
+    int most_iterations = 1;  // one is the linearly implicit step
+    double newton_tolerance = 1e-8;
+    double solve_tolerance = 1e-8;
+};
+
+class Stepper {
+public:
+    Stepper(Dynamics& dynamics, const Scheme& scheme, Vector values)
+        : values(std::move(values)), change(zeros(this->values.size())), dynamics_(&dynamics), scheme_(scheme) {}
+
+    void advance(double time, double dt);
+    /// The largest difference of the last change from a straight line through the one before, in units of the fields.
+    double error();
+    /// (∂u/∂t) / u of a harmonic, where the last step was taken. For one mode that is its eigenvalue, whatever Δt.
+    Complex growth();
+
+    // All that a restart needs.
+    Vector values;
+    Vector change;
+    double last_dt = 0;
+
+private:
+    double norm(const Vector& vector);
+
+    Dynamics* dynamics_;
+    Scheme scheme_;
+    Vector before_;
+    Vector guess_;
+    Vector at_;
+    Vector rates_;
+    Vector residual_;
+    Vector excess_;
+    Vector work_;
+};
+
+}  // namespace flumen::xmhd

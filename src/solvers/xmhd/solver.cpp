@@ -1,0 +1,278 @@
+// The solver `xmhd`: extended MHD on C1 triangles, nonlinear in 2D or linear for one toroidal number.
+#include <algorithm>
+#include <deque>
+
+#include "solvers/xmhd/equilibrium/equilibrium.hpp"
+#include "solvers/xmhd/output/snapshots.hpp"
+#include "solvers/xmhd/output/stored.hpp"
+#include "solvers/xmhd/solve/eigenvalue.hpp"
+#include "solvers/xmhd/solve/options.hpp"
+
+namespace flumen::xmhd {
+namespace {
+
+const std::string result_prefix = "results.";
+
+class Xmhd : public run::Solver {
+public:
+    explicit Xmhd(config::Case& settings)
+        : settings_(settings),
+          options_(settings),
+          file_(EquilibriumFile::read(settings.table("equilibrium"))),
+          recipe_(settings.table("mesh"), file_ ? &file_->field : nullptr),
+          physics_(settings, recipe_, options_.harmonic, options_.takes_steps),
+          equilibrium_(settings.table("equilibrium"), file_.get(), recipe_, physics_),
+          is_frozen_(!options_.harmonic && settings.table("equilibrium").flag("frozen")),
+          next_dt_(options_.dt) {
+        if (!options_.finds_eigenvalue) perturbation_.emplace(settings.table("initial"), physics_, options_.harmonic);
+    }
+
+    void advance(const run::Clock& clock, double dt) override {
+        stepper_->advance(clock.time, dt);
+        if (!options_.harmonic)
+            require_positive_density();
+        else if (!options_.finds_eigenvalue)
+            report(stepper_->growth());
+        if (options_.tolerance)
+            next_dt_ = dt * std::clamp(0.9 * std::sqrt(*options_.tolerance / stepper_->error()), 0.5, 1.3);
+    }
+
+    double time_step(const run::Clock& /*clock*/) override { return next_dt_; }
+    std::string time_step_limit() override { return "(to meet time.tolerance)"; }
+
+    void start(const comm::Communicator& ranks) override {
+        Projector project(lay_out(checked(recipe_.build(&ranks)), ranks));
+        const HostVector background = equilibrium_.build(project, results_);
+        begin(background, first_state(background, project));
+    }
+
+    void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        lay_out(checked(load_mesh(checkpoint)), ranks);
+        background_.upload(load_vector(checkpoint, "equilibrium").values);
+        make_dynamics();
+        freeze();
+        stepper_.emplace(*dynamics_, options_.scheme, to_device(load_vector(checkpoint, "state").values));
+        stepper_->change.upload(load_vector(checkpoint, "change").values);
+        stepper_->last_dt = checkpoint.number("dt");
+        if (options_.tolerance) next_dt_ = checkpoint.number("next_dt");
+        for (const auto& [name, value] : checkpoint.manifest().numbers)
+            if (name.starts_with(result_prefix)) results_[name.substr(result_prefix.size())] = value;
+    }
+
+    /// A nonlinear run hands on its state: to another, or as the equilibrium of a linear one.
+    void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        const HostVector stored = load_vector(checkpoint, "state");
+        if (stored.sets != 1)
+            throw InputError("--from {}: a linear run has no state to go on from", checkpoint.path().string());
+        if ((checkpoint.number("mesh.torus") != 0) != recipe_.is_torus())
+            settings_.table("mesh").refuse("geometry", "differs from that of the earlier run");
+        Projector project(lay_out(checked(recipe_.build(&ranks)), ranks));
+        const Form& form = mhd_form();
+        const Mask flow = form.mask_of({"U", "chi"});
+        const Constraints no_outflow{physics_.constraints.value & flow, physics_.constraints.slope & flow};
+        HostVector state = transfer(stored, load_mesh(checkpoint), project, ~form.algebraic_unknowns(), no_outflow);
+        if (physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") == 0)
+            settings_.table("model").refuse("electron_pressure", "was not evolved in the earlier run");
+        if (options_.harmonic) return begin(state, first_state(state, project));
+        Results unused;
+        begin(is_frozen_ ? equilibrium_.build(project, unused) : state, state);
+    }
+
+    void save(io::CheckpointWriter& checkpoint) override {
+        auto& numbers = checkpoint.manifest().numbers;
+        numbers["next_dt"] = next_dt_;
+        numbers["mesh.torus"] = recipe_.is_torus() ? 1 : 0;
+        numbers["has_electron_pressure"] = physics_.model.is_on("pe") ? 1 : 0;
+        for (const auto& [name, value] : results_) numbers[result_prefix + name] = value;
+        save_mesh(checkpoint, space());
+        save_vector(checkpoint, "equilibrium", space(), background_);
+        save_vector(checkpoint, "state", space(), stepper_->values);
+        save_vector(checkpoint, "change", space(), stepper_->change);
+    }
+
+    std::vector<exec::FieldInfo> fields() const override { return shown_fields(options_.harmonic.has_value()); }
+    std::int64_t cells() const override { return space().mesh().triangle_count(); }
+
+    std::vector<std::string> integral_names() const override {
+        std::vector<std::string> names;
+        for (const auto& measure : options_.harmonic ? mhd_form().mode_integrals : mhd_form().integrals)
+            names.push_back(measure.name);
+        return names;
+    }
+
+    std::vector<double> integrals() override { return dynamics_->assembler().integrals(shown()); }
+
+    std::map<std::string, double> results() override {
+        Results all = results_;
+        all["vertices"] = space().mesh().vertex_count();
+        all["factorisations"] = dynamics_->system().factorisations();
+        all["iterations"] = dynamics_->system().iterations();
+        return all;
+    }
+
+    void add_probe(const config::Section& probe) override {
+        const auto at = probe.numbers("at");
+        if (at.size() != 2) probe.refuse("at", "must be two numbers, x and z");
+        probes_.emplace_back(probe, Xz{at[0], at[1]});
+    }
+
+    std::vector<double> probe_values() override {
+        const auto rows = dynamics_->assembler().fields(shown(), probe_points_);
+        std::vector<double> values;
+        for (std::size_t n = 0; n < rows.size(); n += row_size) values.push_back(rows[n]);
+        return values;
+    }
+
+    run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
+        Snapshots& snapshots = outputs_.emplace_back(output, fields);
+        return [this, &snapshots](const io::SnapshotInfo& info) {
+            return snapshots.stage(dynamics_->assembler(), shown(), stepper_->values, info);
+        };
+    }
+
+    void check() const override { checked(recipe_.build()); }
+
+    run::Estimate estimate(int ranks) const override {
+        const double vertices = recipe_.vertex_count();
+        const Toroidal along = toroidal();
+        const double entries = 7 * vertices * plane_tile * static_cast<double>(blocks_of(physics_.model, along).size());
+        const double per_vertex = vertex_dofs * std::popcount(physics_.model.solved());
+        // Nested dissection of a plane mesh.
+        const double factors = std::max(7.0, 6 * std::log2(vertices) - 22) * vertices * per_vertex * per_vertex;
+        const double shared = 8 * (along.depth * (factors + (options_.harmonic ? 4 : 2) * entries) + 2 * entries +
+                                   4 * vertices * basis_size);
+        const double vector_bytes = 8 * vertices * vertex_dofs * along.depth * mhd_form().unknown_count();
+        return {.decomposition = fmt::format("about {:.0f} triangles a rank, factored by {}", 2 * vertices / ranks,
+                                             linalg::direct_solver_name(ranks)),
+                .cells = 2 * vertices,
+                .most_ranks = 1 + static_cast<std::int64_t>(vertices / 500),
+                .memory_per_rank = shared / ranks + 60 * vector_bytes,
+                .checkpoint_size = 3 * vector_bytes,
+                .snapshot_size_per_field = 8 * 20 * vertices + vector_bytes / static_cast<double>(fields().size()),
+                .size_key = recipe_.size_key(),
+                .caveat = "Cells are triangles. Their number and the memory are estimates."};
+    }
+
+private:
+    const Space& space() const { return harmonic_space_ ? *harmonic_space_ : *plane_space_; }
+    State shown() const { return dynamics_->shown(stepper_->values, 0); }
+
+    Toroidal toroidal() const {
+        return options_.harmonic ? Toroidal::of_harmonic(recipe_.is_torus(), recipe_.period(), *options_.harmonic)
+                                 : Toroidal::uniform(recipe_.is_torus(), recipe_.period());
+    }
+
+    /// Finds the errors in the case that only a mesh shows.
+    Mesh checked(Mesh mesh) const {
+        equilibrium_.check(mesh);
+        require_sound_coefficients(settings_, physics_.model, mesh);
+        for (const auto& [probe, at] : probes_)
+            if (!mesh.find(at)) probe.refuse("at", to_string(at) + " lies outside the mesh");
+        return mesh;
+    }
+
+    /// Returns the axisymmetric space.
+    const Space& lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
+        plane_space_.emplace(mesh, Toroidal::uniform(recipe_.is_torus(), recipe_.period()), ranks);
+        if (options_.harmonic) harmonic_space_.emplace(mesh, toroidal(), ranks);
+        std::vector<Patch> patches;
+        patches.reserve(probes_.size());
+        for (const auto& [probe, at] : probes_) patches.push_back({mesh.nearest(at), {{at}}});
+        probe_points_ = space().sampled_at(patches);
+        return *plane_space_;
+    }
+
+    HostVector first_state(const HostVector& background, Projector& project) const {
+        HostVector state = options_.harmonic ? HostVector(space().node_count(), background.unknowns, 2) : background;
+        if (perturbation_) perturbation_->add_to(state, project, toroidal());
+        return state;
+    }
+
+    void make_dynamics() {
+        if (options_.harmonic)
+            dynamics_ = std::make_unique<Linearised>(space(), physics_.model, physics_.constraints, background_);
+        else
+            dynamics_ = std::make_unique<Nonlinear>(space(), physics_.model, physics_.constraints);
+    }
+
+    void freeze() {
+        if (is_frozen_) dynamic_cast<Nonlinear&>(*dynamics_).freeze(background_);
+    }
+
+    void begin(const HostVector& background, const HostVector& first) {
+        background_.upload(background.values);
+        complete_equilibrium(*plane_space_, physics_.model, background_);
+        make_dynamics();
+        Vector values = to_device(first.values);
+        if (options_.finds_eigenvalue)
+            find_mode(values);
+        else
+            dynamics_->complete(values);
+        freeze();
+        stepper_.emplace(*dynamics_, options_.scheme, std::move(values));
+        if (!options_.harmonic) require_positive_density();
+    }
+
+    void find_mode(Vector& values) {
+        auto& linearised = dynamic_cast<Linearised&>(*dynamics_);
+        auto mode = options_.near ? mode_near(linearised, *options_.near)
+                                  : fastest_mode(linearised, options_.highest, options_.slowest, options_.frequency);
+        report(mode ? mode->rate : 0);
+        results_["unstable"] = mode && mode->rate.real() > 0 ? 1 : 0;
+        if (mode) values = std::move(mode->shape);
+    }
+
+    /// Modes go as exp(i n φ - i ω t + γ t).
+    void report(Complex rate) {
+        results_["growth_rate"] = rate.real();
+        results_["frequency"] = 0 - rate.imag();
+        if (const auto unit = equilibrium_.alfven_time()) results_["growth_rate_per_second"] = rate.real() / *unit;
+    }
+
+    void require_positive_density() const {
+        const auto density = at_nodes(space(), stepper_->values, mhd_form().unknown("n"), work_);
+        const auto lowest = std::ranges::min_element(density);
+        if (!(*lowest > 0))
+            throw RunError("the density is {:.3g} at {}. Refine the mesh there, or raise physics.diffusion", *lowest,
+                           to_string(space().mesh().vertices()[lowest - density.begin()].at));
+    }
+
+    config::Case& settings_;
+    Options options_;
+    std::unique_ptr<EquilibriumFile> file_;
+    MeshRecipe recipe_;
+    Physics physics_;
+    Equilibrium equilibrium_;
+    std::optional<Perturbation> perturbation_;
+    bool is_frozen_;
+    std::vector<std::pair<config::Section, Xz>> probes_;
+    std::deque<Snapshots> outputs_;
+
+    std::optional<Space> plane_space_;
+    std::optional<Space> harmonic_space_;
+    Region probe_points_;
+    Vector background_;
+    std::unique_ptr<Dynamics> dynamics_;
+    std::optional<Stepper> stepper_;
+    double next_dt_;
+    Results results_;
+    mutable Vector work_;
+};
+
+class XmhdKind : public run::SolverKind {
+public:
+    void declare_keys(config::Schema& schema) const override {
+        for (const auto& keys : {MeshRecipe::keys(), Physics::keys(), Equilibrium::keys(), Perturbation::keys(),
+                                 Options::keys(), Snapshots::keys()})
+            schema.add(keys);
+    }
+
+    std::unique_ptr<run::Solver> make(config::Case& settings) const override {
+        return std::make_unique<Xmhd>(settings);
+    }
+};
+
+const run::Solvers::Entry<XmhdKind> kind{"xmhd"};
+
+}  // namespace
+}  // namespace flumen::xmhd
