@@ -1,0 +1,112 @@
+"""Growth rates and frequencies, against converged spectral solutions and dispersion relations."""
+
+import numpy as np
+import pytest
+
+from support.xmhd import case, growth_rate, points, results
+
+full = pytest.mark.full
+KINK = 2.62417e-2
+
+
+@pytest.mark.parametrize(("eta", "expected"), [(1e-3, 7.02843e-3), (1e-5, 4.38098e-4)])
+def test_slab_tearing(flumen, size, eta, expected):
+    settings = {"constants.eta": eta, "constants.mu": eta, "mesh.cells": size([12, 40], [32, 100])}
+    assert growth_rate(flumen, "slab_tearing", settings) == pytest.approx(expected, rel=5e-3)
+
+
+def test_slab_tearing_with_the_hall_term(flumen):
+    settings = {"model.fields": "four", "physics.d": 0.5, "wall.fixed": ["toroidal_field", "rotation"]}
+    assert growth_rate(flumen, "slab_tearing", settings) == pytest.approx(1.32935e-2, rel=5e-3)
+
+
+def test_tilt(flumen, size):
+    assert growth_rate(flumen, "tilt", {"mesh.cells": size([30, 30], [100, 100])}) == pytest.approx(1.295, rel=5e-3)
+
+
+@pytest.mark.parametrize(("q0", "expected", "tolerance"), [(0.7, 4.4471e-3, 0.01), (1.15, 7.811e-5, 0.02)])
+def test_cylinder(flumen, size, q0, expected, tolerance):
+    settings = {"constants.q0": q0, "mesh.cells": size([21, 48], [40, 96])}
+    assert growth_rate(flumen, "cylinder", settings) == pytest.approx(expected, rel=tolerance)
+
+
+def test_full_kink_and_its_mode(flumen, size):
+    run = flumen.run(case("kink"), {"mesh.cells": size([20, 20], [48, 48]), "linear.highest": 0.1})
+    assert results(run)["growth_rate"] == pytest.approx(KINK, rel=size(3e-3, 5e-4))
+    assert sum(run.series[f"{part}_energy"][0] for part in ("kinetic", "poloidal", "toroidal")) == pytest.approx(1)
+    # The core moves as a whole, and little moves outside q = 1, at r = 0.46.
+    mode = points(run)
+    radius = np.hypot(mode["x"], mode["z"])
+    sideways = np.hypot(mode["velocity_x_re"], mode["velocity_x_im"])
+    assert sideways[radius < 0.2].min() > 0.7 * sideways[radius < 0.2].max() > 2 * sideways[radius > 0.7].max()
+
+
+@full
+@pytest.mark.parametrize(
+    ("wall", "error", "tolerance"),
+    [
+        ({"fixed": ["f"]}, -0.071, 2e-3),
+        ({"fixed": ["toroidal_field"]}, 0.009, 2e-3),
+        ({"flow": "no_slip_separate"}, -16e-4, 4e-4),
+    ],
+)
+def test_the_inexact_walls_have_their_known_errors(flumen, wall, error, tolerance):
+    settings = {"wall": {"flow": "no_slip"} | wall, "linear.near": [KINK, 0]}
+    assert growth_rate(flumen, "kink", settings) / KINK - 1 == pytest.approx(error, abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("q0", "expected", "tolerance"), [pytest.param(0.3, 1.2558, 0.01, marks=full), (0.7, 0.2843, 0.03)]
+)
+def test_ideal_modes_of_a_torus(flumen, size, q0, expected, tolerance):
+    settings = {"constants.q0": q0, "mesh.cells": size([10, 30], [24, 72])}
+    assert growth_rate(flumen, "solovev", settings) == pytest.approx(expected, rel=tolerance)
+
+
+def rate(flumen, settings):
+    found = results(flumen.run(case("wave"), settings))
+    return found["growth_rate"], found["frequency"]
+
+
+@pytest.mark.parametrize("d", [0, 1])
+@pytest.mark.parametrize("branch", [0, 1, 2])
+def test_oblique_waves(flumen, d, branch):
+    along, k2, c2 = 0.7**2, 1 + 0.7**2, 5 / 3 * 0.3
+    w2 = np.polynomial.Polynomial([0, 1])
+    relation = (w2 - along) * (w2**2 - k2 * (1 + c2) * w2 + k2 * along * c2) - d**2 * k2 * along * w2 * (w2 - k2 * c2)
+    expected = np.sqrt(np.sort(relation.roots().real)[branch])
+    growth, frequency = rate(flumen, {"constants.d": d, "constants.guess": expected * 1.004})
+    assert frequency == pytest.approx(expected, rel=1e-3)
+    assert abs(growth) < 1e-6
+
+
+ALONG_X = {"equilibrium.toroidal_field": 0, "equilibrium.uniform_field": [1, 0], "linear.n": 0, "mesh.cells": [16, 3]}
+
+
+@pytest.mark.parametrize("branch", [0, 1])
+def test_gyroviscous_waves_along_the_field(flumen, branch):
+    d, ion_pressure = 0.8, 0.3 * (1 - 0.25)
+    expected = abs(np.roots([1, -d * (1 + ion_pressure), d * d * ion_pressure - 1])[branch])
+    settings = {"constants.d": d, "physics.gyroviscosity": True, "physics.electron_share": 0.25}
+    _, frequency = rate(flumen, ALONG_X | settings | {"constants.guess": expected * 1.004})
+    assert frequency == pytest.approx(expected, rel=1e-3)
+
+
+def test_parallel_viscosity_damps_sound(flumen):
+    settings = {"constants.d": 0, "physics.mu_parallel": 0.03, "linear.near": [-0.021, 0.71]}
+    growth, frequency = rate(flumen, ALONG_X | settings)
+    assert (growth, frequency) == pytest.approx((-0.02, np.sqrt(0.5 - 0.02**2)), rel=1e-3)
+
+
+def test_a_stable_sheet_has_no_growth(flumen):
+    found = results(flumen.run(case("slab_tearing"), {"constants.k": 1.2, "mesh.cells": [8, 24]}))
+    assert (found["growth_rate"], found["unstable"]) == (0, 0)
+
+
+@pytest.mark.parametrize("scheme", [{"scheme": "bdf2"}, {"scheme": "theta", "theta": 0.8}])
+def test_steps_find_the_eigenvalue_whatever_their_length(flumen, scheme):
+    small = {"mesh.cells": [8, 12], "constants.mu": 1e-3}
+    expected = growth_rate(flumen, "kink", small | {"linear.near": [KINK, 0]})
+    start = {"stream_function": "(1 - x^2 - z^2)^2*(x*cos(phi/R0) + z*sin(phi/R0))", "toroidal_field": "0.1*x"}
+    steps = {"linear.method": "steps", "initial": start, "time": scheme | {"dt": 20, "steps": 40}}
+    assert growth_rate(flumen, "kink", small | steps) == pytest.approx(expected, rel=1e-5)
