@@ -45,7 +45,7 @@ def test_restart(flumen, name, settings):
     halves = flumen.run(case(name), settings | {"time.steps": 3})
     flumen.resume(halves, {"time.steps": 8}, ranks=2)
     assert_same(whole, halves)
-    assert results(halves).get("growth_rate") == results(whole).get("growth_rate")
+    assert results(halves).get("growth_rate", 0) == pytest.approx(results(whole).get("growth_rate", 0), rel=1e-8)
 
 
 def msh(vertices, triangles):

@@ -143,10 +143,7 @@ void Equilibrium::read_file_profiles(const MeshRecipe& mesh) {
              .edge_pressure = to_pressure * std::max(0.0, field.pressure(edge)),
              .edge_f = keys_.number("field_scale") * field.f(edge),
              .current = mu_0 * file_->current,
-             .guess =
-                 [&field, offset](Xz at) {
-                     return offset - field.psi({at.x, at.z}).value;
-                 },
+             .guess = [&field, offset](Xz at) { return offset - field.psi({at.x, at.z}).value; },
              .fills_the_mesh = mesh.wall_level().has_value(),
              .axis = {field.axis().r, field.axis().z}};
     if (flux_->fills_the_mesh) {

@@ -122,7 +122,7 @@ double Mesh::depth_in(int triangle, Xz point) const {
 }
 
 std::array<int, 2> Mesh::bucket_of(Xz point) const {
-    const auto along = [&](double Xz::*axis) {
+    const auto along = [&](double Xz::* axis) {
         const double fraction = (point.*axis - lower_.*axis) / (upper_.*axis - lower_.*axis);
         return static_cast<int>(std::clamp(fraction * buckets_along_, 0.0, buckets_along_ - 1.0));
     };

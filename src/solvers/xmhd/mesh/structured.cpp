@@ -69,7 +69,7 @@ Mesh ring_mesh(const Contour& wall, const RingShape& shape, const std::vector<do
         const double squares = 2 * std::numbers::pi * radii[ring] / (radii[ring] - radii[ring - 1]);
         const int most = std::min(sectors, std::max(2 * inner_count, 6));
         const bool is_wall = ring + 1 == radii.size();
-        const int count = std::clamp(2 * static_cast<int>(std::min(squares, 1e6) / 2 + 0.5), inner_count, most);
+        const int count = std::clamp(2 * static_cast<int>(std::lround(std::min(squares, 1e6) / 2)), inner_count, most);
         const int first = static_cast<int>(vertices.size());
         for (int n = 0; n < count; ++n) {
             const double angle = static_cast<double>(n) / count;

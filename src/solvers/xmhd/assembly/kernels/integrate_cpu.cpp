@@ -233,7 +233,7 @@ void Factorised::add(const Batch& batch, const TermsView& terms, double* matrix)
     const exec::TileShape shape{.scratch_doubles =
                                     8 + work_size + scratch_size + static_cast<int>(batch.results_size())};
     exec::for_each_tile("xmhd.integrate", batch.count, shape, [=](const exec::Team& team) {
-        double* aligned = team.scratch + (-reinterpret_cast<std::uintptr_t>(team.scratch) % 64) / sizeof(double);
+        double* aligned = team.scratch + -reinterpret_cast<std::uintptr_t>(team.scratch) % 64 / 8;  // a cache line
         Workspace& work = *new (aligned) Workspace;
         double* coefficients = aligned + work_size + scratch_size + row_size;
         evaluate_element(batch, team.tile, aligned + work_size, coefficients);
