@@ -97,7 +97,8 @@ TEST(Element, IsOfFourthOrderAlongPhi) {
             Assembler(space, Model(elliptic_form(), 1)).fields({to_device(dofs).data()}, space.volume());
         double largest = 0;
         for (std::size_t n = 0; n < values.size() / row_size; ++n) {
-            const double phi = space.volume().on_host[n / 5].plane * width + space.toroidal().angle[n % 5];
+            const int plane = space.volume().on_host[n / 5].plane;
+            const double phi = plane * width + space.toroidal().angle[n % 5];
             largest = std::max(largest, std::abs(values[n * row_size] - std::sin(phi)));
         }
         return largest;

@@ -23,7 +23,10 @@ def assert_same(run, other):
         assert values[-1] == pytest.approx(other.series[name][-1], rel=1e-8, abs=1e-10), name
 
 
-@pytest.mark.parametrize(("name", "settings"), [("gem", GEM), ("kink", KINK), ("tokamak", {"mesh.cells": [4, 14]})])
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("gem", GEM), ("kink", KINK), pytest.param("tokamak", {"mesh.cells": [4, 14]}, marks=pytest.mark.full)],
+)
 def test_ranks_and_threads(flumen, name, settings):
     alone = flumen.run(case(name), settings)
     for options in ({"ranks": 2}, {"ranks": 3}, {"environment": {"OMP_NUM_THREADS": "2"}}):

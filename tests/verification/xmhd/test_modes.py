@@ -103,7 +103,7 @@ def test_a_stable_sheet_has_no_growth(flumen):
     assert (found["growth_rate"], found["unstable"]) == (0, 0)
 
 
-@pytest.mark.parametrize("scheme", [{"scheme": "bdf2"}, {"scheme": "theta", "theta": 0.8}])
+@pytest.mark.parametrize("scheme", [{"scheme": "bdf2"}, pytest.param({"scheme": "theta", "theta": 0.8}, marks=full)])
 def test_steps_find_the_eigenvalue_whatever_their_length(flumen, scheme):
     small = {"mesh.cells": [8, 12], "constants.mu": 1e-3}
     expected = growth_rate(flumen, "kink", small | {"linear.near": [KINK, 0]})
