@@ -1,0 +1,1 @@
+flumen_library(atomic DEPENDS flumen_exec SOURCES amjuel.cpp hydrogen.cpp)

@@ -1,0 +1,74 @@
+// Hydrogen's rate coefficients for kernels: tables of the logarithms of the AMJUEL fits, true to them within 0.5%.
+#pragma once
+
+#include <cmath>
+
+#include "atomic/amjuel.hpp"
+#include "config/portable.hpp"
+#include "exec/array.hpp"
+
+namespace flumen::atomic {
+
+inline constexpr double hydrogen_potential = 13.6;  // eV
+
+/// In m^3/s, and eV m^3/s for the last two.
+struct ElectronRates {
+    double ionisation;
+    double recombination;
+    double ionisation_loss;
+    double recombination_radiation;
+};
+
+struct HydrogenRates {
+    static constexpr int temperatures = 512;
+    static constexpr int densities = 96;
+
+    const ElectronRates* electron_table = nullptr;
+    const double* exchange_table = nullptr;
+
+    /// Temperatures in eV, and the density in m^-3.
+    FLUMEN_INLINE ElectronRates with_electrons(double temperature, double density) const {
+        const Position t = locate(temperature, AmjuelFit::coldest, AmjuelFit::hottest, temperatures);
+        const Position n = locate(density, AmjuelFit::thinnest, AmjuelFit::densest, densities);
+        const ElectronRates* cold = electron_table + t.index * densities + n.index;
+        const ElectronRates* hot = cold + densities;
+        const auto between = [&](double ElectronRates::* rate) {
+            return std::exp(t.mix(n.mix(cold[0].*rate, cold[1].*rate), n.mix(hot[0].*rate, hot[1].*rate)));
+        };
+        return {between(&ElectronRates::ionisation), between(&ElectronRates::recombination),
+                between(&ElectronRates::ionisation_loss), between(&ElectronRates::recombination_radiation)};
+    }
+
+    /// At the sum of the ions' and the atoms' temperatures, each over its mass number.
+    FLUMEN_INLINE double charge_exchange(double temperature) const {
+        const Position t = locate(temperature, AmjuelFit::coldest, AmjuelFit::hottest, temperatures);
+        return std::exp(t.mix(exchange_table[t.index], exchange_table[t.index + 1]));
+    }
+
+private:
+    struct Position {
+        int index;
+        double weight;
+
+        FLUMEN_INLINE double mix(double below, double above) const { return below + weight * (above - below); }
+    };
+
+    /// A NaN gets the first place.
+    FLUMEN_INLINE static Position locate(double value, double least, double most, int points) {
+        const double at = std::log(smaller(larger(value, least), most) / least) * ((points - 1) / std::log(most / least));
+        const int index = smaller(static_cast<int>(at), points - 2);
+        return {index, at - index};
+    }
+};
+
+class HydrogenTables {
+public:
+    HydrogenTables();
+    HydrogenRates view() const { return {electron_table_.data(), exchange_table_.data()}; }
+
+private:
+    exec::Array<ElectronRates> electron_table_;
+    exec::Array<double> exchange_table_;
+};
+
+}  // namespace flumen::atomic

@@ -1,0 +1,21 @@
+flumen_library(planes DEPENDS flumen_krylov
+  SOURCES dissection.cpp pattern.cpp row_fft_${FLUMEN_BACKEND}.cpp system_solver.cpp
+  KERNELS layout.cpp matrix.cpp mode_cholesky.cpp mode_preconditioner.cpp)
+
+if(FLUMEN_BACKEND STREQUAL "cuda")
+  target_link_libraries(flumen_planes PRIVATE CUDA::cufft)
+else()
+  find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+  find_library(FFTW_LIBRARY fftw3 REQUIRED)
+  target_include_directories(flumen_planes SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+  target_link_libraries(flumen_planes PRIVATE ${FFTW_LIBRARY})
+endif()
+
+find_path(PETSC_INCLUDE_DIR petscksp.h)
+find_library(PETSC_LIBRARY petsc)
+if(PETSC_INCLUDE_DIR AND PETSC_LIBRARY)
+  target_sources(flumen_planes PRIVATE petsc_solver.cpp)
+  target_compile_definitions(flumen_planes PRIVATE FLUMEN_PETSC)
+  target_include_directories(flumen_planes SYSTEM PRIVATE ${PETSC_INCLUDE_DIR})
+  target_link_libraries(flumen_planes PRIVATE ${PETSC_LIBRARY})
+endif()

@@ -1,0 +1,44 @@
+// The exact inverse of a matrix whose values are averaged over the planes. The condition number that it leaves is at
+// most the spread of a coefficient about its mean, whatever the anisotropy or the shape of the mesh.
+#pragma once
+
+#include <optional>
+
+#include "linalg/planes/matrix.hpp"
+#include "linalg/planes/mode_cholesky.hpp"
+#include "linalg/planes/row_fft.hpp"
+
+namespace flumen::linalg {
+
+/// If the matrix couples the ranks, they share out the modes, each with all rows. Every call is collective.
+class ModePreconditioner {
+public:
+    /// `rescales` also matches the diagonal of each plane. That helps where the mass matters, and harms where the
+    /// matrix is nearly singular.
+    ModePreconditioner(const PlaneMatrix& matrix, bool rescales);
+
+    void factor();
+    /// Follows the matrix's diagonal, between two calls of `factor`.
+    void rescale();
+    void apply(const double* vector, double* result);
+
+private:
+    void plan_transposes();
+
+    const PlaneMatrix& matrix_;
+    const PlaneLayout& layout_;
+    bool rescales_;
+    int modes_;
+    int share_;  // of the modes, for each rank that takes any
+    int width_ = 1;
+    std::optional<RowFft> fft_;
+    std::optional<comm::Route> route_;  // of each row, to each rank that takes modes
+    std::optional<ModeCholesky> cholesky_;
+    exec::Array<double> means_;  // `width_` a row: the diagonal, then the entries
+    exec::Array<double> all_means_;
+    exec::Array<double> scales_;
+    exec::Array<Complex> spectrum_;
+    exec::Array<Complex> transposed_;
+};
+
+}  // namespace flumen::linalg

@@ -1,0 +1,92 @@
+#include "solvers/edge/output/shown.hpp"
+
+#include "linalg/planes/for_each_plane.hpp"
+
+namespace flumen::edge {
+
+std::vector<ShownField> shown_fields(const Physics& physics) {
+    std::vector<int> states{field::density, field::velocity, field::ion_temperature, field::electron_temperature};
+    if (physics.currents) states.insert(states.end(), {field::potential, field::vorticity, field::current});
+    if (physics.neutrals) states.push_back(field::neutral_density);
+    std::vector<ShownField> shown;
+    shown.reserve(states.size());
+    for (const int which : states) shown.push_back({field::names()[which], true, which});
+    if (physics.neutrals) {
+        shown.push_back({{"ionisation", "1/(m^3 s)"}, false, work::ionisation});
+        shown.push_back({{"radiation", "W/m^3"}, false, work::radiation, elementary_charge});
+    }
+    return shown;
+}
+
+std::vector<double> plane_means(Values values, int first, int rows, int planes) {
+    exec::Array<double> means(rows);
+    double* mean = means.data();
+    exec::for_each("output.means", rows, [=] FLUMEN_DEVICE(int row) {
+        double sum = 0;
+        for (int k = 0; k < planes; ++k) sum += values((first + row) * planes + k);
+        mean[row] = sum / planes;
+    });
+    return means.download();
+}
+
+Statistics::Statistics(std::vector<ShownField> fields, const Grid& grid) : fields_(std::move(fields)), grid_(grid) {
+    sums_.assign_bytes(fields_.size() * grid.layout().rows() * moments, 0);
+}
+
+void Statistics::add(const Stage& stage, double dt) {
+    const int planes = stage.grid.planes;
+    const int width = static_cast<int>(fields_.size()) * moments;
+    for (std::size_t n = 0; n < fields_.size(); ++n) {
+        const Values values = fields_[n].in(stage);
+        const double factor = fields_[n].factor;
+        double* sums = sums_.data() + n * moments;
+        linalg::for_each_plane("output.statistics", stage.grid.cells, moments, [=] FLUMEN_DEVICE(int row, int moment) {
+            double sum = 0;
+            for (int k = 0; k < planes; ++k) {
+                const double value = factor * values(row * planes + k);
+                sum += value * (moment > 0 ? value : 1) * (moment > 1 ? value : 1);
+            }
+            sums[row * width + moment] += sum * dt / planes;
+        });
+    }
+    duration_ += dt;
+}
+
+std::map<std::string, std::vector<double>> Statistics::results() const {
+    std::map<std::string, std::vector<double>> all;
+    const auto sums = sums_.download();
+    for (std::size_t n = 0; n < fields_.size() && duration_ > 0; ++n) {
+        auto& means = all[fields_[n].info.name + "_mean"];
+        auto& deviations = all[fields_[n].info.name + "_deviation"];
+        auto& skews = all[fields_[n].info.name + "_skewness"];
+        for (std::size_t at = n * moments; at < sums.size(); at += fields_.size() * moments) {
+            const double mean = means.emplace_back(sums[at] / duration_);
+            const double variance = larger(sums[at + 1] / duration_ - mean * mean, 0.0);
+            const double third = sums[at + 2] / duration_ - mean * (3 * variance + mean * mean);
+            deviations.push_back(std::sqrt(variance));
+            // The third moment of smaller fluctuations is lost to rounding.
+            skews.push_back(variance > 1e-8 * mean * mean ? third / power_1_5(variance) : 0);
+        }
+    }
+    return all;
+}
+
+io::Box Statistics::own_box() const {
+    const auto& layout = grid_.layout();
+    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), fields_.size() * moments);
+}
+
+void Statistics::save(io::CheckpointWriter& checkpoint) const {
+    checkpoint.manifest().numbers["statistics.duration"] = duration_;
+    checkpoint.write("statistics", "", own_box(), sums_.download().data());
+}
+
+void Statistics::resume(const io::CheckpointReader& checkpoint) {
+    if (!checkpoint.has("statistics")) return;
+    duration_ = checkpoint.number("statistics.duration");
+    std::vector<double> sums(sums_.size());
+    if (!sums.empty()) checkpoint.read("statistics", own_box(), sums.data());
+    sums_.upload(sums);
+}
+
+}  // namespace flumen::edge

@@ -1,0 +1,135 @@
+#include "solvers/edge/output/snapshot.hpp"
+
+#include <numeric>
+
+#include "io/hdf5.hpp"
+#include "solvers/edge/output/profiles.hpp"
+
+namespace flumen::edge {
+namespace {
+
+/// This rank's cells, each with `width` values.
+io::Box share(const linalg::PlaneLayout& layout, std::size_t width) {
+    return {{layout.total_rows() * width}, {layout.first() * width}, {layout.rows() * width}};
+}
+
+template <class T>
+void write_on_root(io::Hdf5File& file, const comm::Communicator& ranks, const std::string& path, const std::vector<T>& values, std::size_t width = 0) {
+    const std::size_t rows = values.size() / std::max<std::size_t>(width, 1);
+    const std::size_t own = ranks.is_root() ? rows : 0;
+    file.write(path, width == 0 ? io::Box{{rows}, {0}, {own}} : io::Box::rows(rows, 0, own, width), values.data());
+}
+
+/// Quadrilaterals in the R-Z plane, or hexahedra in space. Each cell of the plane has points of its own only where a
+/// periodic slab needs them.
+void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator& ranks) {
+    const Mesh& mesh = grid.mesh();
+    const auto& layout = grid.layout();
+    const bool is_flat = mesh.planes == 1;
+    const int layers = is_flat ? 1 : mesh.planes + 1;
+    std::map<std::pair<double, double>, int> numbers;
+    std::vector<double> points;
+    for (const Cell& cell : mesh.cells)
+        for (const Corner& corner : cell.corners) {
+            const auto [r, z] = corner.at;
+            if (!numbers.try_emplace({r, z}, numbers.size()).second) continue;
+            for (int k = 0; k < layers; ++k) {
+                const double third = is_flat ? 0 : mesh.third_coordinate(k - 0.5);
+                const bool turns = mesh.is_torus && !is_flat;
+                points.insert(points.end(), {turns ? r * std::cos(third) : r, turns ? r * std::sin(third) : z, turns ? z : third});
+            }
+        }
+    const int corners = is_flat ? 4 : 8;
+    std::vector<int> connectivity;
+    for (int row = 0; row < layout.rows(); ++row) {
+        std::array<int, 4> first{};
+        for (int n = 0; n < 4; ++n) first[n] = layers * numbers.at({grid.cell(row).corners[n].at.r, grid.cell(row).corners[n].at.z});
+        for (int k = 0; k < mesh.planes; ++k)
+            for (int n = 0; n < corners; ++n)  // phi points into the plane, so a torus lists its far side first
+                connectivity.push_back(first[n % 4] + k + (mesh.is_torus && !is_flat ? 1 - n / 4 : n / 4));
+    }
+    const int cells = mesh.size() * mesh.planes;
+    std::vector<int> offsets(cells + 1);
+    for (int n = 0; n <= cells; ++n) offsets[n] = n * corners;
+    constexpr std::uint8_t quadrilateral = 9;
+    constexpr std::uint8_t hexahedron = 12;
+    write_on_root(file, ranks, "/VTKHDF/NumberOfPoints", std::vector{static_cast<int>(points.size() / 3)});
+    write_on_root(file, ranks, "/VTKHDF/NumberOfCells", std::vector{cells});
+    write_on_root(file, ranks, "/VTKHDF/NumberOfConnectivityIds", std::vector{cells * corners});
+    write_on_root(file, ranks, "/VTKHDF/Points", points, 3);
+    write_on_root(file, ranks, "/VTKHDF/Offsets", offsets);
+    write_on_root(file, ranks, "/VTKHDF/Types", std::vector(cells, is_flat ? quadrilateral : hexahedron));
+    file.write("/VTKHDF/Connectivity", share(layout, mesh.planes * corners), connectivity.data());
+}
+
+/// What analysis needs of the cells of one plane.
+void write_mesh(io::Hdf5File& file, const Mesh& mesh, const comm::Communicator& ranks) {
+    std::map<std::string, std::vector<double>> columns;
+    std::vector<int> neighbours;
+    for (const Cell& cell : mesh.cells) {
+        for (const auto& [name, value] : {std::pair{"R", cell.centre.r}, {"Z", cell.centre.z}, {"psi", cell.level}, {"inside", cell.inside()}, {"volume", mesh.volume(cell)}})
+            columns[name].push_back(value);
+        for (const Corner& corner : cell.corners) columns["corners"].insert(columns["corners"].end(), {corner.at.r, corner.at.z});
+        neighbours.insert(neighbours.end(), cell.neighbours.begin(), cell.neighbours.end());
+    }
+    for (int k = 0; k < mesh.planes; ++k) columns["planes"].push_back(mesh.third_coordinate(k));
+    if (mesh.wall)
+        for (const Point point : mesh.wall->points()) columns["wall"].insert(columns["wall"].end(), {point.r, point.z});
+    file.add_group("/flumen/mesh");
+    for (const auto& [name, values] : columns)
+        write_on_root(file, ranks, "/flumen/mesh/" + name, values, name == "corners" ? 8 : (name == "wall" ? 2 : 0));
+    write_on_root(file, ranks, "/flumen/mesh/neighbours", neighbours, side::count);
+}
+
+void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
+    const std::size_t step = info.name.rfind('_');
+    const io::fs::path folder = info.folder / (info.name.substr(0, step) + "-profiles" + info.name.substr(step));
+    io::fs::create_directories(io::partial(folder));
+    io::write_file(io::partial(folder) / "wall.csv", profiles.wall_table());
+    if (const auto table = profiles.midplane_table(); !table.empty()) io::write_file(io::partial(folder) / "midplane.csv", table);
+    if (io::fs::exists(folder)) io::remove_whole(folder);
+    io::move_into_place(folder);
+}
+
+}  // namespace
+
+run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
+                                   const Statistics* statistics, const io::SnapshotInfo& info) {
+    std::vector<exec::FieldInfo> names;
+    std::vector<std::vector<double>> values;
+    for (const ShownField& field : fields) {
+        names.push_back(field.info);
+        auto& copy = values.emplace_back(grid.layout().size());
+        exec::download(copy.data(), field.in(stage).data, copy.size() * sizeof(double));
+        for (double& value : copy) value *= field.factor;
+    }
+    const auto moments = statistics != nullptr ? statistics->results() : std::map<std::string, std::vector<double>>{};
+    return [&grid, info, names, moments, values = std::move(values), profiles = Profiles(grid, stage)](const comm::Communicator& ranks) {
+        const Mesh& mesh = grid.mesh();
+        const io::fs::path path = info.folder / (info.name + ".vtkhdf");
+        io::Hdf5File file(io::partial(path), ranks);
+        for (const char* group : {"/VTKHDF", "/VTKHDF/CellData", "/flumen", "/flumen/statistics"}) file.add_group(group);
+        file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 0});
+        file.set_attribute("/VTKHDF", "Type", "UnstructuredGrid");
+        file.set_attribute<double>("/flumen", "time", {&info.time, 1});
+        file.write_text(io::description_dataset, info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), 1.0 * mesh.planes}}}));
+        file.write_text("/flumen/case", info.case_text);
+        write_shapes(file, grid, ranks);
+        write_mesh(file, mesh, ranks);
+        for (std::size_t n = 0; n < names.size(); ++n) {
+            file.write("/VTKHDF/CellData/" + names[n].name, share(grid.layout(), mesh.planes), values[n].data());
+            file.set_attribute("/VTKHDF/CellData/" + names[n].name, "unit", names[n].unit);
+        }
+        for (const auto& [name, moment] : moments) file.write("/flumen/statistics/" + name, share(grid.layout(), 1), moment.data());
+        file.close();
+        ranks.barrier();
+        ranks.on_root([&] {
+            write_profiles(profiles, info);
+            io::flush_to_disk(io::partial(path));
+            io::move_into_place(path);
+        });
+        return std::vector{path};
+    };
+}
+
+}  // namespace flumen::edge

@@ -1,0 +1,13 @@
+// A snapshot: a VTKHDF unstructured grid, which ParaView and h5py open, and a folder of profiles as CSV.
+#pragma once
+
+#include "run/solver.hpp"
+#include "solvers/edge/output/shown.hpp"
+
+namespace flumen::edge {
+
+/// Collective. Copies `fields` and the statistics, if there are any, to the host.
+run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
+                                   const Statistics* statistics, const io::SnapshotInfo& info);
+
+}  // namespace flumen::edge

@@ -1,0 +1,106 @@
+// Values at a face, and the flux between them.
+#pragma once
+
+#include "exec/intrinsics.hpp"
+#include "solvers/edge/plasma/physics.hpp"
+
+namespace flumen::edge {
+
+/// The step from a cell's value to its face's, from the differences `behind` and `ahead` of it: WENO3, with the weights
+/// of Yamaleev and Carpenter (2009). Differences well below 1% of `scale` count as smooth.
+FLUMEN_INLINE double weno_step(double behind, double ahead, double scale) {
+    const double floor = 1e-4 * scale * scale + 1e-60;
+    const double rough_behind = behind * behind + floor;
+    const double rough_ahead = ahead * ahead + floor;
+    const double bend = (ahead - behind) * (ahead - behind);
+    const double weight_behind = (rough_behind + bend) * rough_ahead;
+    const double weight_ahead = 2 * (rough_ahead + bend) * rough_behind;
+    return 0.5 * (weight_behind * behind + weight_ahead * ahead) * exec::reciprocal(weight_behind + weight_ahead);
+}
+
+/// Keeps a positive quantity positive.
+FLUMEN_INLINE double bounded(double value, double step) {
+    return value + larger(-0.5 * value, smaller(step, 0.5 * value));
+}
+
+struct Primitives {
+    double n;
+    double u;
+    double ti;
+    double te;
+
+    FLUMEN_INLINE double pressure() const { return n * (ti + te); }
+};
+
+/// Three cells in a row, towards a face after the second. `extends` is 1 if the first is missing and the slope goes on.
+FLUMEN_INLINE Primitives reconstruct(const Primitives& far, const Primitives& near, const Primitives& across, double extends,
+                                     double sound_speed) {
+    const auto step = [&](double Primitives::* value, double scale) {
+        const double ahead = across.*value - near.*value;
+        return weno_step(near.*value - far.*value + extends * ahead, ahead, scale);
+    };
+    return {bounded(near.n, step(&Primitives::n, near.n)), near.u + step(&Primitives::u, sound_speed),
+            bounded(near.ti, step(&Primitives::ti, near.ti)), bounded(near.te, step(&Primitives::te, near.te))};
+}
+
+struct Fluxes {
+    double particles = 0;
+    double momentum = 0;
+    double ion_energy = 0;
+    double electron_energy = 0;
+    double electron_pressure = 0;
+    double speed = 0;
+};
+
+/// What a face offers to the flow: b . A, the ExB flux of volume, and curl(b / B) . A.
+struct Opening {
+    double parallel;
+    double exb;
+    double curvature;
+};
+
+/// Marquina's flux (Donat and Marquina 1996). Sound travels with the pressure of both species, so the waves are those of
+/// one gas. Each side is split along its own waves; a wave is upwinded if both sides agree on its direction, and gets
+/// local Lax-Friedrichs if not. The electrons' heat then rides on the particles, and the ions keep the rest.
+FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[2], const Opening& opening) {
+    constexpr double gamma = 5.0 / 3;
+    const double acoustic = physics.holds_velocity() ? 0 : 1;
+    double drift[2];
+    double sound[2];
+    for (int n = 0; n < 2; ++n) {
+        drift[n] = sides[n].u * opening.parallel + opening.exb + sides[n].ti * opening.curvature;
+        sound[n] = std::sqrt(gamma / physics.mass * (sides[n].ti + sides[n].te));
+    }
+    Fluxes flux;
+    double energy = 0;
+    FLUMEN_UNROLL
+    for (int wave = -1; wave <= 1; ++wave) {
+        const double signals[2] = {drift[0] + acoustic * wave * sound[0] * opening.parallel,
+                                   drift[1] + acoustic * wave * sound[1] * opening.parallel};
+        const double fastest = larger(std::abs(signals[0]), std::abs(signals[1]));
+        flux.speed = larger(flux.speed, fastest);
+        FLUMEN_UNROLL
+        for (int n = 0; n < 2; ++n) {
+            const Primitives& gas = sides[n];
+            const double damping = signals[0] * signals[1] > 0 ? std::abs(signals[n]) : fastest;
+            const double speed = 0.5 * (drift[n] + wave * sound[n] * opening.parallel + (1 - 2 * n) * damping);
+            const double particles = speed * gas.n * (wave == 0 ? 1 - 1 / gamma : 0.5 / gamma);
+            flux.particles += particles;
+            flux.momentum += particles * (gas.u + wave * sound[n]);
+            energy += particles * (physics.mass * gas.u * (0.5 * gas.u + wave * sound[n]) + wave * wave * 2.5 * (gas.ti + gas.te));
+        }
+    }
+    const auto mean = [&](const auto& value) { return 0.5 * (value(sides[0]) + value(sides[1])); };
+    const auto upwind = [&](double direction, const auto& value) { return direction > 0 ? value(sides[0]) : value(sides[1]); };
+    const double carried = 1.5 * flux.particles * upwind(flux.particles, [](const Primitives& gas) { return gas.te; }) +
+                           opening.parallel * mean([](const Primitives& gas) { return gas.n * gas.te * gas.u; });
+    flux.ion_energy = energy - carried + opening.curvature * mean([](const Primitives& gas) { return gas.n * gas.ti * gas.ti; });
+    // The electrons' magnetic drift replaces the ions', and is the other way.
+    flux.electron_energy = carried - opening.curvature * (1.5 * mean([](const Primitives& gas) { return gas.n * gas.te * gas.ti; }) +
+                                                          2.5 * upwind(-opening.curvature, [](const Primitives& gas) { return gas.n * gas.te * gas.te; }));
+    flux.electron_pressure = opening.parallel * mean([](const Primitives& gas) { return gas.n * gas.te; });
+    flux.speed += 3 * std::abs(opening.curvature) * mean([](const Primitives& gas) { return gas.ti + gas.te; });
+    return flux;
+}
+
+}  // namespace flumen::edge

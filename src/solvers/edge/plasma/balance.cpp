@@ -1,0 +1,98 @@
+#include "solvers/edge/plasma/balance.hpp"
+
+#include <algorithm>
+
+#include "atomic/hydrogen.hpp"
+#include "linalg/krylov/sum_over.hpp"
+
+namespace flumen::edge {
+namespace {
+
+// clang-format off
+enum Term : int {
+    particles, atoms, energy,
+    core_particles, puff, source_particles, wall_particles, recycled, pumped, particle_storage, particle_defect,
+    core_power, source_power, drift_work, wall_power, radiation, ionisation_power, neutral_power, energy_storage, power_defect,
+    term_count
+};
+// clang-format on
+
+FLUMEN_INLINE double in_cell(const Stage& stage, int term, int place) {
+    const Primitives gas = stage.next.primitives(place);
+    const auto work = [&](int which) { return stage.work[which](place); };
+    const auto base = [&](int which) { return stage.base[which](place); };
+    const double neutrals = stage.next[field::neutral_density](place);
+    const double ion_energy = stage.physics.ion_energy(gas.n, gas.u, gas.ti);
+    const double electron_energy = 1.5 * gas.n * gas.te;
+    switch (term) {
+        case particles: return gas.n;
+        case atoms: return neutrals;
+        case energy: return ion_energy + electron_energy;
+        case source_particles: return work(work::particle_source) + work(work::held_particles);
+        case pumped: return work(work::pumping);
+        case particle_storage: return ((gas.n - base(field::density)) + (neutrals - base(field::neutral_density))) / stage.h;
+        case source_power: return work(work::ion_heating) + work(work::electron_heating) + work(work::held_power);
+        case drift_work: return work(work::drift_work);
+        case radiation: return work(work::radiation);
+        case ionisation_power: return atomic::hydrogen_potential * (work(work::ionisation) - work(work::recombination));
+        case neutral_power: return work(work::power_to_neutrals);
+        default: return ((ion_energy - base(field::ion_energy)) + (electron_energy - base(field::electron_energy))) / stage.h;
+    }
+}
+
+FLUMEN_INLINE double at_boundary(const Stage& stage, int term, const Boundary& boundary, int place) {
+    const auto flux = [&](int which) { return stage.flux[which](place); };
+    // The vorticity that leaves is charge, which the polarisation drift has brought as ions.
+    const double ions = flux(flux::particles) - stage.physics.polarisation * flux(flux::vorticity) / elementary_charge;
+    const double heat = flux(flux::ion_energy) + flux(flux::electron_energy);
+    const bool is_wall = boundary.kind == beyond::wall;
+    switch (term) {
+        case core_particles: return is_wall ? 0 : -ions;
+        case wall_particles: return is_wall ? ions : 0;
+        case recycled: return boundary.recycling * larger(flux(flux::particles), 0.0);
+        case core_power: return is_wall ? 0 : -heat;
+        default: return is_wall ? heat : 0;
+    }
+}
+
+/// Over the throughput: the larger of all that enters and all that leaves. If nothing does, over the content a step.
+double defect(std::initializer_list<double> gains, double storage, double content_rate) {
+    double in = 0;
+    double out = 0;
+    for (const double gain : gains) (gain > 0 ? in : out) += std::abs(gain);
+    const double throughput = std::max(in, out);
+    return (in - out - storage) / (throughput > 0 ? throughput : content_rate);
+}
+
+}  // namespace
+
+std::vector<std::string> balance_names() {
+    return {"particles", "atoms", "energy", "core_particles", "puff", "source_particles", "wall_particles", "recycled", "pumped",
+            "particle_storage", "particle_defect", "core_power", "source_power", "drift_work", "wall_power", "radiation",
+            "ionisation_power", "neutral_power", "energy_storage", "power_defect"};
+}
+
+std::vector<double> find_balance(const Stage& stage, double puffed, int copies, comm::ExactSums& sums, const comm::Communicator& ranks) {
+    const int planes = stage.grid.planes;
+    const auto totals = sums.start(term_count);
+    for (int term = 0; term < (stage.h > 0 ? term_count : core_particles); ++term) {
+        if (term == core_particles || term == wall_particles || term == recycled || term == core_power || term == wall_power)
+            linalg::sum_over("balance.boundary", stage.grid.boundary_faces * planes, totals, term, [=] FLUMEN_DEVICE(int i) {
+                return at_boundary(stage, term, stage.grid.boundaries[i / planes], stage.grid.inner_faces * planes + i);
+            });
+        else if (term != puff && term != particle_defect && term != power_defect)
+            linalg::sum_over("balance.cells", stage.grid.cells * planes, totals, term,
+                             [=] FLUMEN_DEVICE(int i) { return stage.grid.metric[i / planes].volume * in_cell(stage, term, i); });
+    }
+    auto sum = sums.finish(ranks);
+    for (int term = 0; term < term_count; ++term) sum[term] *= copies * (term == energy || term >= core_power ? elementary_charge : 1);
+    if (stage.h == 0) return sum;
+    sum[puff] = puffed;
+    sum[particle_defect] = defect({sum[core_particles], sum[puff], sum[source_particles], sum[recycled], -sum[wall_particles], -sum[pumped]},
+                                  sum[particle_storage], (sum[particles] + sum[atoms]) / stage.h);
+    sum[power_defect] = defect({sum[core_power], sum[source_power], sum[drift_work], -sum[wall_power], -sum[radiation], -sum[ionisation_power], -sum[neutral_power]},
+                               sum[energy_storage], sum[energy] / stage.h);
+    return sum;
+}
+
+}  // namespace flumen::edge

@@ -1,0 +1,78 @@
+// The state and the work arrays. Temperatures are in eV, energy densities in eV/m^3, and all else is SI.
+#pragma once
+
+#include <vector>
+
+#include "exec/field_set.hpp"
+
+namespace flumen::edge {
+
+/// The shared fields come first, and then the same three for each species of ion.
+namespace field {
+enum : int { electron_temperature, potential, vorticity, current, neutral_density, first_ion };
+inline constexpr int per_ion = 3;
+enum : int { density = first_ion, velocity, ion_temperature, count = first_ion + per_ion };
+// Conserved quantities stand in the places of their primitives.
+enum : int { momentum = velocity, ion_energy = ion_temperature, electron_energy = electron_temperature };
+
+inline std::vector<exec::FieldInfo> names() {
+    return {{"electron_temperature", "eV"}, {"potential", "V"}, {"vorticity", "C/m^3"}, {"current", "A/m^2"},
+            {"neutral_density", "m^-3"}, {"density", "m^-3"}, {"velocity", "m/s"}, {"ion_temperature", "eV"}};
+}
+}  // namespace field
+
+/// Through each face, per second. Momentum is per unit of mass.
+namespace flux {
+enum : int {
+    particles,
+    momentum,
+    ion_energy,
+    electron_energy,
+    electron_pressure,  // times b . A
+    speed,              // of the fastest signal, times the area
+    vorticity,
+    // Only through the sides:
+    exb,                // of volume
+    current,            // diamagnetic; through a sheath, all of it
+    pressure_gradient,  // the ions' part of the vorticity
+    count
+};
+}  // namespace flux
+
+/// In each cell or link.
+namespace work {
+enum : int {
+    // The collision times, less their factor T^1.5 / n.
+    electron_collisions,
+    ion_collisions,
+    // For whichever implicit system is being solved.
+    unknown,
+    right_side,
+    image,
+    link_flux,
+    link_heating,
+    ion_energy,
+    // From the case's formulas.
+    particle_source,
+    momentum_source,
+    electron_heating,
+    ion_heating,
+    // Reactions per atom and second, and what the electrons lose by them.
+    ionisation_rate,
+    exchange_rate,
+    ionisation_loss,
+    // Per volume and second.
+    recombination,
+    recombination_radiation,
+    ionisation,
+    pumping,
+    radiation,
+    power_to_neutrals,
+    drift_work,
+    held_particles,  // what keeps frozen fields as they are
+    held_power,
+    count
+};
+}  // namespace work
+
+}  // namespace flumen::edge

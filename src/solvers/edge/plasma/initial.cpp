@@ -1,0 +1,114 @@
+#include "solvers/edge/plasma/initial.hpp"
+
+#include <algorithm>
+
+namespace flumen::edge {
+namespace {
+
+/// What a checkpoint holds of each cell.
+struct StoredCell {
+    double r;
+    double z;
+    double level;
+    double inside;
+};
+constexpr std::size_t stored_values = sizeof(StoredCell) / sizeof(double);
+
+}  // namespace
+
+std::vector<config::Key> InitialState::keys() {
+    const auto field = [](const char* path, const char* help, const char* unit, const char* fallback = "") {
+        return config::Key{.path = path, .type = config::Type::field, .help = help, .fallback = fallback, .unit = unit,
+                           .variables = variable_names(place_variables), .fixed = true};
+    };
+    return {field("initial.density", "Of the ions and of the electrons.", "m^-3", "\"2e18 + 1e19 * (1 + tanh(inside / 0.05))\""),
+            field("initial.velocity", "The ions', along the field.", "m/s", "0"),
+            field("initial.electron_temperature", "Te.", "eV", "\"10 + 40 * (1 + tanh(inside / 0.04))\""),
+            field("initial.ion_temperature", "Default: Te.", "eV"),
+            field("initial.potential", "Default: the floating potential.", "V"),
+            field("initial.neutral_density", "Of the atoms.", "m^-3", "0"),
+            field("initial.perturbation", "The density is multiplied by 1 plus this, in a run that starts from another too.", "", "0")};
+}
+
+InitialState::InitialState(const config::Section& keys, const Mesh& mesh, const Physics& physics)
+    : mesh_(mesh), physics_(physics), perturbation_(keys, "perturbation", {.least = -1, .open_below = true}) {
+    fields_.try_emplace(field::density, keys, "density", config::positive);
+    fields_.try_emplace(field::velocity, keys, "velocity", config::Range{});
+    fields_.try_emplace(field::electron_temperature, keys, "electron_temperature", config::positive);
+    fields_.try_emplace(field::ion_temperature, keys, keys.has("ion_temperature") ? "ion_temperature" : "electron_temperature", config::positive);
+    if (physics.currents && keys.has("potential")) fields_.try_emplace(field::potential, keys, "potential", config::Range{});
+    if (physics.neutrals) fields_.try_emplace(field::neutral_density, keys, "neutral_density");
+}
+
+Variables InitialState::variables(const Cell& cell, int plane) const {
+    return variables_at(cell.centre.r, cell.centre.z, mesh_.third_coordinate(plane), cell.level, cell.inside());
+}
+
+InitialState::FieldValues InitialState::from_formulas(int first, int last) const {
+    FieldValues values(field::count, std::vector<double>(static_cast<std::size_t>(last - first) * mesh_.planes, 0.0));
+    for (int place = 0; place < std::ssize(values[0]); ++place) {
+        const Variables at = variables(mesh_.cells[first + place / mesh_.planes], place % mesh_.planes);
+        for (const auto& [which, setting] : fields_) values[which][place] = setting(at);
+        values[field::density][place] *= 1 + perturbation_(at);
+        const double te = values[field::electron_temperature][place];
+        if (physics_.currents && !fields_.contains(field::potential))
+            values[field::potential][place] = te * physics_.sheath_drop(values[field::ion_temperature][place], te);
+    }
+    return values;
+}
+
+void InitialState::save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid) {
+    const auto& layout = grid.layout();
+    std::vector<double> cells;
+    for (int row = 0; row < layout.rows(); ++row) {
+        const Cell& cell = grid.cell(row);
+        cells.insert(cells.end(), {cell.centre.r, cell.centre.z, cell.level, cell.inside()});
+    }
+    checkpoint.write("cells", "", io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), stored_values), cells.data());
+    auto& numbers = checkpoint.manifest().numbers;
+    numbers["mesh.cells"] = layout.total_rows();
+    numbers["mesh.planes"] = layout.planes();
+    numbers["mesh.is_torus"] = grid.mesh().is_torus ? 1 : 0;
+}
+
+InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& checkpoint, int first, int last) const {
+    if ((checkpoint.number("mesh.is_torus") == 1) != mesh_.is_torus)
+        throw InputError("{}: a slab and a tokamak cannot start from each other", checkpoint.path().string());
+    const auto rows = static_cast<std::size_t>(checkpoint.number("mesh.cells"));
+    const auto planes = static_cast<std::size_t>(checkpoint.number("mesh.planes"));
+    std::vector<StoredCell> stored(rows);
+    checkpoint.read("cells", io::Box::rows(rows, 0, rows, stored_values), &stored.front().r);
+
+    // The plasma varies far faster across the surfaces than along them.
+    const double per_level = mesh_.is_torus ? 10 * mesh_.wall->perimeter() : 0;
+    std::vector<std::size_t> parents;
+    for (int n = first; n < last; ++n) {
+        const Cell& cell = mesh_.cells[n];
+        const auto distance = [&](const StoredCell& other) {
+            const Point offset = cell.centre - Point{other.r, other.z};
+            const double across = per_level * (std::abs(cell.level - other.level) + std::abs(cell.inside() - other.inside));
+            return dot(offset, offset) + across * std::min(across, 0.01 * per_level) / 100;
+        };
+        parents.push_back(std::ranges::min_element(stored, {}, distance) - stored.begin());
+    }
+
+    FieldValues values(field::count);
+    std::vector<double> old(rows * planes);
+    for (int which = 0; which < field::count; ++which) {
+        const bool is_of_currents = which == field::potential || which == field::vorticity || which == field::current;
+        const bool is_wanted = is_of_currents ? physics_.currents : which != field::neutral_density || physics_.neutrals;
+        checkpoint.read(field::names()[which].name, io::Box::rows(rows, 0, rows, planes), old.data());
+        for (const std::size_t parent : parents)
+            for (std::size_t k = 0; k < static_cast<std::size_t>(mesh_.planes); ++k)
+                values[which].push_back(is_wanted ? old[parent * planes + (2 * k + 1) * planes / (2 * mesh_.planes)] : 0);
+    }
+    const bool lacks_potential = physics_.currents && checkpoint.manifest().fixed_keys.at("model.currents") != "true";
+    for (int place = 0; place < std::ssize(values[0]); ++place) {
+        values[field::density][place] *= 1 + perturbation_(variables(mesh_.cells[first + place / mesh_.planes], place % mesh_.planes));
+        const double te = values[field::electron_temperature][place];
+        if (lacks_potential) values[field::potential][place] = te * physics_.sheath_drop(values[field::ion_temperature][place], te);
+    }
+    return values;
+}
+
+}  // namespace flumen::edge

@@ -1,0 +1,283 @@
+#include "solvers/edge/plasma/plasma.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "exec/algorithms.hpp"
+#include "exec/timers.hpp"
+#include "solvers/edge/plasma/balance.hpp"
+
+namespace flumen::edge {
+namespace {
+
+constexpr double first_step = 1e-9;  // s, at most: the first is of first order, and the fields may be far from balance
+constexpr double growth = 1.15;
+constexpr int most_retries = 12;
+
+exec::FieldSet zeros(int count, std::size_t size) {
+    exec::FieldSet fields{std::vector<exec::FieldInfo>(count)};
+    fields.reserve(std::max<std::size_t>(size, 1));
+    fields.set_to_zero();
+    return fields;
+}
+
+std::string stored_name(const std::string& field, std::size_t age) { return age == 0 ? field : fmt::format("{}.{}", field, age); }
+
+}  // namespace
+
+void Plasma::try_step(double time, double dt) {
+    const Physics& physics = model_.physics;
+    const auto timed = [](const char* name, const auto& work) {
+        const exec::Phase phase(name);
+        work();
+    };
+    stage_.time = time + dt;
+    stage_.next = {states_.back().view()};
+    timed("explicit", [&] {
+        predict(stage_, weigh_history(dt));
+        find_explicit_terms();
+    });
+    if (potential_) timed("potential", [&] { solve_potential(stage_, *potential_, grid_.layout(), grid_.has_sheath()); });
+    if (neutrals_) timed("neutrals", [&] { advance_neutrals(stage_, *neutrals_, hydrogen_->view(), find_puffs()); });
+    timed("explicit", [&] {
+        find_sheath_heat(stage_);
+        update_explicitly(stage_);
+    });
+    timed("viscosity", [&] {
+        if (viscosity_) apply_viscosity(stage_, *viscosity_);
+        find_ion_temperature(stage_);
+    });
+    timed("conduction", [&] {
+        if (!physics.holds_electron_temperature()) conduct_heat(stage_, *electron_conduction_, field::electron_temperature);
+        if (!physics.holds_ion_temperature()) conduct_heat(stage_, *ion_conduction_, field::ion_temperature);
+    });
+
+    const exec::Phase phase("explicit");
+    finish(stage_, {states_.front().view()}, changes_.data());
+    const double change = grid_.ranks().max(exec::largest(changes_)) / model_.largest_change;
+    if (change > 5)
+        throw StepFailure("the plasma {} {}", std::isinf(change) ? "turns negative or NaN" : "changes too fast", describe_largest(changes_, stage_.next));
+    grid_.layout().exchange(stage_.next.view);
+    std::ranges::rotate(states_, states_.end() - 1);
+    steps_.push_front(dt);
+    steps_.resize(std::min<std::size_t>(steps_.size(), model_.order - 1));
+    const double stable = model_.cfl / largest_rate();
+    change_sets_step_ = dt / change < stable;
+    next_step_ = std::min({growth * dt, dt / change, stable});
+}
+
+Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid) {
+    const GridView& view = grid.view();
+    const std::size_t size = grid.layout().size_with_ghosts();
+    for (int n = 0; n <= model.order; ++n) states_.push_back(zeros(field::count, size));
+    star_ = zeros(field::count, size);
+    base_ = zeros(field::count, size);
+    fluxes_ = zeros(flux::count, static_cast<std::size_t>(view.toroidal_face(view.cells)) * view.planes);
+    work_ = zeros(work::count, size);
+    node_potentials_.assign_bytes(static_cast<std::size_t>(view.nodes) * view.planes, 0);
+    coefficients_.assign_bytes(2 * size, 0);
+    changes_.assign_bytes(grid.layout().size(), 0);
+    rates_.resize(grid.layout().size());
+    stage_ = {view, model.physics, {}, {star_.view()}, {base_.view()}, {states_.front().view()}, {fluxes_.view()}, {work_.view()},
+              {node_potentials_.data()}, {coefficients_.data()}, {coefficients_.data() + size}};
+    if (model.physics.neutrals) hydrogen_.emplace();
+    make_systems();
+}
+
+void Plasma::make_systems() {
+    using Along = DiffusionWeights::Along;
+    const Physics& physics = model_.physics;
+    const auto& layout = grid_.layout();
+    auto pattern = grid_.new_pattern();
+    grid_.add_parallel_diffusion(pattern);
+    if (physics.viscosity > 0 && !physics.holds_velocity()) viscosity_.emplace("viscosity", layout, pattern, model_.solver("viscosity"));
+    if (!physics.holds_electron_temperature()) electron_conduction_.emplace("electron_conduction", layout, pattern, model_.solver("conduction"));
+    if (!physics.holds_ion_temperature()) ion_conduction_.emplace("ion_conduction", layout, pattern, model_.solver("conduction"));
+    if (physics.currents) {
+        grid_.add_diffusion(pattern, Along::all_but_the_field);
+        potential_.emplace("potential", layout, pattern, model_.solver("potential"));
+    }
+    if (physics.neutrals) {
+        grid_.add_diffusion(pattern = grid_.new_pattern(), Along::all_directions);
+        neutrals_.emplace("neutrals", layout, pattern, model_.solver("neutrals"));
+    }
+    if (model_.filter_width > 0) {
+        grid_.add_smoothing(pattern = grid_.new_pattern());
+        prepare_filter(stage_, model_.filter_width, filter_.emplace("filter", layout, pattern, model_.solver("filter")));
+    }
+}
+
+// Lagrange's polynomials through the old states give the extrapolation, and through the new one too the derivative.
+History Plasma::weigh_history(double dt) {
+    std::vector<double> ages{dt};
+    for (const double step : steps_) ages.push_back(ages.back() + step);
+    double rate = 0;
+    for (const double age : ages) rate += 1 / age;
+    stage_.h = 1 / rate;
+    History history{};
+    for (std::size_t n = 0; n < History::longest; ++n) {
+        history.states[n] = {states_[std::min(n, ages.size() - 1)].view()};
+        if (n >= ages.size()) continue;
+        history.extrapolation[n] = 1;
+        for (std::size_t m = 0; m < ages.size(); ++m) history.extrapolation[n] *= m == n ? 1 : ages[m] / (ages[m] - ages[n]);
+        history.base[n] = stage_.h * history.extrapolation[n] / ages[n];
+    }
+    return history;
+}
+
+void Plasma::find_explicit_terms() {
+    stage_.core = model_.core_at(stage_.time);
+    if (model_.physics.drifts == 1) {
+        average_at_core(stage_, sums_, grid_.ranks());
+        if (filter_) {
+            const exec::Phase phase("filter");
+            filter_potential(stage_, *filter_);
+            grid_.layout().exchange(stage_.work[work::unknown].data);
+        }
+        find_node_potentials(stage_, filter_ ? stage_.work[work::unknown] : stage_.star[field::potential]);
+    }
+    find_fluxes(stage_);
+    find_boundary_fluxes(stage_);
+    if (model_.physics.currents) find_current_fluxes(stage_);
+    if (model_.sources_vary) find_sources(stage_, model_.sources.view());
+}
+
+std::vector<Puffing> Plasma::find_puffs() {
+    const Mesh& mesh = grid_.mesh();
+    const auto separatrix_density = [&] {
+        const int row = grid_.own_row(std::ranges::find_if(mesh.midplane, [](auto point) { return point.distance > 0; })->cell);
+        std::vector<double> ring(mesh.planes, 0.0);
+        if (row >= 0) exec::download(ring.data(), &stage_.star[field::density](row * mesh.planes), ring.size() * sizeof(double));
+        return grid_.ranks().max(std::accumulate(ring.begin(), ring.end(), 0.0) / mesh.planes);
+    };
+    std::vector<Puffing> own;
+    puffed_ = 0;
+    for (const Puff& puff : model_.puffs) {
+        double rate = puff.rate.at_time(stage_.time);
+        if (puff.held_density > 0) rate *= std::max(0.0, 1 + puff.gain * (1 - separatrix_density() / puff.held_density));
+        puffed_ += rate;
+        if (const int row = grid_.own_row(puff.cell); row >= 0) own.push_back({row, rate / (mesh.planes * mesh.wedges)});
+    }
+    return own;
+}
+
+double Plasma::largest_rate() {
+    find_rates(stage_, rates_.data());
+    return grid_.ranks().max(exec::largest(rates_));
+}
+
+void Plasma::advance(double time, double dt) {
+    balance_.clear();
+    int failures = 0;
+    for (double left = dt, step = dt; left > 0;) {
+        step = left / std::max(1.0, std::ceil(left / step - 1e-9));
+        try {
+            try_step(time + (dt - left), step);
+            left = step < left * (1 - 1e-9) ? left - step : 0;
+            step = next_step_;
+            if (step < 1e-6 * dt) throw RunError("the time step has collapsed to {:.3g} {}", step, describe_time_step());
+        } catch (const StepFailure& failure) {
+            if (++failures > most_retries) throw RunError("{}, even with a step of {:.3g} s", failure.what(), step);
+            ++retries_;
+            steps_.clear();
+            step /= 2;
+        }
+    }
+}
+
+/// Finds the fluxes of the present state, without a step.
+void Plasma::look_at_present(double time) {
+    for (const auto& state : states_) grid_.layout().exchange(state.view());
+    const auto steps = std::exchange(steps_, {});
+    stage_.time = time;
+    predict(stage_, weigh_history(first_step));
+    steps_ = steps;
+    find_explicit_terms();
+    find_sheath_heat(stage_);
+    find_sources(stage_, model_.sources.view());
+    stage_.h = 0;
+}
+
+void Plasma::begin(const std::vector<std::vector<double>>& values, double time) {
+    for (int which = 0; which < field::count; ++which)
+        exec::upload(stage_.next[which].data, values[which].data(), values[which].size() * sizeof(double));
+    look_at_present(time);
+    if (model_.physics.currents) find_vorticity(stage_);
+    grid_.layout().exchange(stage_.next.view);
+    next_step_ = std::min(first_step, 0.1 * model_.cfl / largest_rate());
+}
+
+io::Box Plasma::own_box() const {
+    const auto& layout = grid_.layout();
+    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), layout.planes());
+}
+
+void Plasma::save(io::CheckpointWriter& checkpoint) {
+    auto& numbers = checkpoint.manifest().numbers;
+    numbers["next_step"] = next_step_;
+    numbers["retries"] = retries_;
+    for (std::size_t n = 0; n < steps_.size(); ++n) numbers[stored_name("step", n + 1)] = steps_[n];
+    for (std::size_t n = 0; const auto& name : balance_names()) numbers[name] = balance()[n++];
+    std::vector<double> values(grid_.layout().size());
+    for (std::size_t age = 0; age <= steps_.size(); ++age)
+        for (int which = 0; const auto& [name, unit] : field::names()) {
+            exec::download(values.data(), &states_[age].view()(which++, 0), values.size() * sizeof(double));
+            checkpoint.write(stored_name(name, age), unit, own_box(), values.data());
+        }
+}
+
+void Plasma::resume(const io::CheckpointReader& checkpoint) {
+    for (int age = 1; age < model_.order && checkpoint.manifest().numbers.contains(stored_name("step", age)); ++age)
+        steps_.push_back(checkpoint.number(stored_name("step", age)));
+    std::vector<double> values(grid_.layout().size());
+    for (std::size_t age = 0; age <= steps_.size(); ++age)
+        for (int which = 0; const auto& [name, unit] : field::names()) {
+            if (!values.empty()) checkpoint.read(stored_name(name, age), own_box(), values.data());
+            exec::upload(&states_[age].view()(which++, 0), values.data(), values.size() * sizeof(double));
+        }
+    look_at_present(checkpoint.manifest().time);
+    next_step_ = checkpoint.number("next_step");
+    retries_ = checkpoint.number("retries");
+    for (const auto& name : balance_names()) balance_.push_back(checkpoint.number(name));
+}
+
+const std::vector<double>& Plasma::balance() {
+    if (balance_.empty()) balance_ = find_balance(stage_, puffed_, grid_.mesh().wedges, sums_, grid_.ranks());
+    return balance_;
+}
+
+std::map<std::string, double> Plasma::mean_iterations() const {
+    std::map<std::string, double> means;
+    for (const auto* system : {&viscosity_, &electron_conduction_, &ion_conduction_, &potential_, &neutrals_, &filter_})
+        if (*system) means[(*system)->name() + "_iterations"] = (*system)->mean_iterations();
+    return means;
+}
+
+std::string Plasma::describe_time_step() const {
+    return fmt::format("({} {})", change_sets_step_ ? "the plasma changes fastest" : "signals are fastest",
+                       describe_largest(change_sets_step_ ? changes_ : rates_, stage_.next));
+}
+
+std::string Plasma::describe_largest(const exec::Array<double>& values, Fields state) const {
+    const auto own = values.download();
+    const auto found = std::ranges::max_element(own);
+    const auto all = grid_.ranks().all_gather(own.empty() ? -1 : *found);
+    const int owner = static_cast<int>(std::ranges::max_element(all) - all.begin());
+    std::string text;
+    if (owner == grid_.ranks().rank()) {
+        const int place = static_cast<int>(found - own.begin());
+        const Mesh& mesh = grid_.mesh();
+        const Cell& cell = grid_.cell(place / mesh.planes);
+        const auto value = [&](int which) {
+            double number = 0;
+            exec::download(&number, &state[which](place), sizeof number);
+            return number;
+        };
+        text = fmt::format("at ({:.4g}, {:.4g}, {:.4g}), psi = {:.4g}: n = {:.3g}, u = {:.3g}, Te = {:.3g}, Ti = {:.3g}", cell.centre.r, cell.centre.z,
+                           mesh.third_coordinate(place % mesh.planes), cell.level, value(field::density), value(field::velocity),
+                           value(field::electron_temperature), value(field::ion_temperature));
+    }
+    return grid_.ranks().broadcast(text, owner);
+}
+
+}  // namespace flumen::edge

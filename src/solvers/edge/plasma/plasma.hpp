@@ -1,0 +1,73 @@
+// The plasma's state, and its steps: backward differences of variable length, with the explicit terms extrapolated.
+#pragma once
+
+#include <deque>
+
+#include "io/checkpoint.hpp"
+#include "solvers/edge/plasma/model.hpp"
+#include "solvers/edge/plasma/terms.hpp"
+
+namespace flumen::edge {
+
+/// Every call is collective.
+class Plasma {
+public:
+    Plasma(const Model& model, const Grid& grid);
+
+    /// `values` has each field of this rank's cells. The vorticity is then found from the potential.
+    void begin(const std::vector<std::vector<double>>& values, double time);
+    void resume(const io::CheckpointReader& checkpoint);
+    void save(io::CheckpointWriter& checkpoint);
+
+    double time_step() const { return next_step_; }
+    std::string describe_time_step() const;
+    /// A step that fails is split, and tried again.
+    void advance(double time, double dt);
+
+    /// `next` is the present state; the fluxes and the work arrays are those of the step that led to it.
+    const Stage& stage() const { return stage_; }
+    const std::vector<double>& balance();
+    double retries() const { return retries_; }
+    std::map<std::string, double> mean_iterations() const;
+
+private:
+    void make_systems();
+    History weigh_history(double dt);
+    void find_explicit_terms();
+    std::vector<Puffing> find_puffs();
+    void try_step(double time, double dt);
+    void look_at_present(double time);
+    double largest_rate();
+    std::string describe_largest(const exec::Array<double>& values, Fields state) const;
+    io::Box own_box() const;
+
+    const Model& model_;
+    const Grid& grid_;
+    std::deque<exec::FieldSet> states_;  // newest first; the last is being written
+    std::deque<double> steps_;           // between the states that count
+    exec::FieldSet star_;
+    exec::FieldSet base_;
+    exec::FieldSet fluxes_;
+    exec::FieldSet work_;
+    exec::Array<double> node_potentials_;
+    exec::Array<double> coefficients_;
+    exec::Array<double> changes_;
+    exec::Array<double> rates_;
+    comm::ExactSums sums_;
+    std::optional<atomic::HydrogenTables> hydrogen_;
+    std::optional<System> viscosity_;
+    std::optional<System> electron_conduction_;
+    std::optional<System> ion_conduction_;
+    std::optional<System> potential_;
+    std::optional<System> neutrals_;
+    std::optional<System> filter_;
+
+    Stage stage_;
+    double next_step_ = 0;
+    bool change_sets_step_ = false;
+    double puffed_ = 0;
+    double retries_ = 0;
+    std::vector<double> balance_;  // empty until it is asked for
+};
+
+}  // namespace flumen::edge

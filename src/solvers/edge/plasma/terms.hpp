@@ -1,0 +1,62 @@
+// The pieces of a step, in the order that it takes them. Each is collective.
+#pragma once
+
+#include "atomic/hydrogen.hpp"
+#include "comm/exact_sum.hpp"
+#include "exec/formula_set.hpp"
+#include "solvers/edge/plasma/system.hpp"
+
+namespace flumen::edge {
+
+/// The last states, newest first, and their weights in the extrapolation and in the base.
+struct History {
+    static constexpr int longest = 3;
+
+    Vec<Fields, longest> states;
+    Vec<double, longest> extrapolation;
+    Vec<double, longest> base;
+};
+
+// update.cpp
+void predict(const Stage& stage, const History& history);
+void update_explicitly(const Stage& stage);
+/// Exchanges heat, restores the frozen fields, and sets each cell's largest relative change since `before`.
+/// That is infinite where the new state is not physical.
+void finish(const Stage& stage, Fields before, double* change);
+/// Sets the inverse of each cell's longest stable step, at a Courant number of 1.
+void find_rates(const Stage& stage, double* rate);
+
+// fluxes.cpp
+void find_node_potentials(const Stage& stage, Values potential);
+void find_fluxes(const Stage& stage);
+
+// boundary.cpp
+void average_at_core(Stage& stage, comm::ExactSums& sums, const comm::Communicator& ranks);
+void find_boundary_fluxes(const Stage& stage);
+void find_sheath_heat(const Stage& stage);
+
+// sources.cpp
+void find_sources(const Stage& stage, exec::FormulaView formulas);
+
+// potential.cpp
+void prepare_filter(const Stage& stage, double width, System& system);
+/// Leaves the result in work::unknown.
+void filter_potential(const Stage& stage, System& system);
+void find_current_fluxes(const Stage& stage);
+void solve_potential(const Stage& stage, System& system, const linalg::PlaneLayout& layout, bool has_sheath);
+void find_vorticity(const Stage& stage);
+
+// neutrals.cpp
+struct Puffing {
+    int row;
+    double atoms;  // a second and plane
+};
+void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates rates, const std::vector<Puffing>& puffs);
+
+// parallel.cpp
+void apply_viscosity(const Stage& stage, System& system);
+void find_ion_temperature(const Stage& stage);
+/// `which` is the field of either temperature.
+void conduct_heat(const Stage& stage, System& system, int which);
+
+}  // namespace flumen::edge

@@ -1,0 +1,223 @@
+// The solver `edge`: the fluid plasma of a tokamak's edge and scrape-off layer, with or without turbulence.
+#include <algorithm>
+#include <optional>
+
+#include "exec/timers.hpp"
+#include "run/solver.hpp"
+#include "solvers/edge/mesh/makers.hpp"
+#include "solvers/edge/mesh/wall.hpp"
+#include "solvers/edge/output/profiles.hpp"
+#include "solvers/edge/output/snapshot.hpp"
+#include "solvers/edge/plasma/balance.hpp"
+#include "solvers/edge/plasma/initial.hpp"
+
+namespace flumen::edge {
+namespace {
+
+Mesh make_mesh(config::Case& settings) {
+    const auto keys = settings.table("mesh");
+    auto given = keys.numbers("cells");
+    if (given.size() != 2 && given.size() != 3) keys.refuse("cells", "needs two numbers, or three with the planes");
+    given.resize(3, 1);
+    // Places within a field, and within the arrays of its faces, are counted in 32 bits.
+    if (given[0] * given[1] > 4.2e6 || given[0] * given[1] * given[2] > 2.6e8)
+        keys.refuse("cells", "is beyond the limits of 4.2 million cells in a plane and 260 million in all");
+    const CellCounts counts{static_cast<int>(given[0]), static_cast<int>(given[1]), static_cast<int>(given[2])};
+    if (settings.table("equilibrium").has("file")) return make_tokamak_mesh(settings, counts);
+    if (!settings.table("slab").has("upper")) settings.table("equilibrium").refuse("file", "is missing: give it, or slab.upper");
+    return make_slab(settings.table("slab"), counts);
+}
+
+class Edge : public run::Solver {
+public:
+    explicit Edge(config::Case& settings)
+        : size_key_(settings.table("mesh").place("cells")),
+          mesh_(make_mesh(settings)),
+          model_(settings, mesh_),
+          initial_(settings.table("initial"), mesh_, model_.physics),
+          shown_(shown_fields(model_.physics)) {
+        if (const auto keys = settings.table("statistics"); keys.has("start")) statistics_start_ = keys.number("start");
+    }
+
+    void advance(const run::Clock& clock, double dt) override {
+        plasma_->advance(clock.time, dt);
+        if (!statistics_ || clock.time + dt <= *statistics_start_) return;
+        const exec::Phase phase("statistics");
+        statistics_->add(plasma_->stage(), std::min(dt, clock.time + dt - *statistics_start_));
+    }
+
+    double time_step(const run::Clock&) override { return plasma_->time_step(); }
+    std::string time_step_limit() override { return plasma_->describe_time_step(); }
+
+    void start(const comm::Communicator& ranks) override {
+        begin(ranks, 0, [&](int first, int last) { return initial_.from_formulas(first, last); });
+    }
+
+    void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        begin(ranks, checkpoint.manifest().time, [&](int first, int last) { return initial_.from_run(checkpoint, first, last); });
+    }
+
+    void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        if (checkpoint.number("mesh.cells") != mesh_.size())
+            throw InputError("{}: has {} cells in a plane, but this build meshes the case with {}; start a new run from it with --from",
+                             checkpoint.path().string(), checkpoint.number("mesh.cells"), mesh_.size());
+        prepare(ranks);
+        plasma_->resume(checkpoint);
+        if (statistics_) statistics_->resume(checkpoint);
+    }
+
+    void save(io::CheckpointWriter& checkpoint) override {
+        InitialState::save_mesh(checkpoint, *grid_);
+        plasma_->save(checkpoint);
+        if (statistics_) statistics_->save(checkpoint);
+    }
+
+    std::vector<exec::FieldInfo> fields() const override {
+        std::vector<exec::FieldInfo> infos;
+        infos.reserve(shown_.size());
+        for (const ShownField& field : shown_) infos.push_back(field.info);
+        return infos;
+    }
+
+    std::int64_t cells() const override { return std::int64_t{mesh_.size()} * mesh_.planes; }
+
+    std::vector<std::string> integral_names() const override {
+        auto names = balance_names();
+        names.emplace_back("retried_steps");
+        return names;
+    }
+
+    std::vector<double> integrals() override {
+        auto values = plasma_->balance();
+        values.push_back(plasma_->retries());
+        return values;
+    }
+
+    std::map<std::string, double> results() override {
+        auto results = Profiles(*grid_, plasma_->stage()).results();
+        results.merge(plasma_->mean_iterations());
+        results["retried_steps"] = plasma_->retries();
+        // The assumption is that of tokamak::Equilibrium: phi runs anticlockwise, seen from above.
+        if (mesh_.is_torus) results["ion_drift_direction"] = mesh_.cells.front().corners[0].toroidal_field > 0 ? 1 : -1;
+        return results;
+    }
+
+    void add_probe(const config::Section& probe) override {
+        auto at = probe.numbers("at");
+        if (at.size() != 2 && at.size() != 3) probe.refuse("at", "needs R and Z, or x and y, and may have phi or z after them");
+        at.resize(3, mesh_.first_plane);
+        const int cell = mesh_.cell_at({at[0], at[1]});
+        if (cell < 0) probe.refuse("at", "lies outside the plasma's cells");
+        const double turns = (at[2] - mesh_.first_plane) / (mesh_.plane_step * mesh_.planes);
+        probes_.push_back({cell, static_cast<int>((turns - std::floor(turns)) * mesh_.planes) % mesh_.planes});
+    }
+
+    std::vector<double> probe_values() override {
+        std::vector<double> values;
+        for (const auto [cell, plane] : probes_)
+            for (const ShownField& field : shown_) {
+                double& value = values.emplace_back(-exec::infinity);
+                if (const int row = grid_->own_row(cell); row >= 0)
+                    exec::download(&value, &field.in(plasma_->stage())(row * mesh_.planes + plane), sizeof value);
+                value *= field.factor;
+            }
+        grid_->ranks().max_each(values);
+        return values;
+    }
+
+    run::SnapshotStager add_output(const config::Section&, const std::vector<int>& fields) override {
+        std::vector<ShownField> chosen;
+        chosen.reserve(fields.size());
+        for (const int index : fields) chosen.push_back(shown_[index]);
+        return [this, chosen](const io::SnapshotInfo& info) {
+            return stage_snapshot(*grid_, plasma_->stage(), chosen, statistics_ ? &*statistics_ : nullptr, info);
+        };
+    }
+
+    void check() const override {
+        check_faces();
+        for (int first = 0; first < mesh_.size(); first += 1024) initial_.from_formulas(first, std::min(first + 1024, mesh_.size()));
+    }
+
+    run::Estimate estimate(int ranks) const override {
+        const auto starts = mesh_.partition(ranks);
+        int most = 0;
+        for (int rank = 0; rank < ranks; ++rank) most = std::max(most, starts[rank + 1] - starts[rank]);
+        const auto all = static_cast<double>(cells());
+        // Counted from the arrays of each system and of its factors.
+        const Physics& physics = model_.physics;
+        const double bytes_a_cell = 1900 + (physics.currents ? 1700 : 0) + (physics.neutrals ? 1500 : 0) + (model_.filter_width > 0 ? 1100 : 0);
+        return {.decomposition = fmt::format("{} flux surfaces of {} cells in all, in {} plane(s); at most {} of those cells a rank", mesh_.surfaces(), mesh_.size(), mesh_.planes, most),
+                .cells = all,
+                .most_ranks = mesh_.surfaces(),
+                .memory_per_rank = bytes_a_cell * most * mesh_.planes,
+                .checkpoint_size = all * sizeof(double) * int{field::count} * model_.order,
+                .snapshot_size_per_field = all * sizeof(double),
+                .size_key = size_key_,
+                .caveat = ""};
+    }
+
+private:
+    /// On every rank, so that all find the same bad value.
+    void check_faces() const {
+        const FaceRules rules = model_.face_rules();
+        for (const Cell& cell : mesh_.cells)
+            for (int s = 0; s < side::count; ++s) {
+                const Cell& other = cell.neighbours[s] >= 0 ? mesh_.cells[cell.neighbours[s]] : cell;
+                rules.transport(cell.middle(s), (cell.level + other.level) / 2, (cell.inside() + other.inside()) / 2);
+                if (cell.neighbours[s] == beyond::wall) rules.wall(WallPatch(mesh_, cell, s).at, cell);
+            }
+    }
+
+    void prepare(const comm::Communicator& ranks) {
+        check_faces();
+        plasma_.emplace(model_, grid_.emplace(mesh_, model_.face_rules(), ranks));
+        if (statistics_start_) statistics_.emplace(shown_, *grid_);
+    }
+
+    template <class Make>
+    void begin(const comm::Communicator& ranks, double time, const Make& make_values) {
+        prepare(ranks);
+        InitialState::FieldValues values;
+        ranks.together([&] { values = make_values(grid_->layout().first(), grid_->layout().first() + grid_->layout().rows()); });
+        plasma_->begin(values, time);
+    }
+
+    std::string size_key_;
+    Mesh mesh_;
+    Model model_;
+    InitialState initial_;
+    std::vector<ShownField> shown_;
+    std::vector<std::array<int, 2>> probes_;  // cell and plane
+    std::optional<double> statistics_start_;
+
+    std::optional<Grid> grid_;
+    std::optional<Plasma> plasma_;
+    std::optional<Statistics> statistics_;
+};
+
+class EdgeKind : public run::SolverKind {
+public:
+    void declare_keys(config::Schema& schema) const override {
+        schema.repeated.insert({"species", "puff"});
+        schema.add({{.path = "mesh.cells",
+                     .type = config::Type::integer,
+                     .help = "Across the flux surfaces, along them, and planes. Cells behind the wall are then dropped.",
+                     .fallback = "[24, 64, 1]",
+                     .shape = config::Shape::list,
+                     .range = {1, 1e6},
+                     .fixed = true}});
+        for (const auto& keys : {tokamak_keys(), slab_keys(), InitialState::keys(), Model::keys()}) schema.add(keys);
+        schema.add({{.path = "statistics.start",
+                     .help = "From this time on, each field's mean, deviation and skewness are summed over time and the planes.",
+                     .unit = "s",
+                     .range = {.least = 0}}});
+    }
+
+    std::unique_ptr<run::Solver> make(config::Case& settings) const override { return std::make_unique<Edge>(settings); }
+};
+
+const run::Solvers::Entry<EdgeKind> kind{"edge"};
+
+}  // namespace
+}  // namespace flumen::edge
