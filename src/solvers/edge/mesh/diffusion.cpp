@@ -13,8 +13,8 @@ DiffusionWeights::DiffusionWeights(const Mesh& mesh, const Cell& cell, Along alo
             const Point e2 = (1 / determinant) * turned(d1);
             const double volume = std::abs(determinant) / 4 * mesh.depth(cell.mean());
             const auto product = [&](Point u, Point v) { return volume * (dot(u, v) - dot(u, b) * dot(v, b)); };
-            const double t11 = product(e1, e1);
-            const double t22 = product(e2, e2);
+            const double t11 = larger(product(e1, e1), 0.0);
+            const double t22 = larger(product(e2, e2), 0.0);
             const bool is_skew = std::abs(dot(e1, e2) - dot(e1, b) * dot(e2, b)) > 1e-10 * length(e1) * length(e2);
             const double t12 = is_skew ? product(e1, e2) : 0;
 

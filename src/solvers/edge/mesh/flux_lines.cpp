@@ -63,7 +63,9 @@ public:
     std::vector<Column> columns(int cells) {
         std::vector<Survey> surveys;
         std::vector<double> widths;
-        for (const int sense : {1, -1})
+        // So that the mirror image of an equilibrium gets the mirror image of its mesh.
+        const int first_sense = equilibrium_.boundary_point().z < equilibrium_.axis().z ? 1 : -1;
+        for (const int sense : {first_sense, -first_sense})
             for (Gate& gate : gates_)
                 if (gate.sense == sense && !gate.is_used) widths.push_back(surveys.emplace_back(survey(gate)).width);
         const auto shares = share_out(widths, cells, 1);

@@ -61,18 +61,21 @@ struct Opening {
 
 /// Marquina's flux (Donat and Marquina 1996). Sound travels with the pressure of both species, so the waves are those of
 /// one gas. Each side is split along its own waves; a wave is upwinded if both sides agree on its direction, and gets
-/// local Lax-Friedrichs if not. The electrons' heat then rides on the particles, and the ions keep the rest.
+/// local Lax-Friedrichs if not. The species share each wave's enthalpy and work as they share the pressure.
 FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[2], const Opening& opening) {
     constexpr double gamma = 5.0 / 3;
     const double acoustic = physics.holds_velocity() ? 0 : 1;
     double drift[2];
     double sound[2];
+    double mach[2];
     for (int n = 0; n < 2; ++n) {
         drift[n] = sides[n].u * opening.parallel + opening.exb + sides[n].ti * opening.curvature;
-        sound[n] = std::sqrt(gamma / physics.mass * (sides[n].ti + sides[n].te));
+        const double square = gamma / physics.mass * (sides[n].ti + sides[n].te);
+        const double slowness = exec::root_of_ratio(1, square);
+        sound[n] = square * slowness;
+        mach[n] = sides[n].u * slowness;
     }
     Fluxes flux;
-    double energy = 0;
     FLUMEN_UNROLL
     for (int wave = -1; wave <= 1; ++wave) {
         const double signals[2] = {drift[0] + acoustic * wave * sound[0] * opening.parallel,
@@ -87,16 +90,16 @@ FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[
             const double particles = speed * gas.n * (wave == 0 ? 1 - 1 / gamma : 0.5 / gamma);
             flux.particles += particles;
             flux.momentum += particles * (gas.u + wave * sound[n]);
-            energy += particles * (physics.mass * gas.u * (0.5 * gas.u + wave * sound[n]) + wave * wave * 2.5 * (gas.ti + gas.te));
+            const double heat = particles * wave * (2.5 * wave + gamma * mach[n]);
+            flux.ion_energy += heat * gas.ti + particles * 0.5 * physics.mass * gas.u * gas.u;
+            flux.electron_energy += heat * gas.te;
         }
     }
     const auto mean = [&](const auto& value) { return 0.5 * (value(sides[0]) + value(sides[1])); };
     const auto upwind = [&](double direction, const auto& value) { return direction > 0 ? value(sides[0]) : value(sides[1]); };
-    const double carried = 1.5 * flux.particles * upwind(flux.particles, [](const Primitives& gas) { return gas.te; }) +
-                           opening.parallel * mean([](const Primitives& gas) { return gas.n * gas.te * gas.u; });
-    flux.ion_energy = energy - carried + opening.curvature * mean([](const Primitives& gas) { return gas.n * gas.ti * gas.ti; });
+    flux.ion_energy += opening.curvature * mean([](const Primitives& gas) { return gas.n * gas.ti * gas.ti; });
     // The electrons' magnetic drift replaces the ions', and is the other way.
-    flux.electron_energy = carried - opening.curvature * (1.5 * mean([](const Primitives& gas) { return gas.n * gas.te * gas.ti; }) +
+    flux.electron_energy -= opening.curvature * (1.5 * mean([](const Primitives& gas) { return gas.n * gas.te * gas.ti; }) +
                                                           2.5 * upwind(-opening.curvature, [](const Primitives& gas) { return gas.n * gas.te * gas.te; }));
     flux.electron_pressure = opening.parallel * mean([](const Primitives& gas) { return gas.n * gas.te; });
     flux.speed += 3 * std::abs(opening.curvature) * mean([](const Primitives& gas) { return gas.ti + gas.te; });

@@ -19,7 +19,7 @@ FLUMEN_INLINE Primitives extrapolated(const Stage& stage, const Face& face, int 
 
 /// The Bohm-Chodura condition: with the drifts, the flow leaves at least at the sound speed. The drift that it makes up
 /// for is limited to that speed, or a grazing field would call for any parallel flow at all.
-FLUMEN_INLINE Fluxes through_sheath(const Physics& physics, const Primitives& gas, const Opening& opening) {
+FLUMEN_INLINE Fluxes through_sheath(const Physics& physics, const Primitives& gas, double cell_velocity, const Opening& opening) {
     const double area = std::abs(opening.parallel);
     const double outward = opening.parallel > 0 ? 1 : -1;
     const double sound_speed = physics.sound_speed(gas.ti, gas.te);
@@ -28,7 +28,10 @@ FLUMEN_INLINE Fluxes through_sheath(const Physics& physics, const Primitives& ga
     Fluxes flux;
     flux.particles = gas.n * (speed * area + drift);
     flux.momentum = flux.particles * outward * speed + gas.pressure() * opening.parallel / physics.mass;
-    flux.ion_energy = flux.particles * (physics.ion_transmission * gas.ti + 0.5 * physics.mass * speed * speed);
+    // The electrons' pressure does its share of the acceleration that the last cell does not resolve.
+    const double gain = speed - outward * cell_velocity;
+    flux.electron_energy = flux.particles * 0.5 * physics.mass * gain * gain * gas.te / (gas.ti + gas.te);
+    flux.ion_energy = flux.particles * (physics.ion_transmission * gas.ti + 0.5 * physics.mass * speed * speed) - flux.electron_energy;
     flux.electron_pressure = gas.n * gas.te * opening.parallel;
     flux.speed = (speed + 1.5 * sound_speed) * area + 2.5 * std::abs(drift);
     return flux;
@@ -94,7 +97,7 @@ void find_boundary_fluxes(const Stage& stage) {
         Fluxes flux;
         double drifting_pressure = 0;
         if (is_sheath(face, boundary)) {
-            flux = through_sheath(stage.physics, extrapolated(stage, face, k), opening);
+            flux = through_sheath(stage.physics, extrapolated(stage, face, k), gas.u, opening);
         } else if (boundary.kind == beyond::wall) {
             flux = along_wall(stage.physics, gas, opening, face.transport, boundary.area);
             drifting_pressure = gas.pressure();
@@ -130,7 +133,7 @@ void find_sheath_heat(const Stage& stage) {
         const double drop = physics.currents ? larger(stage.next[field::potential](grid.at(face.cells[0], k)), 0.0)
                                              : physics.sheath_drop(gas.ti, gas.te) * gas.te;
         const double energy = physics.electron_transmission > 0 ? physics.electron_transmission * gas.te : 2 * gas.te + drop;
-        stage.flux[flux::electron_energy](place) = larger(electrons, 0.0) * energy;
+        stage.flux[flux::electron_energy](place) += larger(electrons, 0.0) * energy;
     });
 }
 

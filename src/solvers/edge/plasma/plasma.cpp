@@ -37,7 +37,7 @@ void Plasma::try_step(double time, double dt) {
         predict(stage_, weigh_history(dt));
         find_explicit_terms();
     });
-    if (potential_) timed("potential", [&] { solve_potential(stage_, *potential_, grid_.layout(), grid_.has_sheath()); });
+    if (potential_) timed("potential", [&] { solve_potential(stage_, *potential_, grid_, sums_); });
     if (neutrals_) timed("neutrals", [&] { advance_neutrals(stage_, *neutrals_, hydrogen_->view(), find_puffs()); });
     timed("explicit", [&] {
         find_sheath_heat(stage_);

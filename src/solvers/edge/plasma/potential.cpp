@@ -1,4 +1,5 @@
 // The current balance, for the potential: the vorticity changes as the parallel and diamagnetic currents diverge.
+#include "linalg/krylov/sum_over.hpp"
 #include "linalg/planes/for_each_plane.hpp"
 #include "solvers/edge/plasma/terms.hpp"
 
@@ -70,18 +71,37 @@ void for_each_sheath(const char* name, const Stage& stage, const Use& use) {
     });
 }
 
-void assemble(const Stage& stage, Values mass, bool has_sheath) {
-    // With no sheath, nothing else fixes the potential's constant part.
-    const double anchor = has_sheath ? 0 : 1e-11;
+/// A tiny capacitance to the wall holds the potential's constant part where the sheaths are too weak to.
+FLUMEN_INLINE double anchor(const Stage& stage, int cell, int place) {
+    const CellMetric& metric = stage.grid.metric[cell];
+    const double parallel = metric.link.rising * metric.link.rising + metric.link.falling * metric.link.falling;
+    return metric.volume * (1e-12 * (metric.finest_scale + metric.inverse_depth * metric.inverse_depth) * stage.cell_coefficient(place) +
+                            1e-14 * parallel * stage.link_coefficient(place));
+}
+
+/// With no sheath, a net current through the boundary has no way back, so it is taken out evenly.
+void remove_net_current(const Stage& stage, Values mass, comm::ExactSums& sums, const comm::Communicator& ranks) {
+    const int size = stage.grid.cells * stage.grid.planes;
+    const Values right_side = stage.work[work::right_side];
+    const Values base = stage.base[field::potential];
+    const auto totals = sums.start(2);
+    linalg::sum_over("potential.net", size, totals, 0, [=] FLUMEN_DEVICE(int i) { return right_side(i) - mass(i) * base(i); });
+    linalg::sum_over("potential.weight", size, totals, 1, [=] FLUMEN_DEVICE(int i) { return mass(i); });
+    const auto found = sums.finish(ranks);
+    const double shift = found[0] / found[1];
+    exec::for_each("potential.shift", size, [=] FLUMEN_DEVICE(int i) { right_side(i) -= shift * mass(i); });
+}
+
+void assemble(const Stage& stage, Values mass) {
     for_each_plane("potential.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const GridView& grid = stage.grid;
         const CellMetric& metric = grid.metric[cell];
         const int place = grid.at(cell, k);
         const double stored = grid.sideways_outflow(cell, k, stage.flux[flux::pressure_gradient]) - metric.volume * stage.base[field::vorticity](place);
         const double driven = grid.parallel_outflow(cell, k, [&](int link) { return stage.link_coefficient(link) * stage.work[work::link_flux](link); });
-        stage.work[work::right_side](place) = stored / stage.h + grid.outflow(cell, k, stage.flux[flux::vorticity]) -
+        mass(place) = anchor(stage, cell, place);
+        stage.work[work::right_side](place) = mass(place) * stage.base[field::potential](place) + stored / stage.h + grid.outflow(cell, k, stage.flux[flux::vorticity]) -
                                               grid.sideways_outflow(cell, k, stage.flux[flux::current]) - driven;
-        mass(place) = anchor * metric.volume * (metric.finest_scale + metric.inverse_depth * metric.inverse_depth) * stage.cell_coefficient(place);
         stage.next[field::potential](place) = stage.star[field::potential](place);
     });
     const Values right_side = stage.work[work::right_side];
@@ -165,12 +185,13 @@ void find_current_fluxes(const Stage& stage) {
     });
 }
 
-void solve_potential(const Stage& stage, System& system, const linalg::PlaneLayout& layout, bool has_sheath) {
+void solve_potential(const Stage& stage, System& system, const Grid& grid, comm::ExactSums& sums) {
     find_coefficients(stage);
-    assemble(stage, system.mass(), has_sheath);
+    assemble(stage, system.mass());
+    if (!grid.has_sheath()) remove_net_current(stage, system.mass(), sums, grid.ranks());
     system.fill(stage);
     system.solve(stage, stage.next[field::potential]);
-    layout.exchange(stage.next[field::potential].data);
+    grid.layout().exchange(stage.next[field::potential].data);
     find_currents(stage);
     find_vorticity(stage);
 }

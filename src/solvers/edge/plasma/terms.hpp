@@ -4,6 +4,7 @@
 #include "atomic/hydrogen.hpp"
 #include "comm/exact_sum.hpp"
 #include "exec/formula_set.hpp"
+#include "solvers/edge/mesh/grid.hpp"
 #include "solvers/edge/plasma/system.hpp"
 
 namespace flumen::edge {
@@ -43,7 +44,7 @@ void prepare_filter(const Stage& stage, double width, System& system);
 /// Leaves the result in work::unknown.
 void filter_potential(const Stage& stage, System& system);
 void find_current_fluxes(const Stage& stage);
-void solve_potential(const Stage& stage, System& system, const linalg::PlaneLayout& layout, bool has_sheath);
+void solve_potential(const Stage& stage, System& system, const Grid& grid, comm::ExactSums& sums);
 void find_vorticity(const Stage& stage);
 
 // neutrals.cpp

@@ -1,0 +1,62 @@
+"""Bad input and steps that go wrong."""
+
+import numpy as np
+import pytest
+
+from support.edge import MEAN_FIELD, NO_TRANSPORT, Snapshot, assert_balanced, write_case
+
+
+@pytest.mark.parametrize(
+    ("wall", "message"),
+    [
+        ("0.38 -0.4\n0.72 -0.4\n0.72 0.3\n0.38 0.3\n", "equilibrium.wall has a wall that cuts the core: at R = 0.7200 m"),
+        ("0.7 -0.4\n0.8 -0.4\n0.8 0.3\n", "no closed flux surface inside the wall"),
+        ("0.38 -0.4\n0.72\n", "wall.txt:2: expected two numbers"),
+    ],
+)
+def test_a_bad_wall_is_named(flumen, wall, message):
+    assert message in flumen.refusal(MEAN_FIELD, {"equilibrium.wall": str(flumen.folder / flumen.write("wall.txt", wall))})
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"initial.density": "1e19 * (R - 0.5)"}, "initial.density must be"),
+        ({"wall.recycling": "R > 0.65 ? 1.2 : 1"}, "wall.recycling must be"),
+        ({"transport.particles": "sqrt(Z)"}, "transport.particles must be finite"),
+        ({"model.filter": 1}, "model.filter"),
+        ({"mesh.cells": [2000, 2000, 2000]}, "beyond the limits"),
+    ],
+)
+def test_a_bad_value_is_named_on_any_rank_count(flumen, settings, message):
+    assert message in flumen.refusal(MEAN_FIELD, settings, ranks=2)
+
+
+def test_a_solve_that_fails_is_named(flumen):
+    errors = flumen("run", MEAN_FIELD, "--set", "solvers={tolerance=1e-15, iterations=1}", "--set", "model.drifts=true", status=1)
+    assert "the solve for potential did not converge" in errors
+
+
+def box(sink):
+    return {
+        "mesh": {"cells": [1, 1]},
+        "slab": {"upper": [1, 1, 1]},
+        "transport": NO_TRANSPORT,
+        "source": {"particles": sink},
+        "initial": {"density": 1e19, "electron_temperature": 10},
+        "model": {"frozen": ["ion_temperature", "electron_temperature"]},
+        "time": {"end": 1.03e-3, "max_dt": 1e-4},
+        "series": {"steps": 1},
+    }
+
+
+def test_a_step_that_turns_negative_is_retried(flumen):
+    run = flumen.run(write_case(flumen, box("t > 1e-3 ? -1e5 * n : 0")))
+    assert run.summary["results"]["retried_steps"] > 0
+    assert Snapshot(run)["density"][0, 0] == pytest.approx(1e19 * np.exp(-3), rel=0.2)
+    assert_balanced(run)
+
+
+def test_a_plasma_that_must_vanish_stops_the_run(flumen):
+    errors = flumen("run", write_case(flumen, box("-1e23")), status=1)
+    assert "at (0.5, 0.5, 0.5)" in errors

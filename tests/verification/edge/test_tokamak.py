@@ -1,0 +1,129 @@
+"""Real equilibria: their meshes, the balances, and what must not matter."""
+
+import numpy as np
+import pytest
+
+from support.edge import MEAN_FIELD, TURBULENCE, Snapshot, assert_balanced, equilibrium
+from support.program import example
+
+# The X-points inside the wall, and the volume inside the surface at 0.95 of the file's own flux.
+MESHES = {
+    "tcv_x21_65402": ([[0.76235, -0.41278]], 1.1086, 1 / 0.99987),
+    "diiid_145419_lsn": ([[1.30444, -1.22246]], 16.956, 1),
+    "compass_13127_limited": ([], 0.38593, 1),
+    "sparc_prd_dn": ([[1.54105, -1.12076], [1.54110, 1.12075]], 17.753, 1),
+    "sparc_xpt_4x": ([[1.56066, 1.10993], [1.56066, -1.10993], [1.78959, 1.50998], [1.78959, -1.50998]], 16.715, 1),
+    "tcv_44826_snowflake": ([[0.78383, -0.12900], [0.76086, -0.23803]], 1.1713, 1 / 1.00576),
+}
+SMALL_3D = {"mesh.cells": [16, 48, 8], "time.steps": 20, "solvers.tolerance": 1e-13, "model.polarisation_drift": True, "statistics.start": 0}
+
+
+def diiid():
+    return {"equilibrium.file": equilibrium("diiid_145419_lsn"), "core": {"power": 2e6, "particles": 1e21}, "wall.recycling": 0.99}
+
+
+@pytest.mark.parametrize("drifts", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.parametrize("name", MESHES)
+def test_each_equilibrium_meshes_and_runs(flumen, size, name, drifts):
+    settings = {"equilibrium.file": equilibrium(name), "mesh.cells": size([24, 64], [64, 512]), "model.drifts": drifts}
+    run = flumen.run(MEAN_FIELD, settings | {"time.steps": 200, "series.steps": 1})
+    assert_balanced(run)
+    state = Snapshot(run)
+    corners = state.mesh["corners"].reshape(-1, 2)
+    for x_point in MESHES[name][0]:
+        assert np.sum(np.linalg.norm(corners - x_point, axis=1) < 1e-3) >= 6  # 8, but for the wall
+    wall = state.table("wall")
+    assert np.sum(wall["ions"]) == pytest.approx(run.series["wall_particles"][-1], rel=1e-2 if drifts else 1e-12)
+    assert len(state.table("midplane")["psi"]) > 12
+
+
+@pytest.mark.parametrize("name", MESHES)
+def test_the_cells_add_up_to_the_volume(flumen, name):
+    _, volume, stated = MESHES[name]
+    mesh = {"cells": [8, 128], "core": 0.6, "outer": 0.95 * stated}
+    state = Snapshot(flumen.run(MEAN_FIELD, {"equilibrium.file": equilibrium(name), "mesh": mesh, "time.steps": 0}))
+    r, z = state.mesh["corners"][state.mesh["neighbours"][:, 0] == -2, :2].T
+    hole = np.pi * np.sum((np.roll(z, -1) - z) * (r**2 + r * np.roll(r, -1) + np.roll(r, -1) ** 2) / 3)
+    assert np.sum(state.mesh["volume"]) + hole == pytest.approx(volume, rel=0.01)
+
+
+@pytest.mark.parametrize("neutrals", [{}, {"diffusivity": 500}])
+@pytest.mark.parametrize("drifts", [False, True])
+def test_each_step_balances(flumen, drifts, neutrals):
+    settings = {"model.drifts": drifts, "neutrals": neutrals, "wall.albedo": "Z < -1.3 ? 0.95 : 1", "puff.main.hold_density": 2e19}
+    run = flumen.run(MEAN_FIELD, diiid() | settings | {"time.steps": 200, "series.steps": 1})
+    assert_balanced(run)
+    series = run.series
+    assert series["core_power"][1:] == pytest.approx(2e6, rel=1e-9)
+    assert series["recycled"][-1] == pytest.approx(0.99 * series["wall_particles"][-1], rel=0.01)
+    assert min(series["pumped"][-1], series["radiation"][-1], series["puff"][-1]) > 0
+    # The listed storage is the true change of the contents.
+    stored = np.sum((series["energy_storage"] * series["dt"])[1:])
+    assert series["energy"][-1] - series["energy"][0] == pytest.approx(stored, rel=0.05)
+
+
+@pytest.mark.full
+def test_the_example_settles_with_a_heat_flux_width(flumen):
+    run = flumen.run(MEAN_FIELD)
+    last = {name: values[-1] for name, values in run.series.items()}
+    assert abs(last["energy_storage"]) < 0.01 * last["core_power"]
+    assert abs(last["particle_storage"]) < 0.01 * last["wall_particles"]
+    wall = Snapshot(run).table("wall")
+    assert np.sum(wall["power"]) == pytest.approx(last["wall_power"] + 13.6 * 1.602176634e-19 * last["wall_particles"])
+    assert 1e-3 < run.summary["results"]["lambda_q"] < 3e-2
+
+
+@pytest.mark.parametrize("ranks", [2, 3, 7])
+def test_the_rank_count_does_not_matter(flumen, ranks):
+    one, many = (flumen.run(TURBULENCE, SMALL_3D, ranks=count) for count in (1, ranks))
+    assert Snapshot(many).difference(Snapshot(one)) < 1e-8
+    assert Snapshot(many).table("wall")["heat_load"] == pytest.approx(Snapshot(one).table("wall")["heat_load"], rel=1e-6)
+    assert_balanced(many)
+
+
+def test_ranks_without_a_surface_do_no_harm(flumen):
+    settings = {"constants.cells": 20, "time.steps": 20}
+    one, many = (flumen.run(example("flux_tube", "edge"), settings, ranks=count) for count in (1, 3))
+    assert Snapshot(many).difference(Snapshot(one)) < 1e-8
+
+
+def test_a_restart_on_other_ranks_does_not_matter(flumen):
+    whole, parted = (flumen.run(TURBULENCE, SMALL_3D | {"time.steps": steps}) for steps in (20, 10))
+    flumen.resume(parted, {"time.steps": 20}, ranks=2)
+    assert Snapshot(parted).difference(Snapshot(whole)) < 1e-8
+    assert parted.series["wall_power"] == pytest.approx(whole.series["wall_power"], rel=1e-8)
+    for name in ("density_mean", "density_deviation"):
+        assert Snapshot(parted).statistics[name] == pytest.approx(Snapshot(whole).statistics[name], rel=1e-7)
+
+
+def test_an_axisymmetric_run_in_3d_is_the_one_in_2d(flumen):
+    settings = SMALL_3D | {"initial.perturbation": 0, "time.max_dt": 5e-10}
+    flat, solid = (Snapshot(flumen.run(TURBULENCE, settings | {"mesh.cells": [16, 48, planes]})) for planes in (1, 8))
+    assert solid.difference(flat) < 1e-8
+
+
+def test_a_mirrored_equilibrium_gives_the_mirrored_plasma(flumen):
+    """A half turn about a horizontal axis takes Z to -Z and reverses phi, and with it the field and the current."""
+    lines = MEAN_FIELD.with_name("single_null.geqdsk").read_text().splitlines()
+    numbers = np.array([float(line[n : n + 16]) for line in lines[1:] if "E" in line for n in range(0, len(line), 16)])
+    columns, rows = map(int, lines[0].split()[-2:])
+    header, profiles, grid, q, wall = np.split(numbers, np.cumsum([20, 4 * columns, columns * rows, columns]))
+    header[[4, 6]] *= -1
+    wall[1::2] *= -1
+    body = [*header, *profiles, *grid.reshape(rows, columns)[::-1].ravel(), *q, 0, len(wall) // 2, *wall]
+    mirrored = flumen.folder / flumen.write("mirrored", "\n".join([lines[0], *map(str, body)]))
+    settings = {"model.drifts": True, "time.steps": 20, "solvers.tolerance": 1e-13, "puff": {"at": [0.6, 0.3], "rate": 0}}
+    upright = Snapshot(flumen.run(MEAN_FIELD, settings))
+    turned = Snapshot(flumen.run(MEAN_FIELD, settings | {"equilibrium": {"file": str(mirrored), "reverse_field": True, "reverse_current": True}}))
+    order = np.argmin(np.hypot(upright.x - turned.x.T, upright.y + turned.y.T), axis=1)
+    del upright.fields["current"]  # it is stored half a cell ahead, which is now behind
+    assert turned.difference(upright, order) < 1e-8
+
+
+def test_turbulence_starts_from_a_coarser_run_in_2d(flumen):
+    parent = flumen.run(MEAN_FIELD, {"time.steps": 100, "mesh.core": 0.8})
+    child = flumen.run(TURBULENCE, {"mesh.cells": [32, 96, 4], "time.steps": 5}, "--from", parent.path)
+    for name in ("particles", "energy"):
+        assert child.series[name][0] == pytest.approx(parent.series[name][-1], rel=0.03)
+    assert np.std(Snapshot(child)["density"], axis=1).max() > 0
+    assert_balanced(child)
