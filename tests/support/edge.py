@@ -54,7 +54,9 @@ class Snapshot:
 
     def difference(self, other, order=slice(None)):
         """The largest over the fields, each relative to its own largest value."""
-        return max(np.max(np.abs(self[name][order] - field)) / np.max(np.abs(field)) for name, field in other.fields.items())
+        return max(
+            np.max(np.abs(self[name][order] - field)) / np.max(np.abs(field)) for name, field in other.fields.items()
+        )
 
 
 def assert_balanced(run):

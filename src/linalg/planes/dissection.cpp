@@ -51,7 +51,8 @@ private:
         ++mark_;
         for (const int unknown : split.parts[0]) marks_[unknown] = mark_;
         for (const int unknown : std::span(upper, region.end())) {
-            const bool touches = std::ranges::any_of(neighbours(unknown), [&](Reach to) { return marks_[to.row] == mark_; });
+            const bool touches =
+                std::ranges::any_of(neighbours(unknown), [&](Reach to) { return marks_[to.row] == mark_; });
             (touches ? split.separator : split.parts[1]).push_back(unknown);
         }
         return split;
@@ -61,12 +62,14 @@ private:
         if (region.empty()) return -1;
         std::optional<Split> best;
         for (int axis = 0; axis < 2 && region.size() > leaf_size; ++axis)
-            if (auto split = split_along(region, axis); split && (!best || split->separator.size() < best->separator.size()))
+            if (auto split = split_along(region, axis);
+                split && (!best || split->separator.size() < best->separator.size()))
                 best = std::move(split);
 
         Front front{.unknowns = best ? best->separator : std::move(region), .depth = depth};
         front.pivots = static_cast<int>(front.unknowns.size());
-        for (int side = 0; side < 2 && best; ++side) front.children[side] = grow(std::move(best->parts[side]), depth + 1);
+        for (int side = 0; side < 2 && best; ++side)
+            front.children[side] = grow(std::move(best->parts[side]), depth + 1);
         for (const int unknown : front.unknowns) order[unknown] = eliminated_++;
 
         std::vector<int> rest;
@@ -127,7 +130,8 @@ Dissection::Dissection(const std::vector<Place>& places, const std::vector<Reach
                 rows[front.first_row + index_of[child.unknowns[index]]].children[side] = child.first_row + index;
         }
         for (const int unknown : front.unknowns)
-            for (std::size_t entry = static_cast<std::size_t>(unknown) * width; const Reach to : tree.neighbours(unknown)) {
+            for (std::size_t entry = static_cast<std::size_t>(unknown) * width;
+                 const Reach to : tree.neighbours(unknown)) {
                 const int column = index_of[to.row];
                 if (column >= 0 && column < front.pivots && column <= index_of[unknown])
                     targets[entry] = {front.first_row + index_of[unknown], column};

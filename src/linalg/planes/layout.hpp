@@ -1,4 +1,5 @@
-// Values on a 2D mesh that is repeated in periodic planes. Each cell of that mesh is a row, with its planes side by side.
+// Values on a 2D mesh that is repeated in periodic planes. Each cell of that mesh is a row, with its planes side by
+// side.
 #pragma once
 
 #include <vector>

@@ -39,7 +39,8 @@ void PlaneMatrix::fill(const double* coefficients) {
         return series(
             term_start[entry], term_start[entry + 1],
             [=](int j, int k) {
-                return terms[j].weight * coefficients[terms[j].at.row * planes + wrapped(k + terms[j].at.shift, planes)];
+                return terms[j].weight *
+                       coefficients[terms[j].at.row * planes + wrapped(k + terms[j].at.shift, planes)];
             },
             [=](int k, double sum) { value[k] = sum; });
     });
@@ -73,7 +74,8 @@ void PlaneMatrix::multiply(double* x, double mass_weight, double* result) const 
 
 void PlaneMatrix::divide_by_diagonal(const double* x, double* result) const {
     const double* diagonal = diagonal_.data();
-    exec::for_each("matrix.jacobi", layout_.size(), [=] FLUMEN_DEVICE(std::int64_t i) { result[i] = x[i] / diagonal[i]; });
+    exec::for_each("matrix.jacobi", layout_.size(),
+                   [=] FLUMEN_DEVICE(std::int64_t i) { result[i] = x[i] / diagonal[i]; });
 }
 
 void PlaneMatrix::assemble(double* values) const {

@@ -107,7 +107,8 @@ void ModeCholesky::eliminate(int depth, int first_column, int columns) {
         const FrontRow row = rows[own];
         const int column = first_column < 0 ? row.pivots + item % columns : first_column;
         const bool is_upper = row.index < column;
-        const bool is_due = column < (first_column < 0 ? row.size : row.pivots) && !(is_upper && row.index >= row.pivots);
+        const bool is_due =
+            column < (first_column < 0 ? row.size : row.pivots) && !(is_upper && row.index >= row.pivots);
         const bool is_pivot = first_column == row.index;
         Complex* left = dense + row.dense_start * modes;
         const Complex* right = left + std::int64_t{column - row.index} * row.size * modes;
@@ -174,7 +175,9 @@ void ModeCholesky::sweep_up(int depth, const Complex* vector) {
         return series(
             0, smaller(row.index + 1, row.pivots),
             [=](std::int64_t j, int mode) { return widened(factor[j * modes + mode]) * given[j * modes + mode]; },
-            [=](int mode, Complex sum) { partial[own * modes + mode] = sum + passed_on * gathered[own * modes + mode]; });
+            [=](int mode, Complex sum) {
+                partial[own * modes + mode] = sum + passed_on * gathered[own * modes + mode];
+            });
     });
 }
 
@@ -193,8 +196,10 @@ void ModeCholesky::sweep_down(int depth, Complex* vector) {
         return series(
             row.index, is_pivot ? row.size : 0,
             [=](int j, int mode) {
-                const Complex* known = j < row.pivots ? partial + (top + j) * modes : vector + rows[top + j].unknown * modes;
-                return conjugate(widened((factor + std::int64_t{factor_offset(j, row.pivots)} * modes)[mode])) * known[mode];
+                const Complex* known =
+                    j < row.pivots ? partial + (top + j) * modes : vector + rows[top + j].unknown * modes;
+                return conjugate(widened((factor + std::int64_t{factor_offset(j, row.pivots)} * modes)[mode])) *
+                       known[mode];
             },
             [=](int mode, Complex sum) {
                 if (is_pivot) vector[row.unknown * modes + mode] = sum;

@@ -149,7 +149,8 @@ void ModePreconditioner::apply(const double* vector, double* result) {
     const int size = layout_.size();
     const double* scale = scales_.data();
     Complex* spectrum = spectrum_.data();
-    if (rescales_) exec::for_each("modes.scale", size, [=] FLUMEN_DEVICE(std::int64_t i) { result[i] = scale[i] * vector[i]; });
+    if (rescales_)
+        exec::for_each("modes.scale", size, [=] FLUMEN_DEVICE(std::int64_t i) { result[i] = scale[i] * vector[i]; });
     const double* given = rescales_ ? result : vector;
     if (fft_)
         fft_->forward(given, spectrum);

@@ -26,7 +26,8 @@ void start_petsc() {
     check(PetscInitializeNoArguments());
     int key = 0;
     MPI_Comm_create_keyval(
-        MPI_COMM_NULL_COPY_FN, [](MPI_Comm, int, void*, void*) { return static_cast<int>(PetscFinalize()); }, &key, nullptr);
+        MPI_COMM_NULL_COPY_FN, [](MPI_Comm, int, void*, void*) { return static_cast<int>(PetscFinalize()); }, &key,
+        nullptr);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
 }
 
@@ -50,13 +51,13 @@ public:
         // Each solver reads its options under a prefix of its own. The user's come last, so they win.
         static int made = 0;
         const std::string prefix = fmt::format("system{}_", made++);
-        const std::string options =
-            fmt::format("-ksp_type cg -ksp_norm_type natural {} {}",
-                        choice.method == "gamg" ? "-pc_type gamg -pc_gamg_threshold 0.02 -pc_gamg_aggressive_coarsening 0"
-                                                : "-pc_type hypre -pc_hypre_boomeramg_strong_threshold 0.5 "
-                                                  "-pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
-                                                  "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_no_CF",
-                        choice.petsc_options);
+        const std::string options = fmt::format(
+            "-ksp_type cg -ksp_norm_type natural {} {}",
+            choice.method == "gamg" ? "-pc_type gamg -pc_gamg_threshold 0.02 -pc_gamg_aggressive_coarsening 0"
+                                    : "-pc_type hypre -pc_hypre_boomeramg_strong_threshold 0.5 "
+                                      "-pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
+                                      "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_no_CF",
+            choice.petsc_options);
         check(PetscOptionsPrefixPush(nullptr, prefix.c_str()));
         check(PetscOptionsInsertString(nullptr, options.c_str()));
         check(PetscOptionsPrefixPop(nullptr));
@@ -78,8 +79,10 @@ public:
             check(MatSetValuesCOO(operator_, values_.data(), INSERT_VALUES));
         else
             check(MatSetValuesCOO(operator_, values_.download().data(), INSERT_VALUES));
-        with_values(b_, [&](double* values, bool on_host) { (on_host ? exec::download : exec::copy)(values, b, bytes()); });
-        with_values(x_, [&](double* values, bool on_host) { (on_host ? exec::download : exec::copy)(values, x, bytes()); });
+        with_values(b_,
+                    [&](double* values, bool on_host) { (on_host ? exec::download : exec::copy)(values, b, bytes()); });
+        with_values(x_,
+                    [&](double* values, bool on_host) { (on_host ? exec::download : exec::copy)(values, x, bytes()); });
 
         const bool renews = staleness_.calls_for_renewal();
         check(KSPSetReusePreconditioner(ksp_, renews ? PETSC_FALSE : PETSC_TRUE));
@@ -95,7 +98,8 @@ public:
         check(KSPSetTolerances(ksp_, scale == 0 ? tolerance_.relative : 0, tolerance_.relative * scale + 1e-300, 1e300,
                                tolerance_.most_iterations));
         check(KSPSolve(ksp_, b_, x_));
-        with_values(x_, [&](double* values, bool on_host) { (on_host ? exec::upload : exec::copy)(x, values, bytes()); });
+        with_values(x_,
+                    [&](double* values, bool on_host) { (on_host ? exec::upload : exec::copy)(x, values, bytes()); });
 
         KSPConvergedReason reason{};
         PetscInt iterations = 0;

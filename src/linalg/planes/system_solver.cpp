@@ -37,8 +37,9 @@ public:
         };
 
         if (!modes_ && !choice_.is_elliptic) {
-            const auto outcome = iterate([&](const double* v, double* result) { matrix_.divide_by_diagonal(v, result); },
-                                         most_diagonal_iterations);
+            const auto outcome =
+                iterate([&](const double* v, double* result) { matrix_.divide_by_diagonal(v, result); },
+                        most_diagonal_iterations);
             if (is_final(outcome)) return outcome;
         }
         if (!modes_) modes_.emplace(matrix_, !choice_.is_elliptic);

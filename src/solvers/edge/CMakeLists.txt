@@ -1,6 +1,6 @@
 flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_planes flumen_tokamak
   SOURCES
-    solver.cpp
+    benchmark.cpp solver.cpp
     mesh/diffusion.cpp mesh/flux_lines.cpp mesh/grid.cpp mesh/mesh.cpp mesh/slab.cpp mesh/tokamak.cpp mesh/wall.cpp
     output/eich.cpp output/profiles.cpp output/snapshot.cpp
     plasma/initial.cpp plasma/keys.cpp plasma/model.cpp plasma/plasma.cpp

@@ -24,7 +24,8 @@ Mesh make_mesh(config::Case& settings) {
         keys.refuse("cells", "is beyond the limits of 4.2 million cells in a plane and 260 million in all");
     const CellCounts counts{static_cast<int>(given[0]), static_cast<int>(given[1]), static_cast<int>(given[2])};
     if (settings.table("equilibrium").has("file")) return make_tokamak_mesh(settings, counts);
-    if (!settings.table("slab").has("upper")) settings.table("equilibrium").refuse("file", "is missing: give it, or slab.upper");
+    if (!settings.table("slab").has("upper"))
+        settings.table("equilibrium").refuse("file", "is missing: give it, or slab.upper");
     return make_slab(settings.table("slab"), counts);
 }
 
@@ -54,13 +55,16 @@ public:
     }
 
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
-        begin(ranks, checkpoint.manifest().time, [&](int first, int last) { return initial_.from_run(checkpoint, first, last); });
+        begin(ranks, checkpoint.manifest().time,
+              [&](int first, int last) { return initial_.from_run(checkpoint, first, last); });
     }
 
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         if (checkpoint.number("mesh.cells") != mesh_.size())
-            throw InputError("{}: has {} cells in a plane, but this build meshes the case with {}; start a new run from it with --from",
-                             checkpoint.path().string(), checkpoint.number("mesh.cells"), mesh_.size());
+            throw InputError(
+                "{}: has {} cells in a plane, but this build meshes the case with {}; start a new run from it with "
+                "--from",
+                checkpoint.path().string(), checkpoint.number("mesh.cells"), mesh_.size());
         prepare(ranks);
         plasma_->resume(checkpoint);
         if (statistics_) statistics_->resume(checkpoint);
@@ -87,6 +91,8 @@ public:
         return names;
     }
 
+    std::vector<std::string> logged_integrals() const override { return {"wall_power"}; }
+
     std::vector<double> integrals() override {
         auto values = plasma_->balance();
         values.push_back(plasma_->retries());
@@ -104,7 +110,8 @@ public:
 
     void add_probe(const config::Section& probe) override {
         auto at = probe.numbers("at");
-        if (at.size() != 2 && at.size() != 3) probe.refuse("at", "needs R and Z, or x and y, and may have phi or z after them");
+        if (at.size() != 2 && at.size() != 3)
+            probe.refuse("at", "needs R and Z, or x and y, and may have phi or z after them");
         at.resize(3, mesh_.first_plane);
         const int cell = mesh_.cell_at({at[0], at[1]});
         if (cell < 0) probe.refuse("at", "lies outside the plasma's cells");
@@ -136,7 +143,8 @@ public:
 
     void check() const override {
         check_faces();
-        for (int first = 0; first < mesh_.size(); first += 1024) initial_.from_formulas(first, std::min(first + 1024, mesh_.size()));
+        for (int first = 0; first < mesh_.size(); first += 1024)
+            initial_.from_formulas(first, std::min(first + 1024, mesh_.size()));
     }
 
     run::Estimate estimate(int ranks) const override {
@@ -146,8 +154,11 @@ public:
         const auto all = static_cast<double>(cells());
         // Counted from the arrays of each system and of its factors.
         const Physics& physics = model_.physics;
-        const double bytes_a_cell = 1900 + (physics.currents ? 1700 : 0) + (physics.neutrals ? 1500 : 0) + (model_.filter_width > 0 ? 1100 : 0);
-        return {.decomposition = fmt::format("{} flux surfaces of {} cells in all, in {} plane(s); at most {} of those cells a rank", mesh_.surfaces(), mesh_.size(), mesh_.planes, most),
+        const double bytes_a_cell =
+            1900 + (physics.currents ? 1700 : 0) + (physics.neutrals ? 1500 : 0) + (model_.filter_width > 0 ? 1100 : 0);
+        return {.decomposition =
+                    fmt::format("{} flux surfaces of {} cells in all, in {} plane(s); at most {} of those cells a rank",
+                                mesh_.surfaces(), mesh_.size(), mesh_.planes, most),
                 .cells = all,
                 .most_ranks = mesh_.surfaces(),
                 .memory_per_rank = bytes_a_cell * most * mesh_.planes,
@@ -179,7 +190,8 @@ private:
     void begin(const comm::Communicator& ranks, double time, const Make& make_values) {
         prepare(ranks);
         InitialState::FieldValues values;
-        ranks.together([&] { values = make_values(grid_->layout().first(), grid_->layout().first() + grid_->layout().rows()); });
+        ranks.together(
+            [&] { values = make_values(grid_->layout().first(), grid_->layout().first() + grid_->layout().rows()); });
         plasma_->begin(values, time);
     }
 
@@ -200,21 +212,26 @@ class EdgeKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
         schema.repeated.insert({"species", "puff"});
-        schema.add({{.path = "mesh.cells",
-                     .type = config::Type::integer,
-                     .help = "Across the flux surfaces, along them, and planes. Cells behind the wall are then dropped.",
-                     .fallback = "[24, 64, 1]",
-                     .shape = config::Shape::list,
-                     .range = {1, 1e6},
-                     .fixed = true}});
+        schema.add(
+            {{.path = "mesh.cells",
+              .type = config::Type::integer,
+              .help = "Across the flux surfaces, along them, and planes. Cells behind the wall are then dropped.",
+              .fallback = "[24, 64, 1]",
+              .shape = config::Shape::list,
+              .range = {1, 1e6},
+              .fixed = true}});
         for (const auto& keys : {tokamak_keys(), slab_keys(), InitialState::keys(), Model::keys()}) schema.add(keys);
-        schema.add({{.path = "statistics.start",
-                     .help = "From this time on, each field's mean, deviation and skewness are summed over time and the planes.",
-                     .unit = "s",
-                     .range = {.least = 0}}});
+        schema.add(
+            {{.path = "statistics.start",
+              .help =
+                  "From this time on, each field's mean, deviation and skewness are summed over time and the planes.",
+              .unit = "s",
+              .range = {.least = 0}}});
     }
 
-    std::unique_ptr<run::Solver> make(config::Case& settings) const override { return std::make_unique<Edge>(settings); }
+    std::unique_ptr<run::Solver> make(config::Case& settings) const override {
+        return std::make_unique<Edge>(settings);
+    }
 };
 
 const run::Solvers::Entry<EdgeKind> kind{"edge"};

@@ -1,0 +1,2 @@
+flumen_test_program(edge_tests SOURCES parts_test.cpp)
+flumen_link_solvers(edge_tests edge)

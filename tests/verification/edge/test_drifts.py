@@ -7,23 +7,33 @@ from support.edge import NO_TRANSPORT, TEMPERATURES, Snapshot, run_case
 from support.program import example
 
 
-@pytest.mark.parametrize(("wavelength", "expected"), [(10, 0.8604 + 0.1026j), (30, 0.5178 + 0.2884j), (100, 0.1740 + 0.1481j)])
+@pytest.mark.parametrize(
+    ("wavelength", "expected"), [(10, 0.8604 + 0.1026j), (30, 0.5178 + 0.2884j), (100, 0.1740 + 0.1481j)]
+)
 def test_resistive_drift_wave(flumen, size, wavelength, expected):
     """The background's gradient enters as a source, so that x can be periodic."""
     cells, wavenumber = size(32, 64), 2 * np.pi / 0.01
     drift_frequency = wavenumber * 20 / 0.02
     end = 6 / (drift_frequency * abs(expected)) + 2 / (drift_frequency * expected.imag)
-    run = run_case(flumen, {
-        "mesh": {"cells": [4, cells, cells]},
-        "slab": {"upper": [0.04, 0.01, wavelength]},
-        "model": {"drifts": True, "frozen": ["velocity", *TEMPERATURES]},
-        "collisions": {"coulomb_logarithm": 12},
-        "transport": NO_TRANSPORT | {"vorticity": 0},
-        "source": {"particles": "n * vx / 0.02"},
-        "initial": {"density": f"1e19 * (1 + 1e-7 * cos({wavenumber} * y + 2 * pi * z / {wavelength}))", "electron_temperature": 20, "ion_temperature": 1e-3, "potential": 0},
-        "time": {"end": end, "max_dt": 0.05 / drift_frequency},
-        "output": {"every": end / 10, "fields": ["density"]},
-    })
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": [4, cells, cells]},
+            "slab": {"upper": [0.04, 0.01, wavelength]},
+            "model": {"drifts": True, "frozen": ["velocity", *TEMPERATURES]},
+            "collisions": {"coulomb_logarithm": 12},
+            "transport": NO_TRANSPORT | {"vorticity": 0},
+            "source": {"particles": "n * vx / 0.02"},
+            "initial": {
+                "density": f"1e19 * (1 + 1e-7 * cos({wavenumber} * y + 2 * pi * z / {wavelength}))",
+                "electron_temperature": 20,
+                "ion_temperature": 1e-3,
+                "potential": 0,
+            },
+            "time": {"end": end, "max_dt": 0.05 / drift_frequency},
+            "output": {"every": end / 10, "fields": ["density"]},
+        },
+    )
     before, after = Snapshot(run, -2), Snapshot(run, -1)
     wave = np.exp(-1j * (wavenumber * after.y + 2 * np.pi * after.z / wavelength))
     ratio = np.sum((after["density"] - 1e19) * wave) / np.sum((before["density"] - 1e19) * wave)
@@ -32,7 +42,10 @@ def test_resistive_drift_wave(flumen, size, wavelength, expected):
     assert found.imag == pytest.approx(expected.imag, rel=0.02)
 
 
-@pytest.mark.parametrize(("sheath", "expected"), [(1e-9, 0.8066), pytest.param(1, 0.1830, marks=pytest.mark.full), pytest.param(10, 0.0235, marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    ("sheath", "expected"),
+    [(1e-9, 0.8066), pytest.param(1, 0.1830, marks=pytest.mark.full), pytest.param(10, 0.0235, marks=pytest.mark.full)],
+)
 def test_blob_speed(flumen, size, sheath, expected):
     width = 0.05
     unit = width / (30954.0 * np.sqrt(2 * width * 0.01 / 1e5))

@@ -9,13 +9,18 @@ from support.edge import MEAN_FIELD, NO_TRANSPORT, Snapshot, assert_balanced, wr
 @pytest.mark.parametrize(
     ("wall", "message"),
     [
-        ("0.38 -0.4\n0.72 -0.4\n0.72 0.3\n0.38 0.3\n", "equilibrium.wall has a wall that cuts the core: at R = 0.7200 m"),
+        (
+            "0.38 -0.4\n0.72 -0.4\n0.72 0.3\n0.38 0.3\n",
+            "equilibrium.wall has a wall that cuts the core: at R = 0.7200 m",
+        ),
         ("0.7 -0.4\n0.8 -0.4\n0.8 0.3\n", "no closed flux surface inside the wall"),
         ("0.38 -0.4\n0.72\n", "wall.txt:2: expected two numbers"),
     ],
 )
 def test_a_bad_wall_is_named(flumen, wall, message):
-    assert message in flumen.refusal(MEAN_FIELD, {"equilibrium.wall": str(flumen.folder / flumen.write("wall.txt", wall))})
+    assert message in flumen.refusal(
+        MEAN_FIELD, {"equilibrium.wall": str(flumen.folder / flumen.write("wall.txt", wall))}
+    )
 
 
 @pytest.mark.parametrize(
@@ -33,7 +38,9 @@ def test_a_bad_value_is_named_on_any_rank_count(flumen, settings, message):
 
 
 def test_a_solve_that_fails_is_named(flumen):
-    errors = flumen("run", MEAN_FIELD, "--set", "solvers={tolerance=1e-15, iterations=1}", "--set", "model.drifts=true", status=1)
+    errors = flumen(
+        "run", MEAN_FIELD, "--set", "solvers={tolerance=1e-15, iterations=1}", "--set", "model.drifts=true", status=1
+    )
     assert "the solve for potential did not converge" in errors
 
 

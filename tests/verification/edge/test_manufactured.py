@@ -99,12 +99,16 @@ def current(p):
 
 
 def vorticity(p):
-    return divergence(lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(potential, q) + across(lambda s: n(s) * ti(s), q)), p)
+    return divergence(
+        lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(potential, q) + across(lambda s: n(s) * ti(s), q)), p
+    )
 
 
 def right_sides(p, terms):
     """For n, n u, the two energies in eV, and the vorticity."""
-    diffusion, viscous, conducting, drifts = (name in terms for name in ("diffusion", "viscosity", "conduction", "drifts"))
+    diffusion, viscous, conducting, drifts = (
+        name in terms for name in ("diffusion", "viscosity", "conduction", "drifts")
+    )
 
     def exb(q):
         return drifts * F / strength(q) ** 2 * turned(potential, q)
@@ -127,11 +131,15 @@ def right_sides(p, terms):
 
     def ion_flux(q):
         carried = (1.5 * ti(q) + MU * u(q) ** 2 / 2) * particles(q) + n(q) * ti(q) * (flow(q) - exb(q))
-        heat = conducting * 3.906 * n(q) * ti(q) * ion_time(q) / MU * along(ti, q) + stress(q) * np.sqrt(strength(q)) * u(q)
+        heat = conducting * 3.906 * n(q) * ti(q) * ion_time(q) / MU * along(ti, q) + stress(q) * np.sqrt(
+            strength(q)
+        ) * u(q)
         return carried + n(q) * (diffusing(ti, q) + MU * u(q) * diffusing(u, q)) - heat * b(q)
 
     def electron_flux(q):
-        carried = n(q) * te(q) * (2.5 * (u(q) * b(q) - te(q) * curvature(q)) + 1.5 * exb(q)) + 1.5 * te(q) * diffusing(n, q)
+        carried = n(q) * te(q) * (2.5 * (u(q) * b(q) - te(q) * curvature(q)) + 1.5 * exb(q)) + 1.5 * te(q) * diffusing(
+            n, q
+        )
         heat = conducting * 3.1616 * n(q) * te(q) * electron_time(q) * CHARGE / ELECTRON_MASS * along(te, q)
         return carried + n(q) * diffusing(te, q) - (heat + drifts * 3.211 * te(q) * current(q) / CHARGE) * b(q)
 
@@ -139,12 +147,18 @@ def right_sides(p, terms):
     polarised = charging / CHARGE
     push, expansion = u(p) * along(lambda q: n(q) * te(q), p), divergence(exb, p)
     exchange = 3 * ELECTRON_MASS / ION_MASS * n(p) * (te(p) - ti(p)) / electron_time(p)
-    force = np.sqrt(strength(p)) * divergence(lambda q: stress(q) * b(q), p) - along(lambda q: n(q) * (te(q) + ti(q)), p)
+    force = np.sqrt(strength(p)) * divergence(lambda q: stress(q) * b(q), p) - along(
+        lambda q: n(q) * (te(q) + ti(q)), p
+    )
     ohmic = -drifts * current(p) * along(potential, p) / CHARGE
     sides = [
         polarised - divergence(particles, p),
         polarised * u(p) + force / MU - divergence(lambda q: u(q) * particles(q) + n(q) * diffusing(u, q), p),
-        polarised * (2.5 * ti(p) + MU * u(p) ** 2 / 2) + exchange - push - n(p) * ti(p) * expansion - divergence(ion_flux, p),
+        polarised * (2.5 * ti(p) + MU * u(p) ** 2 / 2)
+        + exchange
+        - push
+        - n(p) * ti(p) * expansion
+        - divergence(ion_flux, p),
         ohmic + push - exchange - n(p) * te(p) * expansion - divergence(electron_flux, p),
     ]
     return [*sides, charging - divergence(lambda q: vorticity(q) * flow(q), p)] if drifts else sides
@@ -153,25 +167,36 @@ def right_sides(p, terms):
 def conserved(state):
     density, speed = state["density"], state["velocity"]
     ions = density * (1.5 * state["ion_temperature"] + MU * speed**2 / 2)
-    return [density, density * speed, ions, 1.5 * density * state["electron_temperature"], state.fields.get("vorticity")]
+    return [
+        density,
+        density * speed,
+        ions,
+        1.5 * density * state["electron_temperature"],
+        state.fields.get("vorticity"),
+    ]
 
 
 def torus(flumen, cells, terms, time):
     drifts = "drifts" in terms
     weak = {} if "conduction" in terms else {"electron_conductivity": 1e-12, "ion_conductivity": 1e-12}
-    return run_case(flumen, {
-        "equilibrium": {"file": flumen.write("circles", geqdsk())},
-        "mesh": {"cells": [cells, 2 * cells, cells], "core": 0.3, "outer": 0.8, "packing": 100},
-        "model": {"drifts": True, "electron_inertia": False} if drifts else {},
-        "collisions": {"coulomb_logarithm": LOGARITHM, "flux_limit": 0, "viscosity": int("viscosity" in terms)} | weak,
-        "transport": dict.fromkeys(NO_TRANSPORT, 300 * ("diffusion" in terms)) | ({"vorticity": 0} if drifts else {}),
-        "wall": {"decay_length": 1},
-        "neutrals": {"model": "none"},
-        "initial": {name: formula(name) for name in SCALES if drifts or name != "potential"},
-        "solvers": {"tolerance": 1e-14},
-        "time": time,
-        "output": {"steps": 10000},
-    })
+    return run_case(
+        flumen,
+        {
+            "equilibrium": {"file": flumen.write("circles", geqdsk())},
+            "mesh": {"cells": [cells, 2 * cells, cells], "core": 0.3, "outer": 0.8, "packing": 100},
+            "model": {"drifts": True, "electron_inertia": False} if drifts else {},
+            "collisions": {"coulomb_logarithm": LOGARITHM, "flux_limit": 0, "viscosity": int("viscosity" in terms)}
+            | weak,
+            "transport": dict.fromkeys(NO_TRANSPORT, 300 * ("diffusion" in terms))
+            | ({"vorticity": 0} if drifts else {}),
+            "wall": {"decay_length": 1},
+            "neutrals": {"model": "none"},
+            "initial": {name: formula(name) for name in SCALES if drifts or name != "potential"},
+            "solvers": {"tolerance": 1e-14},
+            "time": time,
+            "output": {"steps": 10000},
+        },
+    )
 
 
 def errors_in_space(flumen, cells, terms):
@@ -202,14 +227,18 @@ def test_order_in_time(flumen, order):
 
 def test_diffusion_on_a_skewed_mesh(flumen):
     def error(cells):
-        run = run_case(flumen, {
-            "mesh": {"cells": [cells, cells]},
-            "slab": {"upper": [1, 1, 1], "map": ["x + 0.05 * sin(2 * pi * y)", "y + 0.1 * sin(2 * pi * x)"]},
-            "transport": NO_TRANSPORT | {"particles": 1},
-            "neutrals": {"model": "fluid", "diffusivity": 1},
-            "initial": {"electron_temperature": 0.1} | dict.fromkeys(["density", "neutral_density"], "1e10 * (2 + sin(2 * pi * (x + y)))"),
-            "time": {"end": 0.01, "max_dt": 0.002 / cells},
-        })
+        run = run_case(
+            flumen,
+            {
+                "mesh": {"cells": [cells, cells]},
+                "slab": {"upper": [1, 1, 1], "map": ["x + 0.05 * sin(2 * pi * y)", "y + 0.1 * sin(2 * pi * x)"]},
+                "transport": NO_TRANSPORT | {"particles": 1},
+                "neutrals": {"model": "fluid", "diffusivity": 1},
+                "initial": {"electron_temperature": 0.1}
+                | dict.fromkeys(["density", "neutral_density"], "1e10 * (2 + sin(2 * pi * (x + y)))"),
+                "time": {"end": 0.01, "max_dt": 0.002 / cells},
+            },
+        )
         state = Snapshot(run)
         exact = np.sin(2 * np.pi * (state.x + state.y)) * np.exp(-8 * np.pi**2 * 0.01)
         return np.array([relative_l1(state[name] / 1e10 - 2, exact) for name in ("density", "neutral_density")])

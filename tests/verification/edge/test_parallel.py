@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 
-from support.edge import CHARGE, ELECTRON_MASS, ION_MASS, NO_TRANSPORT, TEMPERATURES, Snapshot, assert_balanced, relative_l1, run_case
+from support.edge import (
+    CHARGE,
+    ELECTRON_MASS,
+    ION_MASS,
+    NO_TRANSPORT,
+    TEMPERATURES,
+    Snapshot,
+    assert_balanced,
+    relative_l1,
+    run_case,
+)
 from support.program import example
 from support.riemann import exact_density
 
@@ -15,16 +25,19 @@ def test_sheath_limited_scrape_off_layer(flumen, size, masked):
     reach = 1.25 * half if masked else half
     slab = {"lower": [0, -reach, 0], "upper": [1, reach, 1], "field": [0, 1, 0]}
     slab |= {"mask": f"abs(y) > {half}"} if masked else {"boundary": ["periodic", "wall"]}
-    run = run_case(flumen, {
-        "mesh": {"cells": [1, round(cells * reach / half)]},
-        "slab": slab,
-        "model": {"frozen": TEMPERATURES, "currents": True},
-        "collisions": {"viscosity": 0},
-        "source": {"particles": source},
-        "initial": {"density": 1.5 * source * half / sound, "electron_temperature": temperature},
-        "time": {"end": 12 * half / sound},
-        "series": {"steps": 500},
-    })
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": [1, round(cells * reach / half)]},
+            "slab": slab,
+            "model": {"frozen": TEMPERATURES, "currents": True},
+            "collisions": {"viscosity": 0},
+            "source": {"particles": source},
+            "initial": {"density": 1.5 * source * half / sound, "electron_temperature": temperature},
+            "time": {"end": 12 * half / sound},
+            "series": {"steps": 500},
+        },
+    )
     state = Snapshot(run)
     x = state.y / half
     root = np.sqrt(1 - x**2)
@@ -52,14 +65,21 @@ def test_two_point_model(flumen):
 
 def test_nonlinear_conduction_front(flumen, size):
     density, scale, unit = 1e19, 100, 1e-6  # of the temperature and of the time
-    run = run_case(flumen, {
-        "mesh": {"cells": [1, size(256, 2048)]},
-        "slab": {"lower": [0, -3, 0], "upper": [1, 3, 1], "field": [0, 1, 0], "boundary": ["periodic", "closed"]},
-        "model": {"frozen": ["density", "velocity", "ion_temperature"]},
-        "collisions": {"electron_conductivity": 1.5 * CHARGE * density / (unit * scale**2.5), "flux_limit": 0, "heat_exchange": 0},
-        "initial": {"density": density, "electron_temperature": f"{scale} * max(1e-10, 1 - 5 / 18 * y^2)^0.4"},
-        "time": {"end": 3 * unit, "change": 0.2},
-    })
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": [1, size(256, 2048)]},
+            "slab": {"lower": [0, -3, 0], "upper": [1, 3, 1], "field": [0, 1, 0], "boundary": ["periodic", "closed"]},
+            "model": {"frozen": ["density", "velocity", "ion_temperature"]},
+            "collisions": {
+                "electron_conductivity": 1.5 * CHARGE * density / (unit * scale**2.5),
+                "flux_limit": 0,
+                "heat_exchange": 0,
+            },
+            "initial": {"density": density, "electron_temperature": f"{scale} * max(1e-10, 1 - 5 / 18 * y^2)^0.4"},
+            "time": {"end": 3 * unit, "change": 0.2},
+        },
+    )
     state = Snapshot(run)
     exact = 4 ** (-2 / 9) * np.maximum(0, 1 - 5 / 18 * state.y**2 * 4 ** (-4 / 9)) ** 0.4
     assert relative_l1(state["electron_temperature"] / scale, exact) < 0.01
@@ -71,14 +91,20 @@ def test_sod_shock_tube(flumen, size, axis):
     density, temperature, name = 1e19, 10, "xyz"[axis]
     speed = np.sqrt(2 * CHARGE * temperature / ION_MASS)
     along = np.arange(3) == axis
-    run = run_case(flumen, {
-        "mesh": {"cells": np.where(along, 2 * size(400, 2048), 1).tolist()},
-        "slab": {"lower": [-1, -1, -1], "upper": [1, 1, 1], "field": (1.0 * along).tolist()},
-        "collisions": {"viscosity": 0, "electron_conductivity": 1e-12, "ion_conductivity": 1e-12},
-        "transport": NO_TRANSPORT,
-        "initial": {"density": f"{density} * (abs({name}) < 0.5 ? 1 : 0.125)", "electron_temperature": f"{temperature} * (abs({name}) < 0.5 ? 1 : 0.8)"},
-        "time": {"end": 0.2 / speed},
-    })
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": np.where(along, 2 * size(400, 2048), 1).tolist()},
+            "slab": {"lower": [-1, -1, -1], "upper": [1, 1, 1], "field": (1.0 * along).tolist()},
+            "collisions": {"viscosity": 0, "electron_conductivity": 1e-12, "ion_conductivity": 1e-12},
+            "transport": NO_TRANSPORT,
+            "initial": {
+                "density": f"{density} * (abs({name}) < 0.5 ? 1 : 0.125)",
+                "electron_temperature": f"{temperature} * (abs({name}) < 0.5 ? 1 : 0.8)",
+            },
+            "time": {"end": 0.2 / speed},
+        },
+    )
     state = Snapshot(run)
     x = getattr(state, name).ravel()
     exact = exact_density((np.abs(x) - 0.5) / 0.2, (1, 0, 1), (0.125, 0, 0.1), 5 / 3)

@@ -1,10 +1,12 @@
 """Real equilibria: their meshes, the balances, and what must not matter."""
 
+import json
+
 import numpy as np
 import pytest
 
 from support.edge import MEAN_FIELD, TURBULENCE, Snapshot, assert_balanced, equilibrium
-from support.program import example
+from support.program import example, overrides
 
 # The X-points inside the wall, and the volume inside the surface at 0.95 of the file's own flux.
 MESHES = {
@@ -15,11 +17,21 @@ MESHES = {
     "sparc_xpt_4x": ([[1.56066, 1.10993], [1.56066, -1.10993], [1.78959, 1.50998], [1.78959, -1.50998]], 16.715, 1),
     "tcv_44826_snowflake": ([[0.78383, -0.12900], [0.76086, -0.23803]], 1.1713, 1 / 1.00576),
 }
-SMALL_3D = {"mesh.cells": [16, 48, 8], "time.steps": 20, "solvers.tolerance": 1e-13, "model.polarisation_drift": True, "statistics.start": 0}
+SMALL_3D = {
+    "mesh.cells": [16, 48, 8],
+    "time.steps": 20,
+    "solvers.tolerance": 1e-13,
+    "model.polarisation_drift": True,
+    "statistics.start": 0,
+}
 
 
 def diiid():
-    return {"equilibrium.file": equilibrium("diiid_145419_lsn"), "core": {"power": 2e6, "particles": 1e21}, "wall.recycling": 0.99}
+    return {
+        "equilibrium.file": equilibrium("diiid_145419_lsn"),
+        "core": {"power": 2e6, "particles": 1e21},
+        "wall.recycling": 0.99,
+    }
 
 
 @pytest.mark.parametrize("drifts", [False, pytest.param(True, marks=pytest.mark.full)])
@@ -50,7 +62,12 @@ def test_the_cells_add_up_to_the_volume(flumen, name):
 @pytest.mark.parametrize("neutrals", [{}, {"diffusivity": 500}])
 @pytest.mark.parametrize("drifts", [False, True])
 def test_each_step_balances(flumen, drifts, neutrals):
-    settings = {"model.drifts": drifts, "neutrals": neutrals, "wall.albedo": "Z < -1.3 ? 0.95 : 1", "puff.main.hold_density": 2e19}
+    settings = {
+        "model.drifts": drifts,
+        "neutrals": neutrals,
+        "wall.albedo": "Z < -1.3 ? 0.95 : 1",
+        "puff.main.hold_density": 2e19,
+    }
     run = flumen.run(MEAN_FIELD, diiid() | settings | {"time.steps": 200, "series.steps": 1})
     assert_balanced(run)
     series = run.series
@@ -77,7 +94,9 @@ def test_the_example_settles_with_a_heat_flux_width(flumen):
 def test_the_rank_count_does_not_matter(flumen, ranks):
     one, many = (flumen.run(TURBULENCE, SMALL_3D, ranks=count) for count in (1, ranks))
     assert Snapshot(many).difference(Snapshot(one)) < 1e-8
-    assert Snapshot(many).table("wall")["heat_load"] == pytest.approx(Snapshot(one).table("wall")["heat_load"], rel=1e-6)
+    assert Snapshot(many).table("wall")["heat_load"] == pytest.approx(
+        Snapshot(one).table("wall")["heat_load"], rel=1e-6
+    )
     assert_balanced(many)
 
 
@@ -112,9 +131,19 @@ def test_a_mirrored_equilibrium_gives_the_mirrored_plasma(flumen):
     wall[1::2] *= -1
     body = [*header, *profiles, *grid.reshape(rows, columns)[::-1].ravel(), *q, 0, len(wall) // 2, *wall]
     mirrored = flumen.folder / flumen.write("mirrored", "\n".join([lines[0], *map(str, body)]))
-    settings = {"model.drifts": True, "time.steps": 20, "solvers.tolerance": 1e-13, "puff": {"at": [0.6, 0.3], "rate": 0}}
+    settings = {
+        "model.drifts": True,
+        "time.steps": 20,
+        "solvers.tolerance": 1e-13,
+        "puff": {"at": [0.6, 0.3], "rate": 0},
+    }
     upright = Snapshot(flumen.run(MEAN_FIELD, settings))
-    turned = Snapshot(flumen.run(MEAN_FIELD, settings | {"equilibrium": {"file": str(mirrored), "reverse_field": True, "reverse_current": True}}))
+    turned = Snapshot(
+        flumen.run(
+            MEAN_FIELD,
+            settings | {"equilibrium": {"file": str(mirrored), "reverse_field": True, "reverse_current": True}},
+        )
+    )
     order = np.argmin(np.hypot(upright.x - turned.x.T, upright.y + turned.y.T), axis=1)
     del upright.fields["current"]  # it is stored half a cell ahead, which is now behind
     assert turned.difference(upright, order) < 1e-8
@@ -127,3 +156,29 @@ def test_turbulence_starts_from_a_coarser_run_in_2d(flumen):
         assert child.series[name][0] == pytest.approx(parent.series[name][-1], rel=0.03)
     assert np.std(Snapshot(child)["density"], axis=1).max() > 0
     assert_balanced(child)
+
+
+@pytest.mark.parametrize("method", ["gamg", "boomeramg"])
+def test_petsc_gives_the_native_result_or_is_refused(flumen, method):
+    """PETSc is optional, so a build without it must say so."""
+    settings = SMALL_3D | {"time.steps": 5, "solvers.iterations": 5000}
+    probe = flumen.start("check", TURBULENCE, "--set", f"solvers.method={method}")
+    if "needs a build with PETSc" in probe.communicate()[1]:
+        assert probe.returncode == 2
+        return
+    native, other = (
+        flumen.run(TURBULENCE, settings | {"solvers.method": name}, ranks=2) for name in ("native", method)
+    )
+    assert Snapshot(other).difference(Snapshot(native)) < 1e-8
+    assert_balanced(other)
+
+
+def test_the_benchmark_reports_what_it_ran(flumen):
+    small = {
+        "mesh.cells": [8, 32, 4],
+        "bench": {"on_cpu": [], "spin_up": ["time.steps=3"], "warm_up": 2, "steps": 2, "baselines": []},
+    }
+    [result] = json.loads(flumen("bench", "edge", "--json", *overrides(small)))
+    assert 800 < result["cells"] <= 1024
+    assert 0 < result["potential_ms"] < result["milliseconds_per_step"]
+    assert not list(flumen.folder.iterdir())

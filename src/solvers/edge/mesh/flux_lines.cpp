@@ -119,14 +119,16 @@ private:
         const double spread = std::hypot((flux.rr - flux.zz) / 2, flux.rz);
         const double mean = (flux.rr + flux.zz) / 2;
         const Point rising{std::cos(angle), std::sin(angle)};
-        const Point axes[2] = {(1 / std::sqrt(spread + mean)) * rising, (1 / std::sqrt(spread - mean)) * turned(rising)};
+        const Point axes[2] = {(1 / std::sqrt(spread + mean)) * rising,
+                               (1 / std::sqrt(spread - mean)) * turned(rising)};
 
         Line halves[2][2];  // rising or falling, then by sign
         int cuts[2][2];
         for (int axis = 0; axis < 2; ++axis)
             for (int n = 0; n < 2; ++n) {
                 halves[axis][n].resize(levels_.size());
-                cuts[axis][n] = add_cut(x_point.at, (1 - 2 * n) * unit(axes[axis]), index, 1 - 2 * axis, halves[axis][n]);
+                cuts[axis][n] =
+                    add_cut(x_point.at, (1 - 2 * n) * unit(axes[axis]), index, 1 - 2 * axis, halves[axis][n]);
             }
         const LineNode node{x_point.at, nodes_++};
         for (int up = 0; up < 2; ++up)
@@ -135,7 +137,13 @@ private:
                 std::copy_n(halves[1][down].begin(), index, line.begin());
                 line[index] = node;
                 const Point branch = unit((1 - 2 * up) * axes[0] + (1 - 2 * down) * axes[1]);
-                gates_.push_back({line, x_point.at, branch, x_point.level, index, up == down ? 1 : -1, {cuts[0][up], cuts[1][down]}});
+                gates_.push_back({line,
+                                  x_point.at,
+                                  branch,
+                                  x_point.level,
+                                  index,
+                                  up == down ? 1 : -1,
+                                  {cuts[0][up], cuts[1][down]}});
             }
     }
 
@@ -210,11 +218,13 @@ private:
             if (!equilibrium_.wall().contains(point)) {
                 int nearest = -1;
                 for (int n = 0; n < std::ssize(levels_); ++n)
-                    if (alive[n] && (nearest < 0 || std::abs(n - start.index) < std::abs(nearest - start.index))) nearest = n;
+                    if (alive[n] && (nearest < 0 || std::abs(n - start.index) < std::abs(nearest - start.index)))
+                        nearest = n;
                 std::tie(point, level) = std::pair(line[nearest].at, levels_[nearest]);
             }
             const bool is_first = survey.strides.empty();
-            const Point direction = is_first ? start.direction : start.sense * turned(unit(equilibrium_.level(point).gradient));
+            const Point direction =
+                is_first ? start.direction : start.sense * turned(unit(equilibrium_.level(point).gradient));
             Point next = equilibrium_.project(point + step_ * direction, level);
             Gate* end = gate_between(point, next, start, survey.strides.size() < 3);
             if (end != nullptr) {
@@ -223,7 +233,8 @@ private:
                 next = point;
             }
             Line next_line = end != nullptr ? end->line : line_through(next, level);
-            survey.width += survey.strides.emplace_back(point, next, level, width_between(line, next_line, alive)).width;
+            survey.width +=
+                survey.strides.emplace_back(point, next, level, width_between(line, next_line, alive)).width;
             alive = in_plasma(next_line, alive);
             line = std::move(next_line);
             point = next;
@@ -239,16 +250,19 @@ private:
             const double wanted = survey.width * n / cells;
             while (stride + 1 != survey.strides.end() && covered + stride->width < wanted) covered += (stride++)->width;
             const Point seed = stride->from + (wanted - covered) / stride->width * (stride->to - stride->from);
-            column.push_back(n == cells && survey.end != nullptr ? survey.end->line
-                                                                 : line_through(equilibrium_.project(seed, stride->level), stride->level));
+            column.push_back(n == cells && survey.end != nullptr
+                                 ? survey.end->line
+                                 : line_through(equilibrium_.project(seed, stride->level), stride->level));
         }
         if (survey.start->sense < 0) std::ranges::reverse(column);
         return column;
     }
 
     [[noreturn]] void refuse(Point at, const std::string& cause) const {
-        throw InputError("{}: cannot be meshed: {} near R = {:.4f} m, Z = {:.4f} m. Try a narrower range from mesh.core to mesh.outer.",
-                         equilibrium_.name(), cause, at.r, at.z);
+        throw InputError(
+            "{}: cannot be meshed: {} near R = {:.4f} m, Z = {:.4f} m. Try a narrower range from mesh.core to "
+            "mesh.outer.",
+            equilibrium_.name(), cause, at.r, at.z);
     }
 
     const Equilibrium& equilibrium_;
@@ -282,7 +296,8 @@ Levels::Levels(const Equilibrium& equilibrium, double lowest, double highest, do
         const int index = static_cast<int>(values.size());
         if (breaks[n] == 1) of_boundary = index;
         for (std::size_t x = 0; x < of_x_points.size() && n > 0; ++x)
-            if (const double level = equilibrium.x_points()[x].level; level == breaks[n] || (of_x_points[x] < 0 && is_close(level, breaks[n])))
+            if (const double level = equilibrium.x_points()[x].level;
+                level == breaks[n] || (of_x_points[x] < 0 && is_close(level, breaks[n])))
                 of_x_points[x] = index;
         values.push_back(breaks[n]);
         for (int step = 1; step < shares[n]; ++step)

@@ -20,7 +20,9 @@ linalg::PlaneLayout lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
         for (const Corner& corner : mesh.cells[n].corners) nodes.insert(corner.node);
     std::set<int> ghosts;
     for (int n = 0; n < mesh.size(); ++n) {
-        if (std::ranges::none_of(mesh.cells[n].corners, [&](const Corner& corner) { return nodes.contains(corner.node); })) continue;
+        if (std::ranges::none_of(mesh.cells[n].corners,
+                                 [&](const Corner& corner) { return nodes.contains(corner.node); }))
+            continue;
         ghosts.insert(n);
         ghosts.insert(mesh.cells[n].neighbours.begin(), mesh.cells[n].neighbours.end());
     }
@@ -28,7 +30,7 @@ linalg::PlaneLayout lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
     return {ranks, mesh.planes, starts, {ghosts.begin(), ghosts.end()}};
 }
 
-double mean_of(const Cell& cell, double Corner::* value) {
+double mean_of(const Cell& cell, double Corner::*value) {
     return (cell.corners[0].*value + cell.corners[1].*value + cell.corners[2].*value + cell.corners[3].*value) / 4;
 }
 
@@ -75,7 +77,9 @@ Link Grid::link_of(const Cell& cell, int row) const {
     if (next < 0) return {row};
     const Cell& other = mesh_.cells[next];
     const double volume = (mesh_.volume(cell) + mesh_.volume(other)) / 2;
-    const auto toroidal_area = [](const Cell& of) { return of.area() * mean_of(of, &Corner::toroidal_field) / mean_of(of, &Corner::field); };
+    const auto toroidal_area = [](const Cell& of) {
+        return of.area() * mean_of(of, &Corner::toroidal_field) / mean_of(of, &Corner::field);
+    };
     const double in_plane = mesh_.field_side < 0 ? 0 : parallel_area(mesh_, cell, mesh_.field_side) / volume;
     const double between_planes = mesh_.planes == 1 ? 0 : (toroidal_area(cell) + toroidal_area(other)) / (2 * volume);
     return {row_of(next, row), (in_plane + between_planes) / 2, (in_plane - between_planes) / 2, volume};
@@ -110,13 +114,16 @@ Face Grid::make_face(int row, int s, const FaceRules& rules) {
     const double sign = side::outward(s);
     const Corner& from = own.end(s, sign > 0 ? 0 : 1);
     const Corner& to = own.end(s, sign > 0 ? 1 : 0);
-    const auto number = [&](const Corner& corner) { return node_numbers_.try_emplace(corner.node, node_numbers_.size()).first->second; };
+    const auto number = [&](const Corner& corner) {
+        return node_numbers_.try_emplace(corner.node, node_numbers_.size()).first->second;
+    };
     Face face;
     face.cells = {row, metrics_[row].neighbours[s]};
     face.nodes = {number(from), number(to)};
     face.parallel_area = sign * parallel_area(mesh_, own, s);
     face.circulation = (circulation_at(mesh_, from) + circulation_at(mesh_, to)) / 2;
-    face.curvature = circulation_at(mesh_, to) - circulation_at(mesh_, from) + cross(mesh_.slab_curvature, to.at - from.at) * mesh_.plane_step;
+    face.curvature = circulation_at(mesh_, to) - circulation_at(mesh_, from) +
+                     cross(mesh_.slab_curvature, to.at - from.at) * mesh_.plane_step;
     for (int n = 0; n < 2; ++n) {
         const int toward = n == 0 ? s : side::opposite(s);
         const Cell& beside = cell(face.cells[n]);
@@ -153,7 +160,8 @@ void Grid::make_faces(const FaceRules& rules) {
 
     double core_area = 0;
     for (const Cell& any : mesh_.cells)
-        for (int s = 0; s < side::count; ++s) core_area += any.neighbours[s] == beyond::core ? side_area(mesh_, any, s) : 0;
+        for (int s = 0; s < side::count; ++s)
+            core_area += any.neighbours[s] == beyond::core ? side_area(mesh_, any, s) : 0;
     std::vector<Boundary> boundaries;
     std::vector<int> edge_cells;
     for (int row = 0; row < own_rows; ++row)
@@ -210,13 +218,16 @@ void Grid::make_nodes() {
     std::vector<Weighted> cells;
     for (std::size_t node = 0; node < rings.size(); ++node) {
         if (is_on_core[node]) rings[node].clear();
-        const auto closeness = [&](const std::vector<Weighted>& ring) { return 1 / cell(ring.front().at.row).level_width; };
+        const auto closeness = [&](const std::vector<Weighted>& ring) {
+            return 1 / cell(ring.front().at.row).level_width;
+        };
         double all_rings = 0;
         for (const auto& [place, ring] : rings[node]) all_rings += closeness(ring);
         for (const auto& [place, ring] : rings[node]) {
             double whole_ring = 0;
             for (const Weighted& member : ring) whole_ring += member.weight;
-            for (const Weighted& member : ring) cells.push_back({member.at, member.weight / whole_ring * closeness(ring) / all_rings});
+            for (const Weighted& member : ring)
+                cells.push_back({member.at, member.weight / whole_ring * closeness(ring) / all_rings});
         }
         starts.push_back(static_cast<int>(cells.size()));
     }
@@ -244,7 +255,8 @@ void Grid::add_diffusion(linalg::PlanePattern& pattern, Along along) const {
             pattern.add_product(row, weights.across[s], steps[s], steps[s]);
         }
         for (const int a : {side::inner, side::outer})
-            for (const int b : {side::behind, side::ahead}) pattern.add_product(row, 2 * weights.mixed(a, b), steps[a], steps[b]);
+            for (const int b : {side::behind, side::ahead})
+                pattern.add_product(row, 2 * weights.mixed(a, b), steps[a], steps[b]);
         if (along != Along::all_directions) continue;
         for (const int shift : {-1, 1}) {
             const auto step = difference({row, 0}, {row, shift});
@@ -256,8 +268,10 @@ void Grid::add_diffusion(linalg::PlanePattern& pattern, Along along) const {
 void Grid::add_parallel_diffusion(linalg::PlanePattern& pattern) const {
     for (int row = 0; row < layout_.rows_with_ghosts(); ++row) {
         const Link& link = metrics_[row].link;
-        const std::vector<Weighted> gradient{{{link.other, 1}, link.rising}, {{row, 0}, -link.rising},
-                                             {{link.other, 0}, link.falling}, {{row, 1}, -link.falling}};
+        const std::vector<Weighted> gradient{{{link.other, 1}, link.rising},
+                                             {{row, 0}, -link.rising},
+                                             {{link.other, 0}, link.falling},
+                                             {{row, 1}, -link.falling}};
         pattern.add_product(layout_.rows_with_ghosts() + row, link.volume, gradient, gradient);
     }
 }

@@ -32,7 +32,9 @@ public:
     const GridView& view() const { return view_; }
     const Cell& cell(int row) const { return mesh_.cells[layout_.global_row(row)]; }
     /// -1 for a cell of another rank.
-    int own_row(int cell) const { return cell >= layout_.first() && cell < layout_.first() + layout_.rows() ? cell - layout_.first() : -1; }
+    int own_row(int cell) const {
+        return cell >= layout_.first() && cell < layout_.first() + layout_.rows() ? cell - layout_.first() : -1;
+    }
     /// The row and the side of each boundary face.
     const std::vector<std::array<int, 2>>& boundary_sides() const { return boundary_sides_; }
     bool has_sheath() const { return has_sheath_; }

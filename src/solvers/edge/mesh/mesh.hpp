@@ -12,7 +12,8 @@ namespace flumen::edge {
 
 using tokamak::Point;
 
-/// A cell's sides. Across the surfaces the flux rises; along them the direction is a quarter turn anticlockwise of that.
+/// A cell's sides. Across the surfaces the flux rises; along them the direction is a quarter turn anticlockwise of
+/// that.
 namespace side {
 enum : int { inner, outer, behind, ahead, count };
 /// The corners at its ends, so that the rising direction lies to the right of the way from the first to the second.

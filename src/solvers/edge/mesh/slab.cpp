@@ -25,7 +25,8 @@ std::array<int, side::count> read_boundaries(const config::Section& slab, CellCo
         const auto& pair = axis == 0 ? pairs.front() : pairs.back();
         if ((pair[0] == "periodic") != (pair[1] == "periodic")) slab.refuse("boundary", "is periodic at one end only");
         for (int end = 0; end < 2; ++end)
-            boundaries[2 * axis + end] = pair[end] == "periodic" && counts[axis] == 1 ? beyond::nothing : kinds.at(pair[end]);
+            boundaries[2 * axis + end] =
+                pair[end] == "periodic" && counts[axis] == 1 ? beyond::nothing : kinds.at(pair[end]);
     }
     return boundaries;
 }
@@ -36,14 +37,51 @@ std::vector<config::Key> slab_keys() {
     using config::Shape;
     using config::Type;
     return {
-        {.path = "slab.lower", .help = "The box's lower corner.", .fallback = "[0, 0, 0]", .unit = "m", .shape = Shape::list, .fixed = true},
-        {.path = "slab.upper", .help = "Its upper corner. A case has either this or equilibrium.file.", .unit = "m", .shape = Shape::list, .fixed = true},
-        {.path = "slab.field", .help = "The magnetic field. Its x or its y part is zero.", .fallback = "[0, 0, 1]", .unit = "T", .shape = Shape::list, .fixed = true},
-        {.path = "slab.boundary", .type = Type::choice, .help = "For x and y, one kind or a pair. z is periodic.", .fallback = "\"periodic\"", .shape = Shape::list_of_pairs, .choices = {"periodic", "wall", "core", "closed"}, .fixed = true},
-        {.path = "slab.map", .type = Type::field, .help = "Moves each node to this x and y, to grade or skew the mesh.", .unit = "m", .shape = Shape::list, .variables = {"x", "y"}, .fixed = true},
-        {.path = "slab.mask", .type = Type::field, .help = "Cells where this is not zero are wall.", .variables = {"x", "y"}, .fixed = true},
-        {.path = "slab.curvature_radius", .help = "Adds the magnetic drifts of a field that curves, and falls along x, with this radius.", .unit = "m", .range = config::positive},
-        {.path = "slab.sheath_length", .help = "Each cell's current closes through two sheaths this far apart, for 2D turbulence. It takes no particles or heat.", .unit = "m", .range = config::positive},
+        {.path = "slab.lower",
+         .help = "The box's lower corner.",
+         .fallback = "[0, 0, 0]",
+         .unit = "m",
+         .shape = Shape::list,
+         .fixed = true},
+        {.path = "slab.upper",
+         .help = "Its upper corner. A case has either this or equilibrium.file.",
+         .unit = "m",
+         .shape = Shape::list,
+         .fixed = true},
+        {.path = "slab.field",
+         .help = "The magnetic field. Its x or its y part is zero.",
+         .fallback = "[0, 0, 1]",
+         .unit = "T",
+         .shape = Shape::list,
+         .fixed = true},
+        {.path = "slab.boundary",
+         .type = Type::choice,
+         .help = "For x and y, one kind or a pair. z is periodic.",
+         .fallback = "\"periodic\"",
+         .shape = Shape::list_of_pairs,
+         .choices = {"periodic", "wall", "core", "closed"},
+         .fixed = true},
+        {.path = "slab.map",
+         .type = Type::field,
+         .help = "Moves each node to this x and y, to grade or skew the mesh.",
+         .unit = "m",
+         .shape = Shape::list,
+         .variables = {"x", "y"},
+         .fixed = true},
+        {.path = "slab.mask",
+         .type = Type::field,
+         .help = "Cells where this is not zero are wall.",
+         .variables = {"x", "y"},
+         .fixed = true},
+        {.path = "slab.curvature_radius",
+         .help = "Adds the magnetic drifts of a field that curves, and falls along x, with this radius.",
+         .unit = "m",
+         .range = config::positive},
+        {.path = "slab.sheath_length",
+         .help = "Each cell's current closes through two sheaths this far apart, for 2D turbulence. It takes no "
+                 "particles or heat.",
+         .unit = "m",
+         .range = config::positive},
     };
 }
 
@@ -66,11 +104,13 @@ Mesh make_slab(const config::Section& slab, CellCounts counts) {
     mesh.plane_step = (upper[2] - lower[2]) / counts[2];
     mesh.field_side = b[0] != 0 ? side::outer : side::ahead;
     if ((b[0] == 0 && b[1] == 0) || boundaries[mesh.field_side] == beyond::nothing) mesh.field_side = -1;
-    if (slab.has("curvature_radius")) mesh.slab_curvature = {0, -2 * b[2] / (field * field * slab.number("curvature_radius"))};
+    if (slab.has("curvature_radius"))
+        mesh.slab_curvature = {0, -2 * b[2] / (field * field * slab.number("curvature_radius"))};
     if (slab.has("sheath_length")) mesh.sheath_length = slab.number("sheath_length");
 
     const auto corner = [&](int i, int j) {
-        const double at[2] = {lower[0] + (upper[0] - lower[0]) * i / counts[0], lower[1] + (upper[1] - lower[1]) * j / counts[1]};
+        const double at[2] = {lower[0] + (upper[0] - lower[0]) * i / counts[0],
+                              lower[1] + (upper[1] - lower[1]) * j / counts[1]};
         const Point point = map.empty() ? Point{at[0], at[1]} : Point{map[0](at), map[1](at)};
         const auto wrap = [&](int index, int axis) {
             return boundaries[2 * axis] >= 0 || boundaries[2 * axis] == beyond::nothing ? index % counts[axis] : index;
@@ -80,11 +120,16 @@ Mesh make_slab(const config::Section& slab, CellCounts counts) {
     std::vector<bool> kept;
     for (int i = 0; i < counts[0]; ++i)
         for (int j = 0; j < counts[1]; ++j) {
-            Cell cell{.corners = {corner(i, j), corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)}, .place = {i, j}, .centre = {},
-                      .poloidal_field = {b[0] / field, b[1] / field}, .level = (i + 0.5) / counts[0], .level_width = 1.0 / counts[0]};
+            Cell cell{.corners = {corner(i, j), corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)},
+                      .place = {i, j},
+                      .centre = {},
+                      .poloidal_field = {b[0] / field, b[1] / field},
+                      .level = (i + 0.5) / counts[0],
+                      .level_width = 1.0 / counts[0]};
             cell.centre = cell.mean();
             if (!(cell.area() > 0))
-                slab.refuse("map", fmt::format("folds the cell at x = {:.4g}, y = {:.4g}", cell.centre.r, cell.centre.z));
+                slab.refuse("map",
+                            fmt::format("folds the cell at x = {:.4g}, y = {:.4g}", cell.centre.r, cell.centre.z));
             for (int s = 0; s < side::count; ++s) {
                 const int axis = s / 2;
                 linalg::Place other = cell.place;

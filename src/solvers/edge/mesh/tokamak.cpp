@@ -13,7 +13,8 @@ namespace {
 using tokamak::Equilibrium;
 
 Equilibrium read_equilibrium(const config::Section& keys) {
-    tokamak::EquilibriumOptions options{.reverse_field = keys.flag("reverse_field"), .reverse_current = keys.flag("reverse_current")};
+    tokamak::EquilibriumOptions options{.reverse_field = keys.flag("reverse_field"),
+                                        .reverse_current = keys.flag("reverse_current")};
     if (keys.has("wall")) {
         const auto wall = keys.file("wall");
         options.wall = tokamak::Polygon::read(wall.content, wall.name);
@@ -21,9 +22,12 @@ Equilibrium read_equilibrium(const config::Section& keys) {
     const auto file = keys.file("file");
     Equilibrium equilibrium(tokamak::Geqdsk::read(file.content, file.name), file.name, options);
     if (equilibrium.is_limited() && equilibrium.stated_boundary_level() > 1.02)
-        keys.refuse(keys.has("wall") ? "wall" : "file",
-                    fmt::format("has a wall that cuts the core: at R = {:.4f} m, Z = {:.4f} m it reaches the normalised flux {:.3f}",
-                                equilibrium.boundary_point().r, equilibrium.boundary_point().z, 1 / equilibrium.stated_boundary_level()));
+        keys.refuse(
+            keys.has("wall") ? "wall" : "file",
+            fmt::format(
+                "has a wall that cuts the core: at R = {:.4f} m, Z = {:.4f} m it reaches the normalised flux {:.3f}",
+                equilibrium.boundary_point().r, equilibrium.boundary_point().z,
+                1 / equilibrium.stated_boundary_level()));
     return equilibrium;
 }
 
@@ -45,7 +49,8 @@ void add_cells(const Equilibrium& equilibrium, const Levels& levels, const std::
                 if (std::ranges::any_of(nodes, [](const LineNode& node) { return node.number < 0; })) continue;
                 Cell cell;
                 for (int n = 0; n < 4; ++n)
-                    cell.corners[n] = {nodes[n].at, nodes[n].number, equilibrium.psi_at(levels.values[n == 1 || n == 2 ? j + 1 : j])};
+                    cell.corners[n] = {nodes[n].at, nodes[n].number,
+                                       equilibrium.psi_at(levels.values[n == 1 || n == 2 ? j + 1 : j])};
                 cell.place = {j, line};
                 cell.level = (levels.values[j] + levels.values[j + 1]) / 2;
                 cell.level_width = levels.values[j + 1] - levels.values[j];
@@ -59,7 +64,9 @@ void add_cells(const Equilibrium& equilibrium, const Levels& levels, const std::
 
 void join_cells(Mesh& mesh) {
     std::map<std::array<int, 2>, int> owners;
-    const auto edge = [](const Cell& cell, int side) { return std::array{cell.end(side, 0).node, cell.end(side, 1).node}; };
+    const auto edge = [](const Cell& cell, int side) {
+        return std::array{cell.end(side, 0).node, cell.end(side, 1).node};
+    };
     for (int n = 0; n < mesh.size(); ++n)
         for (const int s : {side::inner, side::behind}) owners[edge(mesh.cells[n], s)] = n;
     for (int n = 0; n < mesh.size(); ++n)
@@ -116,23 +123,54 @@ std::vector<config::Key> tokamak_keys() {
     using config::Type;
     return {
         {.path = "equilibrium.file", .type = Type::file, .help = "A G-EQDSK file.", .fixed = true},
-        {.path = "equilibrium.wall", .type = Type::file, .help = "Rows of R and Z, in place of the file's wall.", .unit = "m", .fixed = true},
-        {.path = "equilibrium.reverse_field", .type = Type::flag, .help = "Changes the sign of the toroidal field, and so of the drifts.", .fallback = "false", .fixed = true},
-        {.path = "equilibrium.reverse_current", .type = Type::flag, .help = "Changes the sign of the poloidal field.", .fallback = "false", .fixed = true},
-        {.path = "mesh.core", .help = "The normalised flux of the innermost surface, in private flux regions too.", .fallback = "0.9", .range = {.least = 0.01, .most = 0.999}, .fixed = true},
-        {.path = "mesh.outer", .help = "That of the outermost. Default: the wall's on the outer midplane, kept between 1.05 and 1.3.", .range = config::positive, .fixed = true},
-        {.path = "mesh.packing", .help = "The width in normalised flux of the finest cells, around the separatrix. A large one gives even steps.", .fallback = "0.05", .range = config::positive, .fixed = true},
-        {.path = "mesh.wedges", .type = Type::integer, .help = "The planes span the torus divided by this. Powers, rates and integrals are those of the whole torus.", .fallback = "1", .range = {1, 1000}, .fixed = true},
+        {.path = "equilibrium.wall",
+         .type = Type::file,
+         .help = "Rows of R and Z, in place of the file's wall.",
+         .unit = "m",
+         .fixed = true},
+        {.path = "equilibrium.reverse_field",
+         .type = Type::flag,
+         .help = "Changes the sign of the toroidal field, and so of the drifts.",
+         .fallback = "false",
+         .fixed = true},
+        {.path = "equilibrium.reverse_current",
+         .type = Type::flag,
+         .help = "Changes the sign of the poloidal field.",
+         .fallback = "false",
+         .fixed = true},
+        {.path = "mesh.core",
+         .help = "The normalised flux of the innermost surface, in private flux regions too.",
+         .fallback = "0.9",
+         .range = {.least = 0.01, .most = 0.999},
+         .fixed = true},
+        {.path = "mesh.outer",
+         .help = "That of the outermost. Default: the wall's on the outer midplane, kept between 1.05 and 1.3.",
+         .range = config::positive,
+         .fixed = true},
+        {.path = "mesh.packing",
+         .help =
+             "The width in normalised flux of the finest cells, around the separatrix. A large one gives even steps.",
+         .fallback = "0.05",
+         .range = config::positive,
+         .fixed = true},
+        {.path = "mesh.wedges",
+         .type = Type::integer,
+         .help = "The planes span the torus divided by this. Powers, rates and integrals are those of the whole torus.",
+         .fallback = "1",
+         .range = {1, 1000},
+         .fixed = true},
     };
 }
 
 Mesh make_tokamak_mesh(config::Case& settings, CellCounts counts) {
     const Equilibrium equilibrium = read_equilibrium(settings.table("equilibrium"));
     const auto keys = settings.table("mesh");
-    if (counts[0] < 4 || counts[1] < 16) keys.refuse("cells", "needs at least 4 cells across the surfaces, and 16 along them");
+    if (counts[0] < 4 || counts[1] < 16)
+        keys.refuse("cells", "needs at least 4 cells across the surfaces, and 16 along them");
     const Point at_wall = along_midplane(equilibrium, [&](Point point) { return !equilibrium.wall().contains(point); });
     const double core = keys.number("core");
-    const double outer = keys.has("outer") ? keys.number("outer") : std::clamp(equilibrium.level(at_wall).value, 1.05, 1.3);
+    const double outer =
+        keys.has("outer") ? keys.number("outer") : std::clamp(equilibrium.level(at_wall).value, 1.05, 1.3);
     if (outer <= core) keys.refuse("outer", "must lie above mesh.core");
     if (outer == 1) keys.refuse("outer", "must not be the last closed surface itself");
 
@@ -150,13 +188,17 @@ Mesh make_tokamak_mesh(config::Case& settings, CellCounts counts) {
     bool has_core = false;
     for (Cell& cell : mesh.cells) {
         if (!(cell.area() > 0))
-            keys.refuse("cells", fmt::format("gives a folded cell at R = {:.4f} m, Z = {:.4f} m; take more cells along the surfaces", cell.centre.r, cell.centre.z));
+            keys.refuse(
+                "cells",
+                fmt::format("gives a folded cell at R = {:.4f} m, Z = {:.4f} m; take more cells along the surfaces",
+                            cell.centre.r, cell.centre.z));
         if (cell.is_closed && cell.place[0] == 0) {
             cell.neighbours[side::inner] = beyond::core;
             has_core = true;
         }
     }
-    if (!has_core) keys.refuse("core", "gives a surface that does not close inside the wall; take a lower one, or more cells");
+    if (!has_core)
+        keys.refuse("core", "gives a surface that does not close inside the wall; take a lower one, or more cells");
     set_fields(equilibrium, levels, mesh);
     find_midplane(equilibrium, mesh);
     return mesh;

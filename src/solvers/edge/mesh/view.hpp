@@ -26,12 +26,12 @@ struct Face {
     };
 
     Vec<int, 2> cells{};
-    Vec<int, 2> far{};            // the next cells on, or the same where there is none
-    Vec<double, 2> extends{};     // 1 where a sheath takes that cell's place, so that the slope goes on
+    Vec<int, 2> far{};         // the next cells on, or the same where there is none
+    Vec<double, 2> extends{};  // 1 where a sheath takes that cell's place, so that the slope goes on
     Vec<int, 2> nodes{};
-    double parallel_area = 0;     // b . A
-    double circulation = 0;       // of b / B along its toroidal edges: the ExB flux is -circulation (phi[1] - phi[0])
-    double curvature = 0;         // curl(b / B) . A
+    double parallel_area = 0;  // b . A
+    double circulation = 0;    // of b / B along its toroidal edges: the ExB flux is -circulation (phi[1] - phi[0])
+    double curvature = 0;      // curl(b / B) . A
     Vec<Gradient, 2> gradient{};
     Transport transport{};
 };
@@ -77,7 +77,8 @@ struct GridView {
     int planes = 1;
     int cells = 0;
     int cells_with_ghosts = 0;
-    int inner_faces = 0;  // then come the boundary's, one that nothing crosses, and one after each cell towards the next plane
+    int inner_faces =
+        0;  // then come the boundary's, one that nothing crosses, and one after each cell towards the next plane
     int boundary_faces = 0;
     int nodes = 0;
     int edge_cells = 0;
@@ -95,7 +96,9 @@ struct GridView {
     FLUMEN_INLINE int after(int k) const { return k + 1 == planes ? 0 : k + 1; }
     FLUMEN_INLINE int before(int k) const { return (k == 0 ? planes : k) - 1; }
     FLUMEN_INLINE int toroidal_face(int cell) const { return inner_faces + boundary_faces + 1 + cell; }
-    FLUMEN_INLINE bool is_boundary(int face) const { return face >= inner_faces && face < inner_faces + boundary_faces; }
+    FLUMEN_INLINE bool is_boundary(int face) const {
+        return face >= inner_faces && face < inner_faces + boundary_faces;
+    }
 
     // In these, `x(i)` is a quantity at the place `i` of a field.
 

@@ -16,8 +16,9 @@ struct WallPatch {
     Point at;
     double arc = 0;  // of its middle, along the contour
     double length = 0;
-    double area = 0;          // in one plane
-    double exposed_area = 0;  // its share of the wall as atoms see it: the patches of all faces overlap, but these do not
+    double area = 0;  // in one plane
+    double exposed_area =
+        0;  // its share of the wall as atoms see it: the patches of all faces overlap, but these do not
 };
 
 }  // namespace flumen::edge

@@ -15,7 +15,8 @@ double explained(const std::vector<EichSample>& samples, EichFit fit) {
     double squares = 0;
     double products = 0;
     for (const auto& [distance, flux] : samples) {
-        const double shape = std::exp(ratio * ratio - distance / fit.width + std::log(std::erfc(ratio - distance / fit.spreading)));
+        const double shape =
+            std::exp(ratio * ratio - distance / fit.width + std::log(std::erfc(ratio - distance / fit.spreading)));
         shapes += shape;
         fluxes += flux;
         squares += shape * shape;
@@ -41,7 +42,8 @@ std::optional<EichFit> fit_eich(const std::vector<EichSample>& samples) {
         for (int i = -8; i <= 8; ++i)
             for (int j = -8; j <= 8; ++j) {
                 const EichFit fit{centre.width * std::exp(i * step), centre.spreading * std::exp(j * step)};
-                if (const double part = explained(samples, fit); part > most) std::tie(most, best) = std::pair(part, fit);
+                if (const double part = explained(samples, fit); part > most)
+                    std::tie(most, best) = std::pair(part, fit);
             }
     }
     return most > 0 ? std::optional(best) : std::nullopt;

@@ -27,13 +27,17 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
             own.push_back(fields_[n].factor * means[n][grid.own_row(point.cell)]);
     midplane_ = on_all_ranks(grid.ranks(), own);
 
-    const auto flux = [&](int which) { return plane_means(stage.flux[which], view.inner_faces, view.boundary_faces, view.planes); };
-    const std::array fluxes{flux(flux::particles), flux(flux::ion_energy), flux(flux::electron_energy), flux(flux::current)};
+    const auto flux = [&](int which) {
+        return plane_means(stage.flux[which], view.inner_faces, view.boundary_faces, view.planes);
+    };
+    const std::array fluxes{flux(flux::particles), flux(flux::ion_energy), flux(flux::electron_energy),
+                            flux(flux::current)};
     own.clear();
     for (int n = 0; const auto [row, s] : grid.boundary_sides()) {
         if (grid.cell(row).neighbours[s] == beyond::wall)
-            own.insert(own.end(), {static_cast<double>(grid.layout().global_row(row)), static_cast<double>(s), fluxes[0][n], fluxes[1][n] + fluxes[2][n],
-                                   fluxes[3][n], means[0][row], means[1][row], means[2][row], means[3][row]});
+            own.insert(own.end(), {static_cast<double>(grid.layout().global_row(row)), static_cast<double>(s),
+                                   fluxes[0][n], fluxes[1][n] + fluxes[2][n], fluxes[3][n], means[0][row],
+                                   means[1][row], means[2][row], means[3][row]});
         ++n;
     }
     const auto all = on_all_ranks(grid.ranks(), own);
@@ -42,9 +46,18 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
         const int cell = static_cast<int>(of[0]);
         const int s = static_cast<int>(of[1]);
         const WallPatch patch(mesh_, mesh_.cells[cell], s);
-        wall_.push_back({cell, s, patch.at, patch.arc, patch.length, copies * patch.area, copies * std::abs(parallel_area(mesh_, mesh_.cells[cell], s)),
-                         copies * of[2], copies * elementary_charge * of[3], copies * elementary_charge * (of[3] + atomic::hydrogen_potential * of[2]),
-                         copies * of[4], {of[5], of[6], of[7], of[8]}});
+        wall_.push_back({cell,
+                         s,
+                         patch.at,
+                         patch.arc,
+                         patch.length,
+                         copies * patch.area,
+                         copies * std::abs(parallel_area(mesh_, mesh_.cells[cell], s)),
+                         copies * of[2],
+                         copies * elementary_charge * of[3],
+                         copies * elementary_charge * (of[3] + atomic::hydrogen_potential * of[2]),
+                         copies * of[4],
+                         {of[5], of[6], of[7], of[8]}});
     }
     std::ranges::stable_sort(wall_, {}, &WallFace::arc);
     add_up_loads();
@@ -67,11 +80,16 @@ void Profiles::add_up_loads() {
 }
 
 std::string Profiles::wall_table() const {
-    std::string text = "arc,R,Z,psi,area,ions,power,current,ion_flux,heat_load,parallel_heat_flux,density,velocity,ion_temperature,electron_temperature\n";
+    std::string text =
+        "arc,R,Z,psi,area,ions,power,current,ion_flux,heat_load,parallel_heat_flux,density,velocity,ion_temperature,"
+        "electron_temperature\n";
     for (const WallFace& face : wall_)
-        text += fmt::format("{}\n", fmt::join(std::array{face.arc, face.at.r, face.at.z, mesh_.cells[face.cell].level, face.area, face.ions, face.power, face.current,
-                                               face.ion_flux, face.load, face.parallel_area > 0 ? face.plasma_power / face.parallel_area : 0,
-                                               face.gas.n, face.gas.u, face.gas.ti, face.gas.te}, ","));
+        text += fmt::format(
+            "{}\n", fmt::join(std::array{face.arc, face.at.r, face.at.z, mesh_.cells[face.cell].level, face.area,
+                                         face.ions, face.power, face.current, face.ion_flux, face.load,
+                                         face.parallel_area > 0 ? face.plasma_power / face.parallel_area : 0,
+                                         face.gas.n, face.gas.u, face.gas.ti, face.gas.te},
+                              ","));
     return text;
 }
 
@@ -87,14 +105,17 @@ std::string Profiles::midplane_table() const {
 
 double Profiles::midplane_distance(double level) const {
     const auto level_of = [&](const Mesh::MidplanePoint& point) { return mesh_.cells[point.cell].level; };
-    const auto above = std::ranges::lower_bound(mesh_.midplane.begin() + 1, mesh_.midplane.end() - 1, level, {}, level_of);
-    return std::lerp(above[-1].distance, above->distance, (level - level_of(above[-1])) / (level_of(*above) - level_of(above[-1])));
+    const auto above =
+        std::ranges::lower_bound(mesh_.midplane.begin() + 1, mesh_.midplane.end() - 1, level, {}, level_of);
+    return std::lerp(above[-1].distance, above->distance,
+                     (level - level_of(above[-1])) / (level_of(*above) - level_of(above[-1])));
 }
 
 /// The sheaths around one end of the first open surface through the outer midplane: the end that gets more power or, if
 /// they lie on different sides of the machine, the outer one.
 std::vector<Profiles::WallFace> Profiles::outer_target() const {
-    const auto first_open = std::ranges::find_if(mesh_.midplane, [&](auto point) { return !mesh_.cells[point.cell].is_closed; });
+    const auto first_open =
+        std::ranges::find_if(mesh_.midplane, [&](auto point) { return !mesh_.cells[point.cell].is_closed; });
     if (first_open == mesh_.midplane.end()) return {};
     const auto end_of = [&](int s) {
         int cell = first_open->cell;
@@ -106,8 +127,11 @@ std::vector<Profiles::WallFace> Profiles::outer_target() const {
     const WallFace& strike = ends[are_alike ? ends[1].power > ends[0].power : ends[1].at.r > ends[0].at.r];
 
     std::vector<WallFace> sheaths;
-    std::ranges::copy_if(wall_, std::back_inserter(sheaths), [&](const WallFace& face) { return face.side == strike.side; });
-    const auto ring = [&](std::ptrdiff_t n) { return mesh_.cells[sheaths[(n + sheaths.size()) % sheaths.size()].cell].place[0]; };
+    std::ranges::copy_if(wall_, std::back_inserter(sheaths),
+                         [&](const WallFace& face) { return face.side == strike.side; });
+    const auto ring = [&](std::ptrdiff_t n) {
+        return mesh_.cells[sheaths[(n + sheaths.size()) % sheaths.size()].cell].place[0];
+    };
     const auto middle = std::ranges::find(sheaths, strike.cell, &WallFace::cell) - sheaths.begin();
     std::vector<WallFace> target{strike};
     for (const int way : {-1, 1})
@@ -125,7 +149,8 @@ std::map<std::string, double> Profiles::results() const {
         for (const std::size_t field : {0, 2, 3})
             if (inside < 0 && outside >= 0)
                 results["separatrix_" + fields_[field].info.name] =
-                    std::lerp(midplane_[(n - 1) * fields_.size() + field], midplane_[n * fields_.size() + field], inside / (inside - outside));
+                    std::lerp(midplane_[(n - 1) * fields_.size() + field], midplane_[n * fields_.size() + field],
+                              inside / (inside - outside));
     }
     std::vector<EichSample> samples;
     for (const WallFace& face : outer_target())

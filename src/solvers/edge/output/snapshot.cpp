@@ -14,7 +14,8 @@ io::Box share(const linalg::PlaneLayout& layout, std::size_t width) {
 }
 
 template <class T>
-void write_on_root(io::Hdf5File& file, const comm::Communicator& ranks, const std::string& path, const std::vector<T>& values, std::size_t width = 0) {
+void write_on_root(io::Hdf5File& file, const comm::Communicator& ranks, const std::string& path,
+                   const std::vector<T>& values, std::size_t width = 0) {
     const std::size_t rows = values.size() / std::max<std::size_t>(width, 1);
     const std::size_t own = ranks.is_root() ? rows : 0;
     file.write(path, width == 0 ? io::Box{{rows}, {0}, {own}} : io::Box::rows(rows, 0, own, width), values.data());
@@ -36,14 +37,16 @@ void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator
             for (int k = 0; k < layers; ++k) {
                 const double third = is_flat ? 0 : mesh.third_coordinate(k - 0.5);
                 const bool turns = mesh.is_torus && !is_flat;
-                points.insert(points.end(), {turns ? r * std::cos(third) : r, turns ? r * std::sin(third) : z, turns ? z : third});
+                points.insert(points.end(),
+                              {turns ? r * std::cos(third) : r, turns ? r * std::sin(third) : z, turns ? z : third});
             }
         }
     const int corners = is_flat ? 4 : 8;
     std::vector<int> connectivity;
     for (int row = 0; row < layout.rows(); ++row) {
         std::array<int, 4> first{};
-        for (int n = 0; n < 4; ++n) first[n] = layers * numbers.at({grid.cell(row).corners[n].at.r, grid.cell(row).corners[n].at.z});
+        for (int n = 0; n < 4; ++n)
+            first[n] = layers * numbers.at({grid.cell(row).corners[n].at.r, grid.cell(row).corners[n].at.z});
         for (int k = 0; k < mesh.planes; ++k)
             for (int n = 0; n < corners; ++n)  // phi points into the plane, so a torus lists its far side first
                 connectivity.push_back(first[n % 4] + k + (mesh.is_torus && !is_flat ? 1 - n / 4 : n / 4));
@@ -67,9 +70,14 @@ void write_mesh(io::Hdf5File& file, const Mesh& mesh, const comm::Communicator& 
     std::map<std::string, std::vector<double>> columns;
     std::vector<int> neighbours;
     for (const Cell& cell : mesh.cells) {
-        for (const auto& [name, value] : {std::pair{"R", cell.centre.r}, {"Z", cell.centre.z}, {"psi", cell.level}, {"inside", cell.inside()}, {"volume", mesh.volume(cell)}})
+        for (const auto& [name, value] : {std::pair{"R", cell.centre.r},
+                                          {"Z", cell.centre.z},
+                                          {"psi", cell.level},
+                                          {"inside", cell.inside()},
+                                          {"volume", mesh.volume(cell)}})
             columns[name].push_back(value);
-        for (const Corner& corner : cell.corners) columns["corners"].insert(columns["corners"].end(), {corner.at.r, corner.at.z});
+        for (const Corner& corner : cell.corners)
+            columns["corners"].insert(columns["corners"].end(), {corner.at.r, corner.at.z});
         neighbours.insert(neighbours.end(), cell.neighbours.begin(), cell.neighbours.end());
     }
     for (int k = 0; k < mesh.planes; ++k) columns["planes"].push_back(mesh.third_coordinate(k));
@@ -86,7 +94,8 @@ void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
     const io::fs::path folder = info.folder / (info.name.substr(0, step) + "-profiles" + info.name.substr(step));
     io::fs::create_directories(io::partial(folder));
     io::write_file(io::partial(folder) / "wall.csv", profiles.wall_table());
-    if (const auto table = profiles.midplane_table(); !table.empty()) io::write_file(io::partial(folder) / "midplane.csv", table);
+    if (const auto table = profiles.midplane_table(); !table.empty())
+        io::write_file(io::partial(folder) / "midplane.csv", table);
     if (io::fs::exists(folder)) io::remove_whole(folder);
     io::move_into_place(folder);
 }
@@ -104,15 +113,18 @@ run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const s
         for (double& value : copy) value *= field.factor;
     }
     const auto moments = statistics != nullptr ? statistics->results() : std::map<std::string, std::vector<double>>{};
-    return [&grid, info, names, moments, values = std::move(values), profiles = Profiles(grid, stage)](const comm::Communicator& ranks) {
+    return [&grid, info, names, moments, values = std::move(values),
+            profiles = Profiles(grid, stage)](const comm::Communicator& ranks) {
         const Mesh& mesh = grid.mesh();
         const io::fs::path path = info.folder / (info.name + ".vtkhdf");
         io::Hdf5File file(io::partial(path), ranks);
-        for (const char* group : {"/VTKHDF", "/VTKHDF/CellData", "/flumen", "/flumen/statistics"}) file.add_group(group);
+        for (const char* group : {"/VTKHDF", "/VTKHDF/CellData", "/flumen", "/flumen/statistics"})
+            file.add_group(group);
         file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 0});
         file.set_attribute("/VTKHDF", "Type", "UnstructuredGrid");
         file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-        file.write_text(io::description_dataset, info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), 1.0 * mesh.planes}}}));
+        file.write_text(io::description_dataset,
+                        info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), 1.0 * mesh.planes}}}));
         file.write_text("/flumen/case", info.case_text);
         write_shapes(file, grid, ranks);
         write_mesh(file, mesh, ranks);
@@ -120,7 +132,8 @@ run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const s
             file.write("/VTKHDF/CellData/" + names[n].name, share(grid.layout(), mesh.planes), values[n].data());
             file.set_attribute("/VTKHDF/CellData/" + names[n].name, "unit", names[n].unit);
         }
-        for (const auto& [name, moment] : moments) file.write("/flumen/statistics/" + name, share(grid.layout(), 1), moment.data());
+        for (const auto& [name, moment] : moments)
+            file.write("/flumen/statistics/" + name, share(grid.layout(), 1), moment.data());
         file.close();
         ranks.barrier();
         ranks.on_root([&] {

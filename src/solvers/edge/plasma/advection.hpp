@@ -33,9 +33,9 @@ struct Primitives {
 };
 
 /// Three cells in a row, towards a face after the second. `extends` is 1 if the first is missing and the slope goes on.
-FLUMEN_INLINE Primitives reconstruct(const Primitives& far, const Primitives& near, const Primitives& across, double extends,
-                                     double sound_speed) {
-    const auto step = [&](double Primitives::* value, double scale) {
+FLUMEN_INLINE Primitives reconstruct(const Primitives& far, const Primitives& near, const Primitives& across,
+                                     double extends, double sound_speed) {
+    const auto step = [&](double Primitives::*value, double scale) {
         const double ahead = across.*value - near.*value;
         return weno_step(near.*value - far.*value + extends * ahead, ahead, scale);
     };
@@ -59,9 +59,9 @@ struct Opening {
     double curvature;
 };
 
-/// Marquina's flux (Donat and Marquina 1996). Sound travels with the pressure of both species, so the waves are those of
-/// one gas. Each side is split along its own waves; a wave is upwinded if both sides agree on its direction, and gets
-/// local Lax-Friedrichs if not. The species share each wave's enthalpy and work as they share the pressure.
+/// Marquina's flux (Donat and Marquina 1996). Sound travels with the pressure of both species, so the waves are those
+/// of one gas. Each side is split along its own waves; a wave is upwinded if both sides agree on its direction, and
+/// gets local Lax-Friedrichs if not. The species share each wave's enthalpy and work as they share the pressure.
 FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[2], const Opening& opening) {
     constexpr double gamma = 5.0 / 3;
     const double acoustic = physics.holds_velocity() ? 0 : 1;
@@ -96,11 +96,15 @@ FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[
         }
     }
     const auto mean = [&](const auto& value) { return 0.5 * (value(sides[0]) + value(sides[1])); };
-    const auto upwind = [&](double direction, const auto& value) { return direction > 0 ? value(sides[0]) : value(sides[1]); };
+    const auto upwind = [&](double direction, const auto& value) {
+        return direction > 0 ? value(sides[0]) : value(sides[1]);
+    };
     flux.ion_energy += opening.curvature * mean([](const Primitives& gas) { return gas.n * gas.ti * gas.ti; });
     // The electrons' magnetic drift replaces the ions', and is the other way.
-    flux.electron_energy -= opening.curvature * (1.5 * mean([](const Primitives& gas) { return gas.n * gas.te * gas.ti; }) +
-                                                          2.5 * upwind(-opening.curvature, [](const Primitives& gas) { return gas.n * gas.te * gas.te; }));
+    flux.electron_energy -=
+        opening.curvature *
+        (1.5 * mean([](const Primitives& gas) { return gas.n * gas.te * gas.ti; }) +
+         2.5 * upwind(-opening.curvature, [](const Primitives& gas) { return gas.n * gas.te * gas.te; }));
     flux.electron_pressure = opening.parallel * mean([](const Primitives& gas) { return gas.n * gas.te; });
     flux.speed += 3 * std::abs(opening.curvature) * mean([](const Primitives& gas) { return gas.ti + gas.te; });
     return flux;

@@ -30,13 +30,16 @@ FLUMEN_INLINE double in_cell(const Stage& stage, int term, int place) {
         case energy: return ion_energy + electron_energy;
         case source_particles: return work(work::particle_source) + work(work::held_particles);
         case pumped: return work(work::pumping);
-        case particle_storage: return ((gas.n - base(field::density)) + (neutrals - base(field::neutral_density))) / stage.h;
+        case particle_storage:
+            return ((gas.n - base(field::density)) + (neutrals - base(field::neutral_density))) / stage.h;
         case source_power: return work(work::ion_heating) + work(work::electron_heating) + work(work::held_power);
         case drift_work: return work(work::drift_work);
         case radiation: return work(work::radiation);
         case ionisation_power: return atomic::hydrogen_potential * (work(work::ionisation) - work(work::recombination));
         case neutral_power: return work(work::power_to_neutrals);
-        default: return ((ion_energy - base(field::ion_energy)) + (electron_energy - base(field::electron_energy))) / stage.h;
+        default:
+            return ((ion_energy - base(field::ion_energy)) + (electron_energy - base(field::electron_energy))) /
+                   stage.h;
     }
 }
 
@@ -67,30 +70,55 @@ double defect(std::initializer_list<double> gains, double storage, double conten
 }  // namespace
 
 std::vector<std::string> balance_names() {
-    return {"particles", "atoms", "energy", "core_particles", "puff", "source_particles", "wall_particles", "recycled", "pumped",
-            "particle_storage", "particle_defect", "core_power", "source_power", "drift_work", "wall_power", "radiation",
-            "ionisation_power", "neutral_power", "energy_storage", "power_defect"};
+    return {"particles",
+            "atoms",
+            "energy",
+            "core_particles",
+            "puff",
+            "source_particles",
+            "wall_particles",
+            "recycled",
+            "pumped",
+            "particle_storage",
+            "particle_defect",
+            "core_power",
+            "source_power",
+            "drift_work",
+            "wall_power",
+            "radiation",
+            "ionisation_power",
+            "neutral_power",
+            "energy_storage",
+            "power_defect"};
 }
 
-std::vector<double> find_balance(const Stage& stage, double puffed, int copies, comm::ExactSums& sums, const comm::Communicator& ranks) {
+std::vector<double> find_balance(const Stage& stage, double puffed, int copies, comm::ExactSums& sums,
+                                 const comm::Communicator& ranks) {
     const int planes = stage.grid.planes;
     const auto totals = sums.start(term_count);
     for (int term = 0; term < (stage.h > 0 ? term_count : core_particles); ++term) {
-        if (term == core_particles || term == wall_particles || term == recycled || term == core_power || term == wall_power)
-            linalg::sum_over("balance.boundary", stage.grid.boundary_faces * planes, totals, term, [=] FLUMEN_DEVICE(int i) {
-                return at_boundary(stage, term, stage.grid.boundaries[i / planes], stage.grid.inner_faces * planes + i);
-            });
+        if (term == core_particles || term == wall_particles || term == recycled || term == core_power ||
+            term == wall_power)
+            linalg::sum_over("balance.boundary", stage.grid.boundary_faces * planes, totals, term,
+                             [=] FLUMEN_DEVICE(int i) {
+                                 return at_boundary(stage, term, stage.grid.boundaries[i / planes],
+                                                    stage.grid.inner_faces * planes + i);
+                             });
         else if (term != puff && term != particle_defect && term != power_defect)
-            linalg::sum_over("balance.cells", stage.grid.cells * planes, totals, term,
-                             [=] FLUMEN_DEVICE(int i) { return stage.grid.metric[i / planes].volume * in_cell(stage, term, i); });
+            linalg::sum_over("balance.cells", stage.grid.cells * planes, totals, term, [=] FLUMEN_DEVICE(int i) {
+                return stage.grid.metric[i / planes].volume * in_cell(stage, term, i);
+            });
     }
     auto sum = sums.finish(ranks);
-    for (int term = 0; term < term_count; ++term) sum[term] *= copies * (term == energy || term >= core_power ? elementary_charge : 1);
+    for (int term = 0; term < term_count; ++term)
+        sum[term] *= copies * (term == energy || term >= core_power ? elementary_charge : 1);
     if (stage.h == 0) return sum;
     sum[puff] = puffed;
-    sum[particle_defect] = defect({sum[core_particles], sum[puff], sum[source_particles], sum[recycled], -sum[wall_particles], -sum[pumped]},
-                                  sum[particle_storage], (sum[particles] + sum[atoms]) / stage.h);
-    sum[power_defect] = defect({sum[core_power], sum[source_power], sum[drift_work], -sum[wall_power], -sum[radiation], -sum[ionisation_power], -sum[neutral_power]},
+    sum[particle_defect] = defect(
+        {sum[core_particles], sum[puff], sum[source_particles], sum[recycled], -sum[wall_particles], -sum[pumped]},
+        sum[particle_storage], (sum[particles] + sum[atoms]) / stage.h);
+    sum[power_defect] = defect({sum[core_power], sum[source_power], sum[drift_work], -sum[wall_power], -sum[radiation],
+                                -sum[ionisation_power], -sum[neutral_power]},
                                sum[energy_storage], sum[energy] / stage.h);
     return sum;
 }

@@ -12,6 +12,7 @@ namespace flumen::edge {
 std::vector<std::string> balance_names();
 
 /// Collective. In SI units, for `copies` of the mesh. Without a step (`stage.h` is 0), only the contents are set.
-std::vector<double> find_balance(const Stage& stage, double puffed, int copies, comm::ExactSums& sums, const comm::Communicator& ranks);
+std::vector<double> find_balance(const Stage& stage, double puffed, int copies, comm::ExactSums& sums,
+                                 const comm::Communicator& ranks);
 
 }  // namespace flumen::edge

@@ -16,8 +16,8 @@ enum : int { density = first_ion, velocity, ion_temperature, count = first_ion +
 enum : int { momentum = velocity, ion_energy = ion_temperature, electron_energy = electron_temperature };
 
 inline std::vector<exec::FieldInfo> names() {
-    return {{"electron_temperature", "eV"}, {"potential", "V"}, {"vorticity", "C/m^3"}, {"current", "A/m^2"},
-            {"neutral_density", "m^-3"}, {"density", "m^-3"}, {"velocity", "m/s"}, {"ion_temperature", "eV"}};
+    return {{"electron_temperature", "eV"}, {"potential", "V"},  {"vorticity", "C/m^3"}, {"current", "A/m^2"},
+            {"neutral_density", "m^-3"},    {"density", "m^-3"}, {"velocity", "m/s"},    {"ion_temperature", "eV"}};
 }
 }  // namespace field
 

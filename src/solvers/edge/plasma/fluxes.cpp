@@ -8,13 +8,15 @@ namespace {
 using linalg::for_each_plane;
 
 /// `places` are four cells in a row, with the face in the middle.
-FLUMEN_INLINE Fluxes advect(const Stage& stage, const int (&places)[4], Vec<double, 2> extends, const Opening& opening) {
+FLUMEN_INLINE Fluxes advect(const Stage& stage, const int (&places)[4], Vec<double, 2> extends,
+                            const Opening& opening) {
     const Primitives a = stage.star.primitives(places[0]);
     const Primitives b = stage.star.primitives(places[1]);
     const Primitives c = stage.star.primitives(places[2]);
     const Primitives d = stage.star.primitives(places[3]);
     const double sound_speed = stage.physics.sound_speed(b.ti + c.ti, b.te + c.te);
-    const Primitives sides[2] = {reconstruct(a, b, c, extends[0], sound_speed), reconstruct(d, c, b, extends[1], sound_speed)};
+    const Primitives sides[2] = {reconstruct(a, b, c, extends[0], sound_speed),
+                                 reconstruct(d, c, b, extends[1], sound_speed)};
     return marquina(stage.physics, sides, opening);
 }
 
@@ -31,10 +33,29 @@ FLUMEN_INLINE void add_transport(const Stage& stage, const Face& face, int k, Fl
     flux.momentum += particles * mean.u + stress;
     flux.ion_energy += stage.physics.ion_energy(particles, mean.u, mean.ti) + stage.physics.mass * mean.u * stress -
                        mean.n * transport.ion_heat * gradient(field::ion_temperature);
-    flux.electron_energy += 1.5 * particles * mean.te - mean.n * transport.electron_heat * gradient(field::electron_temperature);
+    flux.electron_energy +=
+        1.5 * particles * mean.te - mean.n * transport.electron_heat * gradient(field::electron_temperature);
     const double largest = larger(larger(transport.particles, transport.momentum),
                                   larger(transport.vorticity, larger(transport.ion_heat, transport.electron_heat)));
     flux.speed += std::abs(transport.pinch) + 1.5 * largest * (face.gradient[0].across + face.gradient[1].across);
+}
+
+/// A conducting wall shorts the potential's toroidal variation. Otherwise eddies would empty the cells beside it, since
+/// they can take plasma out but bring none in.
+void level_wall_nodes(const Stage& stage) {
+    const GridView grid = stage.grid;
+    const Values nodes = stage.node_potential;
+    const Values means = stage.flux[flux::exb];  // free until the boundary's fluxes are found
+    for_each_plane("fluxes.wall_means", grid.boundary_faces, 2, [=] FLUMEN_DEVICE(int n, int end) {
+        double sum = 0;
+        for (int k = 0; k < grid.planes; ++k) sum += nodes(grid.at(grid.faces[grid.inner_faces + n].nodes[end], k));
+        means(grid.at(grid.inner_faces + n, end)) = sum / grid.planes;
+    });
+    for_each_plane("fluxes.wall_nodes", 2 * grid.boundary_faces, grid.planes, [=] FLUMEN_DEVICE(int n, int k) {
+        const int f = grid.inner_faces + n / 2;
+        if (grid.boundaries[n / 2].kind == beyond::wall)
+            nodes(grid.at(grid.faces[f].nodes[n % 2], k)) = means(grid.at(f, n % 2));
+    });
 }
 
 }  // namespace
@@ -46,9 +67,12 @@ void find_node_potentials(const Stage& stage, Values potential) {
     linalg::sum_each_plane<double>("fluxes.nodes", grid.nodes, grid.planes, [=] FLUMEN_DEVICE(int node) {
         return linalg::series(
             grid.node_starts[node], grid.node_starts[node + 1],
-            [=](int j, int k) { return grid.node_cells[j].weight * (potential(grid.at(grid.node_cells[j].at.row, k)) - at_core); },
+            [=](int j, int k) {
+                return grid.node_cells[j].weight * (potential(grid.at(grid.node_cells[j].at.row, k)) - at_core);
+            },
             [=](int k, double sum) { nodes(grid.at(node, k)) = sum; });
     });
+    if (grid.planes > 1) level_wall_nodes(stage);
 }
 
 void find_fluxes(const Stage& stage) {
@@ -56,7 +80,8 @@ void find_fluxes(const Stage& stage) {
         const GridView& grid = stage.grid;
         const Face& face = grid.faces[f];
         const Opening opening = stage.opening(face, k);
-        const int places[4] = {grid.at(face.far[0], k), grid.at(face.cells[0], k), grid.at(face.cells[1], k), grid.at(face.far[1], k)};
+        const int places[4] = {grid.at(face.far[0], k), grid.at(face.cells[0], k), grid.at(face.cells[1], k),
+                               grid.at(face.far[1], k)};
         Fluxes flux = advect(stage, places, face.extends, opening);
         add_transport(stage, face, k, flux);
         stage.store(flux, grid.at(f, k));
@@ -65,8 +90,10 @@ void find_fluxes(const Stage& stage) {
     if (stage.grid.planes == 1) return;
     for_each_plane("fluxes.planes", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const GridView& grid = stage.grid;
-        const int places[4] = {grid.at(cell, grid.before(k)), grid.at(cell, k), grid.at(cell, grid.after(k)), grid.at(cell, grid.after(grid.after(k)))};
-        stage.store(advect(stage, places, {}, {grid.metric[cell].toroidal_area, 0, 0}), grid.at(grid.toroidal_face(cell), k));
+        const int places[4] = {grid.at(cell, grid.before(k)), grid.at(cell, k), grid.at(cell, grid.after(k)),
+                               grid.at(cell, grid.after(grid.after(k)))};
+        stage.store(advect(stage, places, {}, {grid.metric[cell].toroidal_area, 0, 0}),
+                    grid.at(grid.toroidal_face(cell), k));
     });
 }
 

@@ -18,16 +18,23 @@ constexpr std::size_t stored_values = sizeof(StoredCell) / sizeof(double);
 
 std::vector<config::Key> InitialState::keys() {
     const auto field = [](const char* path, const char* help, const char* unit, const char* fallback = "") {
-        return config::Key{.path = path, .type = config::Type::field, .help = help, .fallback = fallback, .unit = unit,
-                           .variables = variable_names(place_variables), .fixed = true};
+        return config::Key{.path = path,
+                           .type = config::Type::field,
+                           .help = help,
+                           .fallback = fallback,
+                           .unit = unit,
+                           .variables = variable_names(place_variables),
+                           .fixed = true};
     };
-    return {field("initial.density", "Of the ions and of the electrons.", "m^-3", "\"2e18 + 1e19 * (1 + tanh(inside / 0.05))\""),
+    return {field("initial.density", "Of the ions and of the electrons.", "m^-3",
+                  "\"2e18 + 1e19 * (1 + tanh(inside / 0.05))\""),
             field("initial.velocity", "The ions', along the field.", "m/s", "0"),
             field("initial.electron_temperature", "Te.", "eV", "\"10 + 40 * (1 + tanh(inside / 0.04))\""),
             field("initial.ion_temperature", "Default: Te.", "eV"),
             field("initial.potential", "Default: the floating potential.", "V"),
             field("initial.neutral_density", "Of the atoms.", "m^-3", "0"),
-            field("initial.perturbation", "The density is multiplied by 1 plus this, in a run that starts from another too.", "", "0")};
+            field("initial.perturbation",
+                  "The density is multiplied by 1 plus this, in a run that starts from another too.", "", "0")};
 }
 
 InitialState::InitialState(const config::Section& keys, const Mesh& mesh, const Physics& physics)
@@ -35,8 +42,10 @@ InitialState::InitialState(const config::Section& keys, const Mesh& mesh, const 
     fields_.try_emplace(field::density, keys, "density", config::positive);
     fields_.try_emplace(field::velocity, keys, "velocity", config::Range{});
     fields_.try_emplace(field::electron_temperature, keys, "electron_temperature", config::positive);
-    fields_.try_emplace(field::ion_temperature, keys, keys.has("ion_temperature") ? "ion_temperature" : "electron_temperature", config::positive);
-    if (physics.currents && keys.has("potential")) fields_.try_emplace(field::potential, keys, "potential", config::Range{});
+    fields_.try_emplace(field::ion_temperature, keys,
+                        keys.has("ion_temperature") ? "ion_temperature" : "electron_temperature", config::positive);
+    if (physics.currents && keys.has("potential"))
+        fields_.try_emplace(field::potential, keys, "potential", config::Range{});
     if (physics.neutrals) fields_.try_emplace(field::neutral_density, keys, "neutral_density");
 }
 
@@ -64,7 +73,8 @@ void InitialState::save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid)
         const Cell& cell = grid.cell(row);
         cells.insert(cells.end(), {cell.centre.r, cell.centre.z, cell.level, cell.inside()});
     }
-    checkpoint.write("cells", "", io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), stored_values), cells.data());
+    checkpoint.write("cells", "", io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), stored_values),
+                     cells.data());
     auto& numbers = checkpoint.manifest().numbers;
     numbers["mesh.cells"] = layout.total_rows();
     numbers["mesh.planes"] = layout.planes();
@@ -86,7 +96,8 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
         const Cell& cell = mesh_.cells[n];
         const auto distance = [&](const StoredCell& other) {
             const Point offset = cell.centre - Point{other.r, other.z};
-            const double across = per_level * (std::abs(cell.level - other.level) + std::abs(cell.inside() - other.inside));
+            const double across =
+                per_level * (std::abs(cell.level - other.level) + std::abs(cell.inside() - other.inside));
             return dot(offset, offset) + across * std::min(across, 0.01 * per_level) / 100;
         };
         parents.push_back(std::ranges::min_element(stored, {}, distance) - stored.begin());
@@ -96,17 +107,21 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
     std::vector<double> old(rows * planes);
     for (int which = 0; which < field::count; ++which) {
         const bool is_of_currents = which == field::potential || which == field::vorticity || which == field::current;
-        const bool is_wanted = is_of_currents ? physics_.currents : which != field::neutral_density || physics_.neutrals;
+        const bool is_wanted =
+            is_of_currents ? physics_.currents : which != field::neutral_density || physics_.neutrals;
         checkpoint.read(field::names()[which].name, io::Box::rows(rows, 0, rows, planes), old.data());
         for (const std::size_t parent : parents)
             for (std::size_t k = 0; k < static_cast<std::size_t>(mesh_.planes); ++k)
-                values[which].push_back(is_wanted ? old[parent * planes + (2 * k + 1) * planes / (2 * mesh_.planes)] : 0);
+                values[which].push_back(is_wanted ? old[parent * planes + (2 * k + 1) * planes / (2 * mesh_.planes)]
+                                                  : 0);
     }
     const bool lacks_potential = physics_.currents && checkpoint.manifest().fixed_keys.at("model.currents") != "true";
     for (int place = 0; place < std::ssize(values[0]); ++place) {
-        values[field::density][place] *= 1 + perturbation_(variables(mesh_.cells[first + place / mesh_.planes], place % mesh_.planes));
+        values[field::density][place] *=
+            1 + perturbation_(variables(mesh_.cells[first + place / mesh_.planes], place % mesh_.planes));
         const double te = values[field::electron_temperature][place];
-        if (lacks_potential) values[field::potential][place] = te * physics_.sheath_drop(values[field::ion_temperature][place], te);
+        if (lacks_potential)
+            values[field::potential][place] = te * physics_.sheath_drop(values[field::ion_temperature][place], te);
     }
     return values;
 }

@@ -5,16 +5,20 @@
 namespace flumen::edge {
 namespace {
 
-double or_zero(const config::Section& section, const std::string& key) { return section.has(key) ? section.number(key) : 0; }
+double or_zero(const config::Section& section, const std::string& key) {
+    return section.has(key) ? section.number(key) : 0;
+}
 
 bool has_boundary(const Mesh& mesh, int kind) {
-    return std::ranges::any_of(mesh.cells, [&](const Cell& cell) { return std::ranges::count(cell.neighbours, kind) > 0; });
+    return std::ranges::any_of(mesh.cells,
+                               [&](const Cell& cell) { return std::ranges::count(cell.neighbours, kind) > 0; });
 }
 
 }  // namespace
 
 std::vector<std::string> variable_names(int count) {
-    std::vector<std::string> names{"x", "y", "R", "Z", "psi", "inside", "z", "phi", "t", "n", "u", "Te", "Ti", "V", "nn", "vx"};
+    std::vector<std::string> names{"x", "y", "R", "Z",  "psi", "inside", "z",  "phi",
+                                   "t", "n", "u", "Te", "Ti",  "V",      "nn", "vx"};
     names.resize(count);
     return names;
 }
@@ -32,7 +36,8 @@ double Setting::at_time(double time) const {
 }
 
 void Setting::refuse(double value, const std::string& where) const {
-    throw InputError("{} must be {}, but is {:.4g} at {}", place_, std::isfinite(value) ? range_.describe() : "finite", value, where);
+    throw InputError("{} must be {}, but is {:.4g} at {}", place_, std::isfinite(value) ? range_.describe() : "finite",
+                     value, where);
 }
 
 Model::Model(config::Case& settings, const Mesh& mesh)
@@ -46,7 +51,8 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     read_terms(settings.table("model"), settings.table("collisions"));
 
     const auto transport = settings.table("transport");
-    for (const char* key : {"particles", "momentum", "electron_heat", "ion_heat"}) transport_.try_emplace(key, transport, key);
+    for (const char* key : {"particles", "momentum", "electron_heat", "ion_heat"})
+        transport_.try_emplace(key, transport, key);
     transport_.try_emplace("pinch", transport, "pinch", config::Range{});
     if (physics.currents) transport_.try_emplace("vorticity", transport, "vorticity");
 
@@ -70,7 +76,8 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
     physics.drifts = model.flag("drifts") ? 1 : 0;
     model.set_default("currents", physics.drifts == 1 ? "true" : "false");
     physics.currents = model.flag("currents");
-    if (physics.drifts == 1 && !physics.currents) model.refuse("currents", "must be true with model.drifts, which need the potential");
+    if (physics.drifts == 1 && !physics.currents)
+        model.refuse("currents", "must be true with model.drifts, which need the potential");
     if (physics.currents) {
         physics.inertia = model.flag("electron_inertia") ? 1 : 0;
         physics.polarisation = model.flag("polarisation_drift") ? 1 : 0;
@@ -90,7 +97,8 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
 }
 
 void Model::read_core(const config::Section& core) {
-    for (const auto& [fixed, flow] : {std::pair{"density", "particles"}, {"ion_temperature", "power"}, {"electron_temperature", "power"}})
+    for (const auto& [fixed, flow] :
+         {std::pair{"density", "particles"}, {"ion_temperature", "power"}, {"electron_temperature", "power"}})
         core.has(fixed) ? core_.try_emplace(fixed, core, fixed, config::positive) : core_.try_emplace(flow, core, flow);
     if (core_.contains("power") && !core.has("ion_temperature") && !core.has("electron_temperature"))
         core_.try_emplace("ion_share", core, "ion_share", config::Range{0, 1});
@@ -104,22 +112,26 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
     physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
     physics.neutral_energy = neutrals.number("energy");
     if (has_boundary(mesh, beyond::wall))
-        for (const char* key : {"recycling", "albedo"}) wall_.try_emplace(key, settings.table("wall"), key, config::Range{0, 1});
+        for (const char* key : {"recycling", "albedo"})
+            wall_.try_emplace(key, settings.table("wall"), key, config::Range{0, 1});
     for (const auto& puff : settings.entries("puff")) {
         if (puff.has("name")) puff.text("name");
         if (mesh.is_torus && !puff.has("at") && !mesh.midplane.empty())
-            puff.set_default("at", fmt::format("[{}, {}]", mesh.cells[mesh.midplane.back().cell].centre.r, mesh.cells[mesh.midplane.back().cell].centre.z));
+            puff.set_default("at", fmt::format("[{}, {}]", mesh.cells[mesh.midplane.back().cell].centre.r,
+                                               mesh.cells[mesh.midplane.back().cell].centre.z));
         const auto at = puff.numbers("at");
         if (at.size() != 2) puff.refuse("at", "needs two numbers: R and Z, or x and y");
         const bool holds = puff.has("hold_density");
         if (holds && (mesh.midplane.empty() || mesh.midplane.back().distance < 0))
             puff.refuse("hold_density", "needs a mesh with a separatrix");
-        puffs.push_back({mesh.nearest_cell({at[0], at[1]}), Setting(puff, "rate"), or_zero(puff, "hold_density"), holds ? puff.number("gain") : 0});
+        puffs.push_back({mesh.nearest_cell({at[0], at[1]}), Setting(puff, "rate"), or_zero(puff, "hold_density"),
+                         holds ? puff.number("gain") : 0});
     }
 }
 
 void Model::read_solvers(const config::Section& keys) {
-    const linalg::Tolerance tolerance{.relative = keys.number("tolerance"), .most_iterations = static_cast<int>(keys.integer("iterations"))};
+    const linalg::Tolerance tolerance{.relative = keys.number("tolerance"),
+                                      .most_iterations = static_cast<int>(keys.integer("iterations"))};
     const auto add = [&](const std::string& system, bool is_elliptic) {
         const std::string key = keys.has(system) ? system : "method";
         const std::string method = keys.text(key);
@@ -135,14 +147,16 @@ void Model::read_solvers(const config::Section& keys) {
 }
 
 FaceRules Model::face_rules() const {
-    const auto value = [](const std::map<std::string, Setting>& settings, const char* key, const Variables& at, double otherwise = 0) {
+    const auto value = [](const std::map<std::string, Setting>& settings, const char* key, const Variables& at,
+                          double otherwise = 0) {
         const auto found = settings.find(key);
         return found == settings.end() ? otherwise : found->second(at);
     };
     return {[=, this](Point point, double level, double inside) {
                 const Variables at = variables_at(point.r, point.z, 0, level, inside);
                 const auto of = [&](const char* key) { return value(transport_, key, at); };
-                return Transport{of("particles"), of("momentum"), of("electron_heat"), of("ion_heat"), of("vorticity"), of("pinch")};
+                return Transport{of("particles"), of("momentum"),  of("electron_heat"),
+                                 of("ion_heat"),  of("vorticity"), of("pinch")};
             },
             [=, this](Point point, const Cell& cell) {
                 const Variables at = variables_at(point.r, point.z, 0, cell.level, cell.inside());
@@ -154,8 +168,11 @@ CoreBoundary Model::core_at(double time) const {
     const auto value = [&](const char* key) { return core_.contains(key) ? core_.at(key).at_time(time) : 0; };
     const double power = value("power") / (elementary_charge * wedges_);
     // If one temperature is fixed, the other species gets all the power.
-    const double ion_share = core_.contains("ion_share") ? value("ion_share") : (core_.contains("ion_temperature") ? 0 : 1);
-    return {value("particles") / wedges_, (1 - ion_share) * power, ion_share * power,
+    const double ion_share =
+        core_.contains("ion_share") ? value("ion_share") : (core_.contains("ion_temperature") ? 0 : 1);
+    return {value("particles") / wedges_,
+            (1 - ion_share) * power,
+            ion_share * power,
             {value("density"), 0, value("ion_temperature"), value("electron_temperature")}};
 }
 

@@ -18,8 +18,10 @@ inline constexpr int place_variables = 8;
 std::vector<std::string> variable_names(int count);
 
 FLUMEN_INLINE Variables variables_at(double r, double z, double third, double level, double inside, double time = 0,
-                                     const Primitives& gas = {}, double potential = 0, double atoms = 0, double radial_drift = 0) {
-    return {r, z, r, z, level, inside, third, third, time, gas.n, gas.u, gas.te, gas.ti, potential, atoms, radial_drift};
+                                     const Primitives& gas = {}, double potential = 0, double atoms = 0,
+                                     double radial_drift = 0) {
+    return {r,    z,     r,     z,      level,  inside,    third, third,
+            time, gas.n, gas.u, gas.te, gas.ti, potential, atoms, radial_drift};
 }
 
 /// A number of the case that may vary, and is checked wherever it is used.

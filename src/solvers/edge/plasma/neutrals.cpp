@@ -16,12 +16,15 @@ FLUMEN_INLINE double weight_at(const Stage& stage, int place) {
 FLUMEN_INLINE double steepness(const Stage& stage, int cell, int k) {
     const GridView& grid = stage.grid;
     const CellMetric& metric = grid.metric[cell];
-    const auto pressure = [&](int place) { return stage.star[field::neutral_density](place) * stage.star[field::ion_temperature](place); };
+    const auto pressure = [&](int place) {
+        return stage.star[field::neutral_density](place) * stage.star[field::ion_temperature](place);
+    };
     const double own = pressure(grid.at(cell, k));
     double squares = 0;
     const auto add = [&](int place, double inverse_distance) {
         constexpr double vacuum = 1e8;  // eV/m^3
-        const double slope = (pressure(place) - own) * inverse_distance / (0.5 * (std::abs(pressure(place)) + std::abs(own)) + vacuum);
+        const double slope =
+            (pressure(place) - own) * inverse_distance / (0.5 * (std::abs(pressure(place)) + std::abs(own)) + vacuum);
         squares += slope * slope / 2;
     };
     FLUMEN_UNROLL
@@ -32,25 +35,30 @@ FLUMEN_INLINE double steepness(const Stage& stage, int cell, int k) {
 }
 
 void find_reactions(const Stage& stage, atomic::HydrogenRates rates) {
-    for_each_plane("neutrals.rates", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const int place = stage.grid.at(cell, k);
-        const Primitives gas = stage.star.primitives(place);
-        const auto electrons = rates.with_electrons(gas.te, gas.n);
-        const double mass_number = stage.physics.mass * elementary_charge / atomic_mass;
-        stage.work[work::ionisation_rate](place) = gas.n * electrons.ionisation;
-        stage.work[work::exchange_rate](place) = gas.n * rates.charge_exchange(2 * gas.ti / mass_number);
-        stage.work[work::ionisation_loss](place) = gas.n * electrons.ionisation_loss;
-        stage.work[work::recombination](place) = gas.n * gas.n * electrons.recombination;
-        stage.work[work::recombination_radiation](place) = gas.n * gas.n * electrons.recombination_radiation;
-    });
-    for_each_plane("neutrals.diffusivity", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const Physics& physics = stage.physics;
-        const int place = stage.grid.at(cell, k);
-        const double collisions = stage.work[work::ionisation_rate](place) + stage.work[work::exchange_rate](place);
-        // The second term keeps the flux below the density times the thermal speed.
-        const double free_streaming = steepness(stage, cell, k) * std::sqrt(stage.star[field::ion_temperature](place) / physics.mass);
-        stage.cell_coefficient(place) = physics.neutral_diffusivity > 0 ? physics.neutral_diffusivity : 1 / (physics.mass * (collisions + free_streaming));
-    });
+    for_each_plane(
+        "neutrals.rates", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            const int place = stage.grid.at(cell, k);
+            const Primitives gas = stage.star.primitives(place);
+            const auto electrons = rates.with_electrons(gas.te, gas.n);
+            const double mass_number = stage.physics.mass * elementary_charge / atomic_mass;
+            stage.work[work::ionisation_rate](place) = gas.n * electrons.ionisation;
+            stage.work[work::exchange_rate](place) = gas.n * rates.charge_exchange(2 * gas.ti / mass_number);
+            stage.work[work::ionisation_loss](place) = gas.n * electrons.ionisation_loss;
+            stage.work[work::recombination](place) = gas.n * gas.n * electrons.recombination;
+            stage.work[work::recombination_radiation](place) = gas.n * gas.n * electrons.recombination_radiation;
+        });
+    for_each_plane(
+        "neutrals.diffusivity", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            const Physics& physics = stage.physics;
+            const int place = stage.grid.at(cell, k);
+            const double collisions = stage.work[work::ionisation_rate](place) + stage.work[work::exchange_rate](place);
+            // The second term keeps the flux below the density times the thermal speed.
+            const double free_streaming =
+                steepness(stage, cell, k) * std::sqrt(stage.star[field::ion_temperature](place) / physics.mass);
+            stage.cell_coefficient(place) = physics.neutral_diffusivity > 0
+                                                ? physics.neutral_diffusivity
+                                                : 1 / (physics.mass * (collisions + free_streaming));
+        });
 }
 
 void assemble(const Stage& stage, Values mass) {
@@ -59,7 +67,8 @@ void assemble(const Stage& stage, Values mass) {
         const double volume = stage.grid.metric[cell].volume;
         const double weight = weight_at(stage, place);
         mass(place) = volume * (1 / stage.h + stage.work[work::ionisation_rate](place)) / weight;
-        stage.work[work::right_side](place) = volume * (stage.base[field::neutral_density](place) / stage.h + stage.work[work::recombination](place));
+        stage.work[work::right_side](place) =
+            volume * (stage.base[field::neutral_density](place) / stage.h + stage.work[work::recombination](place));
         stage.work[work::unknown](place) = weight * stage.star[field::neutral_density](place);
         stage.work[work::pumping](place) = 0;
     });
@@ -68,11 +77,13 @@ void assemble(const Stage& stage, Values mass) {
         const GridView& grid = stage.grid;
         const CellMetric& metric = grid.metric[grid.edge_cell[n]];
         const int place = grid.at(grid.edge_cell[n], k);
-        const double one_way_speed = std::sqrt(stage.star[field::ion_temperature](place) / (2 * std::numbers::pi * stage.physics.mass));
+        const double one_way_speed =
+            std::sqrt(stage.star[field::ion_temperature](place) / (2 * std::numbers::pi * stage.physics.mass));
         for (int s = 0; s < side::count; ++s) {
             if (!grid.is_boundary(metric.faces[s])) continue;
             const Boundary& boundary = grid.boundaries[metric.faces[s] - grid.inner_faces];
-            stage.work[work::right_side](place) += boundary.recycling * larger(stage.flux[flux::particles](grid.at(metric.faces[s], k)), 0.0);
+            stage.work[work::right_side](place) +=
+                boundary.recycling * larger(stage.flux[flux::particles](grid.at(metric.faces[s], k)), 0.0);
             stage.work[work::pumping](place) += boundary.pump_area * one_way_speed / metric.volume;
             mass(place) += boundary.pump_area * one_way_speed / weight_at(stage, place);
         }
@@ -81,7 +92,8 @@ void assemble(const Stage& stage, Values mass) {
 
 }  // namespace
 
-void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates rates, const std::vector<Puffing>& puffs) {
+void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates rates,
+                      const std::vector<Puffing>& puffs) {
     find_reactions(stage, rates);
     assemble(stage, system.mass());
     for (const Puffing& puff : puffs) {
@@ -101,7 +113,8 @@ void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates 
         work[work::pumping](place) *= atoms;
         const double gain = (work[work::right_side](place) - work[work::image](place)) / stage.grid.metric[cell].volume;
         stage.next[field::neutral_density](place) = stage.h * (gain - ionisation - work[work::pumping](place));
-        work[work::radiation](place) = atoms * work[work::ionisation_loss](place) - atomic::hydrogen_potential * ionisation +
+        work[work::radiation](place) = atoms * work[work::ionisation_loss](place) -
+                                       atomic::hydrogen_potential * ionisation +
                                        work[work::recombination_radiation](place);
     });
 }

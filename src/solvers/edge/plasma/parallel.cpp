@@ -10,37 +10,47 @@ using linalg::for_each_plane;
 void apply_viscosity(const Stage& stage, System& system) {
     constexpr double stress_limit = 0.5;  // of the pressure
     const Values w = stage.work[work::unknown];
-    for_each_plane("viscosity.guess", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        w(stage.grid.at(cell, k)) = std::sqrt(stage.grid.metric[cell].field) * stage.star[field::velocity](stage.grid.at(cell, k));
-    });
-    for_each_plane("viscosity.links", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const GridView& grid = stage.grid;
-        const double field = (grid.metric[cell].field + grid.metric[grid.metric[cell].link.other].field) / 2;
-        const double ti = grid.link_mean(cell, k, stage.star[field::ion_temperature]);
-        const double viscosity = 4.0 / 3 * stage.physics.ion_viscosity(grid.link_mean(cell, k, stage.work[work::ion_collisions])) * power_2_5(ti);
-        const double stress = viscosity * std::abs(grid.parallel_gradient(cell, k, w)) / std::sqrt(field);
-        const double most = stress_limit * ti * grid.link_mean(cell, k, stage.star[field::density]);
-        stage.link_coefficient(grid.at(cell, k)) = viscosity * most / (field * (most + stress));
-    });
+    for_each_plane(
+        "viscosity.guess", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            w(stage.grid.at(cell, k)) =
+                std::sqrt(stage.grid.metric[cell].field) * stage.star[field::velocity](stage.grid.at(cell, k));
+        });
+    for_each_plane(
+        "viscosity.links", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            const GridView& grid = stage.grid;
+            const double field = (grid.metric[cell].field + grid.metric[grid.metric[cell].link.other].field) / 2;
+            const double ti = grid.link_mean(cell, k, stage.star[field::ion_temperature]);
+            const double viscosity =
+                4.0 / 3 * stage.physics.ion_viscosity(grid.link_mean(cell, k, stage.work[work::ion_collisions])) *
+                power_2_5(ti);
+            const double stress = viscosity * std::abs(grid.parallel_gradient(cell, k, w)) / std::sqrt(field);
+            const double most = stress_limit * ti * grid.link_mean(cell, k, stage.star[field::density]);
+            stage.link_coefficient(grid.at(cell, k)) = viscosity * most / (field * (most + stress));
+        });
     const Values mass = system.mass();
     for_each_plane("viscosity.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const CellMetric& metric = stage.grid.metric[cell];
         const int place = stage.grid.at(cell, k);
         mass(place) = metric.volume * stage.physics.mass * stage.next[field::density](place) / (metric.field * stage.h);
-        stage.work[work::right_side](place) = mass(place) * std::sqrt(metric.field) * stage.next[field::velocity](place);
+        stage.work[work::right_side](place) =
+            mass(place) * std::sqrt(metric.field) * stage.next[field::velocity](place);
     });
     system.fill(stage);
     system.solve(stage, w);
     system.find_outflow(stage, w);
-    for_each_plane("viscosity.work", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const int place = stage.grid.at(cell, k);
-        stage.work[work::link_flux](place) = -stage.link_coefficient(place) * stage.grid.parallel_gradient(cell, k, w) * stage.grid.link_mean(cell, k, w);
-    });
+    for_each_plane("viscosity.work", stage.grid.cells_with_ghosts, stage.grid.planes,
+                   [=] FLUMEN_DEVICE(int cell, int k) {
+                       const int place = stage.grid.at(cell, k);
+                       stage.work[work::link_flux](place) = -stage.link_coefficient(place) *
+                                                            stage.grid.parallel_gradient(cell, k, w) *
+                                                            stage.grid.link_mean(cell, k, w);
+                   });
     for_each_plane("viscosity.update", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const CellMetric& metric = stage.grid.metric[cell];
         const int place = stage.grid.at(cell, k);
         stage.next[field::velocity](place) -= stage.work[work::image](place) / (mass(place) * std::sqrt(metric.field));
-        stage.work[work::ion_energy](place) -= stage.h / metric.volume * stage.grid.parallel_outflow(cell, k, stage.work[work::link_flux]);
+        stage.work[work::ion_energy](place) -=
+            stage.h / metric.volume * stage.grid.parallel_outflow(cell, k, stage.work[work::link_flux]);
     });
 }
 
@@ -49,7 +59,9 @@ void find_ion_temperature(const Stage& stage) {
         const int place = stage.grid.at(cell, k);
         const double u = stage.next[field::velocity](place);
         stage.next[field::ion_temperature](place) =
-            (stage.work[work::ion_energy](place) / stage.next[field::density](place) - 0.5 * stage.physics.mass * u * u) / 1.5;
+            (stage.work[work::ion_energy](place) / stage.next[field::density](place) -
+             0.5 * stage.physics.mass * u * u) /
+            1.5;
     });
 }
 
@@ -64,17 +76,23 @@ void conduct_heat(const Stage& stage, System& system, int which) {
     const Values mass = system.mass();
     const double particle_mass = of_ions ? stage.physics.mass : electron_mass;
     const double limiting = stage.physics.flux_limit > 0 ? std::sqrt(particle_mass) / stage.physics.flux_limit : 0;
-    for_each_plane("conduction.guess", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const double t = star(stage.grid.at(cell, k));
-        w(stage.grid.at(cell, k)) = t * power_2_5(t) * (1 / 3.5);
-    });
-    for_each_plane("conduction.links", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const GridView& grid = stage.grid;
-        const double mean = grid.link_mean(cell, k, collisions);
-        const double conductivity = of_ions ? stage.physics.ion_conduction(mean) : stage.physics.electron_conduction(mean);
-        const double streaming = grid.link_mean(cell, k, stage.star[field::density]) * power_1_5(grid.link_mean(cell, k, star));
-        stage.link_coefficient(grid.at(cell, k)) = conductivity * streaming / (streaming + limiting * conductivity * std::abs(grid.parallel_gradient(cell, k, w)));
-    });
+    for_each_plane("conduction.guess", stage.grid.cells_with_ghosts, stage.grid.planes,
+                   [=] FLUMEN_DEVICE(int cell, int k) {
+                       const double t = star(stage.grid.at(cell, k));
+                       w(stage.grid.at(cell, k)) = t * power_2_5(t) * (1 / 3.5);
+                   });
+    for_each_plane(
+        "conduction.links", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            const GridView& grid = stage.grid;
+            const double mean = grid.link_mean(cell, k, collisions);
+            const double conductivity =
+                of_ions ? stage.physics.ion_conduction(mean) : stage.physics.electron_conduction(mean);
+            const double streaming =
+                grid.link_mean(cell, k, stage.star[field::density]) * power_1_5(grid.link_mean(cell, k, star));
+            stage.link_coefficient(grid.at(cell, k)) =
+                conductivity * streaming /
+                (streaming + limiting * conductivity * std::abs(grid.parallel_gradient(cell, k, w)));
+        });
     for_each_plane("conduction.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const int place = stage.grid.at(cell, k);
         const double capacity = 1.5 / stage.h * stage.grid.metric[cell].volume * stage.next[field::density](place);
@@ -86,7 +104,8 @@ void conduct_heat(const Stage& stage, System& system, int which) {
     system.find_outflow(stage, w);
     for_each_plane("conduction.update", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const int place = stage.grid.at(cell, k);
-        next(place) -= stage.h * stage.work[work::image](place) / (1.5 * stage.grid.metric[cell].volume * stage.next[field::density](place));
+        next(place) -= stage.h * stage.work[work::image](place) /
+                       (1.5 * stage.grid.metric[cell].volume * stage.next[field::density](place));
     });
 }
 

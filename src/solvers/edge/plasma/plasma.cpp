@@ -21,7 +21,9 @@ exec::FieldSet zeros(int count, std::size_t size) {
     return fields;
 }
 
-std::string stored_name(const std::string& field, std::size_t age) { return age == 0 ? field : fmt::format("{}.{}", field, age); }
+std::string stored_name(const std::string& field, std::size_t age) {
+    return age == 0 ? field : fmt::format("{}.{}", field, age);
+}
 
 }  // namespace
 
@@ -48,7 +50,8 @@ void Plasma::try_step(double time, double dt) {
         find_ion_temperature(stage_);
     });
     timed("conduction", [&] {
-        if (!physics.holds_electron_temperature()) conduct_heat(stage_, *electron_conduction_, field::electron_temperature);
+        if (!physics.holds_electron_temperature())
+            conduct_heat(stage_, *electron_conduction_, field::electron_temperature);
         if (!physics.holds_ion_temperature()) conduct_heat(stage_, *ion_conduction_, field::ion_temperature);
     });
 
@@ -56,7 +59,8 @@ void Plasma::try_step(double time, double dt) {
     finish(stage_, {states_.front().view()}, changes_.data());
     const double change = grid_.ranks().max(exec::largest(changes_)) / model_.largest_change;
     if (change > 5)
-        throw StepFailure("the plasma {} {}", std::isinf(change) ? "turns negative or NaN" : "changes too fast", describe_largest(changes_, stage_.next));
+        throw StepFailure("the plasma {} {}", std::isinf(change) ? "turns negative or NaN" : "changes too fast",
+                          describe_largest(changes_, stage_.next));
     grid_.layout().exchange(stage_.next.view);
     std::ranges::rotate(states_, states_.end() - 1);
     steps_.push_front(dt);
@@ -78,8 +82,17 @@ Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid
     coefficients_.assign_bytes(2 * size, 0);
     changes_.assign_bytes(grid.layout().size(), 0);
     rates_.resize(grid.layout().size());
-    stage_ = {view, model.physics, {}, {star_.view()}, {base_.view()}, {states_.front().view()}, {fluxes_.view()}, {work_.view()},
-              {node_potentials_.data()}, {coefficients_.data()}, {coefficients_.data() + size}};
+    stage_ = {view,
+              model.physics,
+              {},
+              {star_.view()},
+              {base_.view()},
+              {states_.front().view()},
+              {fluxes_.view()},
+              {work_.view()},
+              {node_potentials_.data()},
+              {coefficients_.data()},
+              {coefficients_.data() + size}};
     if (model.physics.neutrals) hydrogen_.emplace();
     make_systems();
 }
@@ -90,9 +103,12 @@ void Plasma::make_systems() {
     const auto& layout = grid_.layout();
     auto pattern = grid_.new_pattern();
     grid_.add_parallel_diffusion(pattern);
-    if (physics.viscosity > 0 && !physics.holds_velocity()) viscosity_.emplace("viscosity", layout, pattern, model_.solver("viscosity"));
-    if (!physics.holds_electron_temperature()) electron_conduction_.emplace("electron_conduction", layout, pattern, model_.solver("conduction"));
-    if (!physics.holds_ion_temperature()) ion_conduction_.emplace("ion_conduction", layout, pattern, model_.solver("conduction"));
+    if (physics.viscosity > 0 && !physics.holds_velocity())
+        viscosity_.emplace("viscosity", layout, pattern, model_.solver("viscosity"));
+    if (!physics.holds_electron_temperature())
+        electron_conduction_.emplace("electron_conduction", layout, pattern, model_.solver("conduction"));
+    if (!physics.holds_ion_temperature())
+        ion_conduction_.emplace("ion_conduction", layout, pattern, model_.solver("conduction"));
     if (physics.currents) {
         grid_.add_diffusion(pattern, Along::all_but_the_field);
         potential_.emplace("potential", layout, pattern, model_.solver("potential"));
@@ -103,7 +119,8 @@ void Plasma::make_systems() {
     }
     if (model_.filter_width > 0) {
         grid_.add_smoothing(pattern = grid_.new_pattern());
-        prepare_filter(stage_, model_.filter_width, filter_.emplace("filter", layout, pattern, model_.solver("filter")));
+        prepare_filter(stage_, model_.filter_width,
+                       filter_.emplace("filter", layout, pattern, model_.solver("filter")));
     }
 }
 
@@ -119,7 +136,8 @@ History Plasma::weigh_history(double dt) {
         history.states[n] = {states_[std::min(n, ages.size() - 1)].view()};
         if (n >= ages.size()) continue;
         history.extrapolation[n] = 1;
-        for (std::size_t m = 0; m < ages.size(); ++m) history.extrapolation[n] *= m == n ? 1 : ages[m] / (ages[m] - ages[n]);
+        for (std::size_t m = 0; m < ages.size(); ++m)
+            history.extrapolation[n] *= m == n ? 1 : ages[m] / (ages[m] - ages[n]);
         history.base[n] = stage_.h * history.extrapolation[n] / ages[n];
     }
     return history;
@@ -145,18 +163,22 @@ void Plasma::find_explicit_terms() {
 std::vector<Puffing> Plasma::find_puffs() {
     const Mesh& mesh = grid_.mesh();
     const auto separatrix_density = [&] {
-        const int row = grid_.own_row(std::ranges::find_if(mesh.midplane, [](auto point) { return point.distance > 0; })->cell);
+        const int row =
+            grid_.own_row(std::ranges::find_if(mesh.midplane, [](auto point) { return point.distance > 0; })->cell);
         std::vector<double> ring(mesh.planes, 0.0);
-        if (row >= 0) exec::download(ring.data(), &stage_.star[field::density](row * mesh.planes), ring.size() * sizeof(double));
+        if (row >= 0)
+            exec::download(ring.data(), &stage_.star[field::density](row * mesh.planes), ring.size() * sizeof(double));
         return grid_.ranks().max(std::accumulate(ring.begin(), ring.end(), 0.0) / mesh.planes);
     };
     std::vector<Puffing> own;
     puffed_ = 0;
     for (const Puff& puff : model_.puffs) {
         double rate = puff.rate.at_time(stage_.time);
-        if (puff.held_density > 0) rate *= std::max(0.0, 1 + puff.gain * (1 - separatrix_density() / puff.held_density));
+        if (puff.held_density > 0)
+            rate *= std::max(0.0, 1 + puff.gain * (1 - separatrix_density() / puff.held_density));
         puffed_ += rate;
-        if (const int row = grid_.own_row(puff.cell); row >= 0) own.push_back({row, rate / (mesh.planes * mesh.wedges)});
+        if (const int row = grid_.own_row(puff.cell); row >= 0)
+            own.push_back({row, rate / (mesh.planes * mesh.wedges)});
     }
     return own;
 }
@@ -175,7 +197,8 @@ void Plasma::advance(double time, double dt) {
             try_step(time + (dt - left), step);
             left = step < left * (1 - 1e-9) ? left - step : 0;
             step = next_step_;
-            if (step < 1e-6 * dt) throw RunError("the time step has collapsed to {:.3g} {}", step, describe_time_step());
+            if (step < 1e-6 * dt)
+                throw RunError("the time step has collapsed to {:.3g} {}", step, describe_time_step());
         } catch (const StepFailure& failure) {
             if (++failures > most_retries) throw RunError("{}, even with a step of {:.3g} s", failure.what(), step);
             ++retries_;
@@ -273,9 +296,10 @@ std::string Plasma::describe_largest(const exec::Array<double>& values, Fields s
             exec::download(&number, &state[which](place), sizeof number);
             return number;
         };
-        text = fmt::format("at ({:.4g}, {:.4g}, {:.4g}), psi = {:.4g}: n = {:.3g}, u = {:.3g}, Te = {:.3g}, Ti = {:.3g}", cell.centre.r, cell.centre.z,
-                           mesh.third_coordinate(place % mesh.planes), cell.level, value(field::density), value(field::velocity),
-                           value(field::electron_temperature), value(field::ion_temperature));
+        text = fmt::format(
+            "at ({:.4g}, {:.4g}, {:.4g}), psi = {:.4g}: n = {:.3g}, u = {:.3g}, Te = {:.3g}, Ti = {:.3g}",
+            cell.centre.r, cell.centre.z, mesh.third_coordinate(place % mesh.planes), cell.level, value(field::density),
+            value(field::velocity), value(field::electron_temperature), value(field::ion_temperature));
     }
     return grid_.ranks().broadcast(text, owner);
 }

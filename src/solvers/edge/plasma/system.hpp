@@ -13,7 +13,8 @@ struct StepFailure : RunError {
 
 class System {
 public:
-    System(std::string name, const linalg::PlaneLayout& layout, const linalg::PlanePattern& pattern, const linalg::SolverChoice& choice)
+    System(std::string name, const linalg::PlaneLayout& layout, const linalg::PlanePattern& pattern,
+           const linalg::SolverChoice& choice)
         : name_(std::move(name)), matrix_(layout, pattern), solver_(linalg::SystemSolver::make(matrix_, choice)) {}
 
     const std::string& name() const { return name_; }
@@ -28,12 +29,14 @@ public:
         iterations_ += outcome.iterations;
         ++solves_;
         if (!outcome.reached)
-            throw StepFailure("the solve for {} did not converge: the relative residual is {:.3g} after {} iterations", name_,
-                              outcome.residual, outcome.iterations);
+            throw StepFailure("the solve for {} did not converge: the relative residual is {:.3g} after {} iterations",
+                              name_, outcome.residual, outcome.iterations);
     }
 
     /// Sets work::image to what flows out of each cell. An update with that conserves, whatever the solve's residual.
-    void find_outflow(const Stage& stage, Values x) const { matrix_.apply_stencil(x.data, stage.work[work::image].data); }
+    void find_outflow(const Stage& stage, Values x) const {
+        matrix_.apply_stencil(x.data, stage.work[work::image].data);
+    }
 
 private:
     std::string name_;

@@ -52,7 +52,8 @@ struct Puffing {
     int row;
     double atoms;  // a second and plane
 };
-void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates rates, const std::vector<Puffing>& puffs);
+void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates rates,
+                      const std::vector<Puffing>& puffs);
 
 // parallel.cpp
 void apply_viscosity(const Stage& stage, System& system);

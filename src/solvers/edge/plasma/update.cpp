@@ -19,7 +19,8 @@ struct Rates {
 template <class Value>
 FLUMEN_INLINE double blend(const History& history, const Vec<double, History::longest>& weights, const Value& value) {
     const double newest = value(history.states[0]);
-    return newest + (weights[1] * (value(history.states[1]) - newest) + weights[2] * (value(history.states[2]) - newest));
+    return newest +
+           (weights[1] * (value(history.states[1]) - newest) + weights[2] * (value(history.states[2]) - newest));
 }
 
 FLUMEN_INLINE Rates transport(const Stage& stage, int cell, int k, const Primitives& gas) {
@@ -41,12 +42,14 @@ FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Pr
     const double per_volume = 1 / grid.metric[cell].volume;
     const double expansion = per_volume * grid.sideways_outflow(cell, k, stage.flux[flux::exb]);
     const double charging = (1 / elementary_charge) *
-                             ((stage.next[field::vorticity](place) - stage.base[field::vorticity](place)) / stage.h +
-                              per_volume * grid.outflow(cell, k, stage.flux[flux::vorticity]));
+                            ((stage.next[field::vorticity](place) - stage.base[field::vorticity](place)) / stage.h +
+                             per_volume * grid.outflow(cell, k, stage.flux[flux::vorticity]));
     const double polarised = stage.physics.polarisation * charging;
-    const double on_ions = stage.physics.ion_energy(polarised, gas.u, gas.ti) + gas.ti * (polarised - gas.n * expansion);
+    const double on_ions =
+        stage.physics.ion_energy(polarised, gas.u, gas.ti) + gas.ti * (polarised - gas.n * expansion);
     // If the density ignores that drift, so must the heat of the electrons that the current brings.
-    const double on_electrons = per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) - gas.te * (gas.n * expansion + 1.5 * (charging - polarised));
+    const double on_electrons = per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) -
+                                gas.te * (gas.n * expansion + 1.5 * (charging - polarised));
     rates.particles += polarised;
     rates.momentum += polarised * gas.u;
     rates.ion_energy += on_ions;
@@ -60,8 +63,8 @@ FLUMEN_INLINE void add_reactions(const Stage& stage, int place, const Primitives
     const double ionisation = work[work::ionisation](place);
     const double recombination = work[work::recombination](place);
     const double exchange = work[work::exchange_rate](place) * larger(stage.next[field::neutral_density](place), 0.0);
-    const double to_neutrals = stage.physics.ion_energy(recombination, gas.u, gas.ti) + stage.physics.ion_energy(exchange, gas.u, 0) -
-                               ionisation * stage.physics.neutral_energy;
+    const double to_neutrals = stage.physics.ion_energy(recombination, gas.u, gas.ti) +
+                               stage.physics.ion_energy(exchange, gas.u, 0) - ionisation * stage.physics.neutral_energy;
     rates.particles += ionisation - recombination;
     rates.momentum -= (recombination + exchange) * gas.u;
     rates.ion_energy -= to_neutrals;
@@ -78,8 +81,11 @@ void update(const Stage& stage) {
         Rates rates = transport(stage, cell, k, gas);
         if (currents) add_drift_terms(stage, cell, k, gas, rates);
         if (neutrals) add_reactions(stage, place, gas, rates);
-        const double to_ions = 1.5 * gas.n * stage.physics.exchange_rate(stage.electron_time(place)) * (gas.te - gas.ti);
-        const auto advanced = [&](int conserved, double rate, int source) { return stage.base[conserved](place) + stage.h * (rate + work[source](place)); };
+        const double to_ions =
+            1.5 * gas.n * stage.physics.exchange_rate(stage.electron_time(place)) * (gas.te - gas.ti);
+        const auto advanced = [&](int conserved, double rate, int source) {
+            return stage.base[conserved](place) + stage.h * (rate + work[source](place));
+        };
         const double free_density = advanced(field::density, rates.particles, work::particle_source);
         const double n = stage.physics.holds_density() ? gas.n : free_density;
         const double momentum = advanced(field::momentum, rates.momentum, work::momentum_source);
@@ -87,7 +93,8 @@ void update(const Stage& stage) {
         stage.next[field::density](place) = n;
         stage.next[field::velocity](place) = stage.physics.holds_velocity() ? gas.u : momentum / n;
         work[work::ion_energy](place) = advanced(field::ion_energy, rates.ion_energy + to_ions, work::ion_heating);
-        stage.next[field::electron_temperature](place) = advanced(field::electron_energy, rates.electron_energy - to_ions, work::electron_heating) / (1.5 * n);
+        stage.next[field::electron_temperature](place) =
+            advanced(field::electron_energy, rates.electron_energy - to_ions, work::electron_heating) / (1.5 * n);
     });
 }
 
@@ -101,36 +108,40 @@ FLUMEN_INLINE double electron_wave_rate(const Stage& stage, int cell, int place,
     const double shielding = metric.field * metric.field / (physics.mass * metric.finest_scale + 1e-300);
     const double square = wavenumber * wavenumber / electron_mass * larger(3 * stiffness - shielding, 0.0);
     const double collisions = Physics::friction / stage.electron_time(place);
-    return physics.polarisation * 0.5 * square / (collisions + std::sqrt(collisions * collisions + 4 * physics.inertia * square));
+    return physics.polarisation * 0.5 * square /
+           (collisions + std::sqrt(collisions * collisions + 4 * physics.inertia * square));
 }
 
 }  // namespace
 
 void predict(const Stage& stage, const History& history) {
-    for_each_plane("update.predict", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const int place = stage.grid.at(cell, k);
-        FLUMEN_UNROLL
-        for (int which = 0; which < field::count; ++which) {
-            const auto value = [&](const Fields& state) { return state[which](place); };
-            const auto conserved = [&](const Fields& state) {
-                const Primitives gas = state.primitives(place);
-                if (which == field::momentum) return gas.n * gas.u;
-                if (which == field::ion_energy) return stage.physics.ion_energy(gas.n, gas.u, gas.ti);
-                return which == field::electron_energy ? 1.5 * gas.n * gas.te : value(state);
-            };
-            const double newest = value(history.states[0]);
-            const double ahead = blend(history, history.extrapolation, value);
-            const bool is_positive = which == field::density || which == field::ion_temperature || which == field::electron_temperature;
-            stage.star[which](place) = is_positive ? larger(ahead, 0.5 * newest) : ahead;
-            stage.base[which](place) = blend(history, history.base, conserved);
-        }
-    });
-    for_each_plane("update.collisions", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const int place = stage.grid.at(cell, k);
-        const Primitives gas = stage.star.primitives(place);
-        stage.work[work::electron_collisions](place) = stage.physics.electron_collisions(gas.n, gas.te);
-        stage.work[work::ion_collisions](place) = stage.physics.ion_collisions(gas.n, gas.ti);
-    });
+    for_each_plane(
+        "update.predict", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            const int place = stage.grid.at(cell, k);
+            FLUMEN_UNROLL
+            for (int which = 0; which < field::count; ++which) {
+                const auto value = [&](const Fields& state) { return state[which](place); };
+                const auto conserved = [&](const Fields& state) {
+                    const Primitives gas = state.primitives(place);
+                    if (which == field::momentum) return gas.n * gas.u;
+                    if (which == field::ion_energy) return stage.physics.ion_energy(gas.n, gas.u, gas.ti);
+                    return which == field::electron_energy ? 1.5 * gas.n * gas.te : value(state);
+                };
+                const double newest = value(history.states[0]);
+                const double ahead = blend(history, history.extrapolation, value);
+                const bool is_positive =
+                    which == field::density || which == field::ion_temperature || which == field::electron_temperature;
+                stage.star[which](place) = is_positive ? larger(ahead, 0.5 * newest) : ahead;
+                stage.base[which](place) = blend(history, history.base, conserved);
+            }
+        });
+    for_each_plane("update.collisions", stage.grid.cells_with_ghosts, stage.grid.planes,
+                   [=] FLUMEN_DEVICE(int cell, int k) {
+                       const int place = stage.grid.at(cell, k);
+                       const Primitives gas = stage.star.primitives(place);
+                       stage.work[work::electron_collisions](place) = stage.physics.electron_collisions(gas.n, gas.te);
+                       stage.work[work::ion_collisions](place) = stage.physics.ion_collisions(gas.n, gas.ti);
+                   });
 }
 
 void update_explicitly(const Stage& stage) {
@@ -158,10 +169,13 @@ void finish(const Stage& stage, Fields before, double* change) {
         const double te = physics.holds_electron_temperature() ? old.te : gas.te - moved;
         stage.next[field::ion_temperature](place) = ti;
         stage.next[field::electron_temperature](place) = te;
-        stage.work[work::held_power](place) = 1.5 * gas.n * ((1 - ion_share) * (ti - gas.ti - moved) + (1 - electron_share) * (te - gas.te + moved)) / stage.h;
+        stage.work[work::held_power](place) =
+            1.5 * gas.n * ((1 - ion_share) * (ti - gas.ti - moved) + (1 - electron_share) * (te - gas.te + moved)) /
+            stage.h;
 
         const double others = gas.u + stage.next[field::potential](place) + stage.next[field::neutral_density](place);
-        const double largest = larger(std::abs(gas.n - old.n) / old.n, larger(std::abs(ti - old.ti) / (old.ti + cold), std::abs(te - old.te) / (old.te + cold)));
+        const double largest = larger(std::abs(gas.n - old.n) / old.n, larger(std::abs(ti - old.ti) / (old.ti + cold),
+                                                                              std::abs(te - old.te) / (old.te + cold)));
         const bool is_sound = (gas.n > 0) & (ti > 0) & (te > 0) & (std::abs(others) < exec::infinity);
         change[place] = is_sound ? largest : exec::infinity;
     });
@@ -175,9 +189,11 @@ void find_rates(const Stage& stage, double* rate) {
         const Primitives gas = stage.star.primitives(place);
         const auto speed = [&](int face) { return stage.flux[flux::speed](grid.at(face, k)); };
         const double crossing = larger(speed(metric.faces[side::inner]), speed(metric.faces[side::outer])) +
-                                larger(speed(metric.faces[side::behind]), speed(metric.faces[side::ahead])) + speed(grid.toroidal_face(cell));
-        const double reactions = std::abs(stage.star[field::neutral_density](place)) / gas.n *
-                                 (stage.work[work::exchange_rate](place) + 2 * stage.work[work::ionisation_loss](place) / gas.te);
+                                larger(speed(metric.faces[side::behind]), speed(metric.faces[side::ahead])) +
+                                speed(grid.toroidal_face(cell));
+        const double reactions =
+            std::abs(stage.star[field::neutral_density](place)) / gas.n *
+            (stage.work[work::exchange_rate](place) + 2 * stage.work[work::ionisation_loss](place) / gas.te);
         rate[place] = larger(crossing / metric.volume + reactions, electron_wave_rate(stage, cell, place, gas));
     });
 }
