@@ -186,7 +186,11 @@ void ModeCholesky::sweep_down(int depth, Complex* vector) {
     const int modes = modes_;
     const FrontRow* rows = rows_.data();
     const Vec<float, 2>* factors = factors_.data();
-    const Complex* partial = partial_.data();
+    Complex* partial = partial_.data();
+    for_each_plane("cholesky.fetch", depth == 0 ? 0 : level.rows, modes, [=] FLUMEN_DEVICE(int n, int mode) {
+        const FrontRow& row = rows[level.first_row + n];
+        if (row.index >= row.pivots) partial[(level.first_row + n) * modes + mode] = vector[row.unknown * modes + mode];
+    });
     sum_each_plane<Complex>("cholesky.backward", level.rows, modes, [=] FLUMEN_DEVICE(int n) {
         const int own = level.first_row + n;
         const FrontRow row = rows[own];
@@ -196,8 +200,7 @@ void ModeCholesky::sweep_down(int depth, Complex* vector) {
         return series(
             row.index, is_pivot ? row.size : 0,
             [=](int j, int mode) {
-                const Complex* known =
-                    j < row.pivots ? partial + (top + j) * modes : vector + rows[top + j].unknown * modes;
+                const Complex* known = partial + std::int64_t{top + j} * modes;
                 return conjugate(widened((factor + std::int64_t{factor_offset(j, row.pivots)} * modes)[mode])) *
                        known[mode];
             },

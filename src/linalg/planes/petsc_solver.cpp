@@ -47,13 +47,15 @@ public:
 
         check(KSPCreate(ranks, &ksp_));
         check(KSPSetOperators(ksp_, operator_, operator_));
+        if (choice.is_elliptic) check(KSPSetMinimumIterations(ksp_, 1));
         check(KSPSetInitialGuessNonzero(ksp_, PETSC_TRUE));
         // Each solver reads its options under a prefix of its own. The user's come last, so they win.
         static int made = 0;
         const std::string prefix = fmt::format("system{}_", made++);
         const std::string options = fmt::format(
             "-ksp_type cg -ksp_norm_type natural {} {}",
-            choice.method == "gamg" ? "-pc_type gamg -pc_gamg_threshold 0.02 -pc_gamg_aggressive_coarsening 0"
+            choice.method == "gamg" ? "-pc_type gamg -pc_gamg_threshold 0.02 -pc_gamg_aggressive_coarsening 0 "
+                                      "-mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1 -mg_levels_pc_type sor"
                                     : "-pc_type hypre -pc_hypre_boomeramg_strong_threshold 0.5 "
                                       "-pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
                                       "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_no_CF",

@@ -20,15 +20,20 @@ public:
                   matrix.layout().size_with_ghosts() - matrix.layout().size()) {}
 
     Convergence solve(const double* b, double* x) override {
-        constexpr int most_diagonal_iterations = 16;
+        // On a GPU, an iteration with the modes costs about six with the diagonal. In one plane it is nearly exact.
+        const int most_diagonal_iterations = matrix_.layout().planes() > 1 ? 60 : 10;
         const int most = choice_.tolerance.most_iterations;
         int spent = 0;
         const auto iterate = [&](const Operator& preconditioner, int limit) {
             Tolerance tolerance = choice_.tolerance;
             tolerance.most_iterations = std::min(limit, most - spent);
-            Convergence outcome =
-                krylov_.cg([&](const double* v, double* result) { matrix_.apply(const_cast<double*>(v), result); },
-                           preconditioner, b, x, tolerance);
+            const Operator matrix = [&](const double* v, double* result) {
+                matrix_.apply(const_cast<double*>(v), result);
+            };
+            Convergence outcome = krylov_.cg(matrix, preconditioner, b, x, tolerance);
+            // A solution that changes by less than the tolerance in each step must still change.
+            if (outcome.reached && outcome.iterations == 0 && choice_.is_elliptic)
+                outcome.iterations = krylov_.cg(matrix, preconditioner, b, x, {0, 0, 1}).iterations;
             outcome.iterations = spent += outcome.iterations;
             return outcome;
         };

@@ -120,7 +120,8 @@ public:
         if (linalg::SystemSolver::available_methods().size() == 1 || bench.texts("baselines").empty()) return figures;
         double best = HUGE_VAL;
         for (const std::string& choice : bench.texts("baselines")) {
-            const Timing other = time_steps(Variant(source, {choice}).settings, state, ranks);
+            Variant baseline(source, {choice});
+            const Timing other = time_steps(baseline.settings, state, ranks);
             best = std::min(best, other.milliseconds);
             const std::string name = choice.substr(choice.find('.') + 1);
             figures.emplace_back(name + " ms", other.milliseconds);

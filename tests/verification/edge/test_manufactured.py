@@ -82,7 +82,7 @@ def turned(f, p):
     return np.stack([slope(f, p, 2), 0 * p[0], -slope(f, p, 0)]) / p[0]
 
 
-n, u, ti, te, potential = map(given, SCALES)
+n, u, ti, te, given_potential = map(given, SCALES)
 
 
 def electron_time(p):
@@ -93,22 +93,25 @@ def ion_time(p):
     return electron_time(p) * np.sqrt(2 * ION_MASS / ELECTRON_MASS) * (ti(p) / te(p)) ** 1.5
 
 
-def current(p):
+def parallel_current(potential, p):
     resistivity = 0.5129 * ELECTRON_MASS / (CHARGE**2 * n(p) * electron_time(p))
     return (along(lambda q: n(q) * te(q), p) / n(p) + 0.711 * along(te, p) - along(potential, p)) / resistivity
 
 
 def vorticity(p):
     return divergence(
-        lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(potential, q) + across(lambda s: n(s) * ti(s), q)), p
+        lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(given_potential, q) + across(lambda s: n(s) * ti(s), q)), p
     )
 
 
-def right_sides(p, terms):
+def right_sides(p, terms, potential):
     """For n, n u, the two energies in eV, and the vorticity."""
     diffusion, viscous, conducting, drifts = (
         name in terms for name in ("diffusion", "viscosity", "conduction", "drifts")
     )
+
+    def current(q):
+        return parallel_current(potential, q)
 
     def exb(q):
         return drifts * F / strength(q) ** 2 * turned(potential, q)
@@ -205,7 +208,14 @@ def errors_in_space(flumen, cells, terms):
     inner = np.abs(before.mesh["psi"] - 0.55) < 0.125
     sample = np.s_[:, :: cells // 4]
     points = np.stack(np.broadcast_arrays(before.x[inner], before.z[sample], before.y[inner])).reshape(3, -1)
-    changes = zip(conserved(before), conserved(after), right_sides(points, terms), strict=False)
+    # No polarisation current crosses between planes, so each plane's constant jumps to what the parallel one needs.
+    jumps = np.mean(after["potential"] - before["potential"], axis=0) if "drifts" in terms else np.zeros(cells)
+    modes = {m: 2 * np.mean(jumps * np.exp(-1j * m * before.mesh["planes"])) for m in (1, 2, 3)}
+
+    def potential(p):
+        return given_potential(p) + sum((mode * np.exp(1j * m * p[1])).real for m, mode in modes.items())
+
+    changes = zip(conserved(before), conserved(after), right_sides(points, terms, potential), strict=False)
     return np.array([relative_l1((new - old)[inner][sample].ravel() / 1e-12, exact) for old, new, exact in changes])
 
 

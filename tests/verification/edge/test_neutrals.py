@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.edge import CHARGE, ION_MASS, NO_TRANSPORT, TEMPERATURES, Snapshot, assert_balanced, relative_l1, run_case
+from support.edge import CHARGE, ION_MASS, NO_TRANSPORT, TEMPERATURES, Snapshot, relative_l1, run_case
 
 # AMJUEL at 1e19 m^-3 and 10 eV, in m^3/s and eV m^3/s. Ions of mass 2 u at 10 eV exchange charge at that temperature.
 IONISATION, LOSS, EXCHANGE = 8.7161e-15, 2.5243e-13, 2.1888e-14
@@ -32,7 +32,7 @@ def test_constant_diffusivity_gives_an_exponential(flumen):
     recombining = DENSITY**2 * 8 * decay
     radiated = (1e21 + recombining * 6.3727e-20) * (LOSS / IONISATION - 13.6) + recombining * 1.2569e-18
     assert run.series["radiation"][-1] == pytest.approx(CHARGE * radiated, rel=0.005)
-    assert_balanced(run)
+    assert abs(run.series["particle_defect"][-1]) < 1e-10
 
 
 def test_charge_exchange_sets_the_limited_diffusivity(flumen):

@@ -52,7 +52,7 @@ FLUMEN_INLINE double at_boundary(const Stage& stage, int term, const Boundary& b
     switch (term) {
         case core_particles: return is_wall ? 0 : -ions;
         case wall_particles: return is_wall ? ions : 0;
-        case recycled: return boundary.recycling * larger(flux(flux::particles), 0.0);
+        case recycled: return boundary.recycling * flux(flux::particles);
         case core_power: return is_wall ? 0 : -heat;
         default: return is_wall ? heat : 0;
     }

@@ -39,11 +39,12 @@ FLUMEN_INLINE Fluxes through_sheath(const Physics& physics, const Primitives& ga
     return flux;
 }
 
-/// The profiles fall off with the decay length, and the ExB drift brings nothing in.
+/// The profiles fall off with the decay length, and the drifts carry the cell's own values either way: on a
+/// staircase, what enters through such a face has mostly just left through the sheath beside it.
 FLUMEN_INLINE Fluxes along_wall(const Physics& physics, const Primitives& gas, const Opening& opening,
                                 const Transport& transport, double area) {
     const double decay = area / physics.decay_length;
-    const double leaving = larger(opening.exb, 0.0) + transport.particles * decay;
+    const double leaving = opening.exb + transport.particles * decay;
     Fluxes flux;
     flux.particles = gas.n * (leaving + gas.ti * opening.curvature);
     flux.momentum = gas.u * (flux.particles + gas.n * transport.momentum * decay);
@@ -51,7 +52,7 @@ FLUMEN_INLINE Fluxes along_wall(const Physics& physics, const Primitives& gas, c
                       gas.n * gas.ti * (gas.ti * opening.curvature + transport.ion_heat * decay);
     flux.electron_energy =
         gas.n * gas.te * (1.5 * leaving - 2.5 * gas.te * opening.curvature + transport.electron_heat * decay);
-    flux.speed = leaving + (transport.electron_heat + transport.ion_heat + transport.momentum) * decay;
+    flux.speed = std::abs(leaving) + (transport.electron_heat + transport.ion_heat + transport.momentum) * decay;
     return flux;
 }
 

@@ -40,8 +40,7 @@ FLUMEN_INLINE void add_transport(const Stage& stage, const Face& face, int k, Fl
     flux.speed += std::abs(transport.pinch) + 1.5 * largest * (face.gradient[0].across + face.gradient[1].across);
 }
 
-/// A conducting wall shorts the potential's toroidal variation. Otherwise eddies would empty the cells beside it, since
-/// they can take plasma out but bring none in.
+/// A conducting wall shorts the potential's toroidal variation. Otherwise eddies would pass through it.
 void level_wall_nodes(const Stage& stage) {
     const GridView grid = stage.grid;
     const Values nodes = stage.node_potential;

@@ -143,7 +143,7 @@ void Model::read_solvers(const config::Section& keys) {
     if (!physics.holds_ion_temperature() || !physics.holds_electron_temperature()) add("conduction", false);
     if (physics.currents) add("potential", true);
     if (physics.neutrals) add("neutrals", false);
-    if (filter_width > 0) add("filter", true);
+    if (filter_width > 0) add("filter", false);
 }
 
 FaceRules Model::face_rules() const {

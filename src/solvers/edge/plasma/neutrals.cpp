@@ -83,7 +83,7 @@ void assemble(const Stage& stage, Values mass) {
             if (!grid.is_boundary(metric.faces[s])) continue;
             const Boundary& boundary = grid.boundaries[metric.faces[s] - grid.inner_faces];
             stage.work[work::right_side](place) +=
-                boundary.recycling * larger(stage.flux[flux::particles](grid.at(metric.faces[s], k)), 0.0);
+                boundary.recycling * stage.flux[flux::particles](grid.at(metric.faces[s], k));
             stage.work[work::pumping](place) += boundary.pump_area * one_way_speed / metric.volume;
             mass(place) += boundary.pump_area * one_way_speed / weight_at(stage, place);
         }

@@ -132,7 +132,8 @@ void assemble(const Stage& stage, Values mass) {
     });
 }
 
-/// Also leaves, on the links, the heat that the current carries and the work j E.
+/// Also leaves, on the links, the heat that the current carries and the work j E. The heat goes with the harmonic mean
+/// of the temperatures, so that a current cannot take more from a cold cell than it has.
 void find_currents(const Stage& stage) {
     for_each_plane(
         "potential.current", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
@@ -143,8 +144,10 @@ void find_currents(const Stage& stage) {
                                        ? 0
                                        : stage.link_coefficient(place) * (stage.work[work::link_flux](place) + field);
             stage.next[field::current](place) = current;
-            stage.work[work::link_flux](place) = -(2.5 + Physics::thermal_force) / elementary_charge * current *
-                                                 grid.link_mean(cell, k, stage.star[field::electron_temperature]);
+            stage.work[work::link_flux](place) =
+                -(2.5 + Physics::thermal_force) / elementary_charge * current / grid.link_mean(cell, k, [&](int i) {
+                    return exec::reciprocal(stage.star[field::electron_temperature](i));
+                });
             stage.work[work::link_heating](place) = current * field / elementary_charge;
         });
     const Values currents = stage.flux[flux::current];

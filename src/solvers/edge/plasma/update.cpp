@@ -103,7 +103,8 @@ void update(const Stage& stage) {
 FLUMEN_INLINE double electron_wave_rate(const Stage& stage, int cell, int place, const Primitives& gas) {
     const Physics& physics = stage.physics;
     const CellMetric& metric = stage.grid.metric[cell];
-    const double wavenumber = 2 * (std::abs(metric.link.rising) + std::abs(metric.link.falling));
+    const double wavenumber = 2 * larger(std::abs(metric.link.rising) + std::abs(metric.link.falling),
+                                         std::abs(metric.link_before.rising) + std::abs(metric.link_before.falling));
     const double stiffness = (physics.holds_electron_temperature() ? 1 : 3) * gas.te + 5.0 / 3 * gas.ti;
     const double shielding = metric.field * metric.field / (physics.mass * metric.finest_scale + 1e-300);
     const double square = wavenumber * wavenumber / electron_mass * larger(3 * stiffness - shielding, 0.0);
