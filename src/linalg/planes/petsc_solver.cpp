@@ -114,6 +114,8 @@ public:
         return {reason > 0, static_cast<int>(iterations), residual / scale};
     }
 
+    void drop_preconditioner() override { staleness_ = Staleness(set_up_cost); }
+
 private:
     static constexpr int set_up_cost = 30;
 

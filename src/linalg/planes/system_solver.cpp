@@ -66,6 +66,8 @@ public:
         }
     }
 
+    void drop_preconditioner() override { staleness_ = Staleness(factorisation_cost); }
+
 private:
     static constexpr int factorisation_cost = 30;
 

@@ -27,6 +27,9 @@ public:
     virtual ~SystemSolver() = default;
     /// Collective, with the matrix's present values. `x` brings the first guess, and has room for ghosts.
     virtual Convergence solve(const double* b, double* x) = 0;
+    /// For a matrix that has changed its scale. The error is measured through the preconditioner, so a stale one hides
+    /// it.
+    virtual void drop_preconditioner() = 0;
 };
 
 /// Says when a preconditioner has grown so stale that the extra iterations have cost as much as a new one.

@@ -224,7 +224,7 @@ ALL = "diffusion viscosity conduction drifts"
 
 @pytest.mark.parametrize("terms", ["advection", *ALL.split(), ALL])
 def test_order_in_space(flumen, size, terms):
-    coarse, fine = (errors_in_space(flumen, cells, terms) for cells in size((16, 32), (32, 64)))
+    coarse, fine = (errors_in_space(flumen, cells, terms) for cells in size((20, 40), (32, 64)))
     assert np.all(np.log2(coarse / fine) > 1.8), (coarse, fine)
 
 

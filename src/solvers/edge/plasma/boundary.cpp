@@ -39,6 +39,19 @@ FLUMEN_INLINE Fluxes through_sheath(const Physics& physics, const Primitives& ga
     return flux;
 }
 
+/// A drift away from the wall that is stronger than that brings the cell's own plasma with it, or it would leave a
+/// vacuum.
+FLUMEN_INLINE void add_backflow(const Physics& physics, const Primitives& gas, const Opening& opening, Fluxes& flux) {
+    const double excess = smaller(
+        opening.exb + gas.ti * opening.curvature + physics.sound_speed(gas.ti, gas.te) * std::abs(opening.parallel),
+        0.0);
+    flux.particles += gas.n * excess;
+    flux.momentum += gas.n * excess * gas.u;
+    flux.ion_energy += physics.ion_energy(gas.n * excess, gas.u, gas.ti);
+    flux.electron_energy += 1.5 * gas.n * excess * gas.te;
+    flux.speed -= excess;
+}
+
 /// The profiles fall off with the decay length, and the drifts carry the cell's own values either way: on a
 /// staircase, what enters through such a face has mostly just left through the sheath beside it.
 FLUMEN_INLINE Fluxes along_wall(const Physics& physics, const Primitives& gas, const Opening& opening,
@@ -112,6 +125,8 @@ void find_boundary_fluxes(const Stage& stage) {
             double drifting_pressure = 0;
             if (is_sheath(face, boundary)) {
                 flux = through_sheath(stage.physics, extrapolated(stage, face, k), gas.u, opening);
+                stage.flux[flux::sheath_ions](place) = flux.particles;
+                add_backflow(stage.physics, gas, opening, flux);
             } else if (boundary.kind == beyond::wall) {
                 flux = along_wall(stage.physics, gas, opening, face.transport, boundary.area);
                 drifting_pressure = gas.pressure();
@@ -145,7 +160,7 @@ void find_sheath_heat(const Stage& stage) {
             const int place = grid.at(grid.inner_faces + n, k);
             const Primitives gas = extrapolated(stage, face, k);
             const double electrons =
-                stage.flux[flux::particles](place) - stage.flux[flux::current](place) / elementary_charge;
+                stage.flux[flux::sheath_ions](place) - stage.flux[flux::current](place) / elementary_charge;
             const double drop = physics.currents ? larger(stage.next[field::potential](grid.at(face.cells[0], k)), 0.0)
                                                  : physics.sheath_drop(gas.ti, gas.te) * gas.te;
             const double energy =

@@ -35,6 +35,7 @@ enum : int {
     exb,                // of volume
     current,            // diamagnetic; through a sheath, all of it
     pressure_gradient,  // the ions' part of the vorticity
+    sheath_ions,        // only through sheaths: the particles, without those that a drift brings back in
     count
 };
 }  // namespace flux

@@ -73,7 +73,7 @@ void for_each_sheath(const char* name, const Stage& stage, const Use& use) {
             if (grid.is_boundary(f) && grid.boundaries[f - grid.inner_faces].kind == beyond::wall &&
                 grid.faces[f].parallel_area != 0)
                 use(grid.at(cell, k), grid.at(f, k),
-                    SheathCurrent(stage, grid.at(cell, k), stage.flux[flux::particles](grid.at(f, k))));
+                    SheathCurrent(stage, grid.at(cell, k), stage.flux[flux::sheath_ions](grid.at(f, k))));
         }
     });
 }

@@ -25,6 +25,10 @@ public:
 
     /// For the right side in work::right_side. `x` brings the first guess.
     void solve(const Stage& stage, Values x) {
+        if (stage.h > 3 * renewed_at_ || 3 * stage.h < renewed_at_) {
+            solver_->drop_preconditioner();
+            renewed_at_ = stage.h;
+        }
         const auto outcome = solver_->solve(stage.work[work::right_side].data, x.data);
         iterations_ += outcome.iterations;
         ++solves_;
@@ -42,6 +46,7 @@ private:
     std::string name_;
     linalg::PlaneMatrix matrix_;
     std::unique_ptr<linalg::SystemSolver> solver_;
+    double renewed_at_ = 0;  // the step for which the preconditioner was last dropped
     double iterations_ = 0;
     double solves_ = 0;
 };
