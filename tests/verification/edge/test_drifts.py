@@ -44,7 +44,11 @@ def test_resistive_drift_wave(flumen, size, wavelength, expected):
 
 @pytest.mark.parametrize(
     ("sheath", "expected"),
-    [pytest.param(1e-9, 0.8066, marks=pytest.mark.full), pytest.param(1, 0.1830, marks=pytest.mark.full), pytest.param(10, 0.0235, marks=pytest.mark.full)],
+    [
+        pytest.param(1e-9, 0.8066, marks=pytest.mark.full),
+        pytest.param(1, 0.1830, marks=pytest.mark.full),
+        pytest.param(10, 0.0235, marks=pytest.mark.full),
+    ],
 )
 def test_blob_speed(flumen, size, sheath, expected):
     width = 0.05

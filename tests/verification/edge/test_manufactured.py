@@ -100,7 +100,8 @@ def parallel_current(potential, p):
 
 def vorticity(p):
     return divergence(
-        lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(given_potential, q) + across(lambda s: n(s) * ti(s), q)), p
+        lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(given_potential, q) + across(lambda s: n(s) * ti(s), q)),
+        p,
     )
 
 
