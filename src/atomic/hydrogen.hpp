@@ -1,4 +1,4 @@
-// Hydrogen's rate coefficients for kernels: tables of the logarithms of the AMJUEL fits, true to them within 0.5%.
+// Hydrogen's rate coefficients for kernels: tables of the logarithms of the AMJUEL fits, true to them within 1%.
 #pragma once
 
 #include <cmath>
@@ -21,7 +21,7 @@ struct ElectronRates {
 
 struct HydrogenRates {
     static constexpr int temperatures = 512;
-    static constexpr int densities = 96;
+    static constexpr int densities = 224;
 
     const ElectronRates* electron_table = nullptr;
     const double* exchange_table = nullptr;

@@ -193,7 +193,7 @@ def torus(flumen, cells, terms, time):
             | weak,
             "transport": dict.fromkeys(NO_TRANSPORT, 300 * ("diffusion" in terms))
             | ({"vorticity": 0} if drifts else {}),
-            "wall": {"decay_length": 1},
+            "wall": {"decay_length": 1e6},
             "neutrals": {"model": "none"},
             "initial": {name: formula(name) for name in SCALES if drifts or name != "potential"},
             "solvers": {"tolerance": 1e-14},
