@@ -32,7 +32,7 @@ struct HydrogenRates {
         const Position n = locate(density, AmjuelFit::thinnest, AmjuelFit::densest, densities);
         const ElectronRates* cold = electron_table + t.index * densities + n.index;
         const ElectronRates* hot = cold + densities;
-        const auto between = [&](double ElectronRates::*rate) {
+        const auto between = [&](double ElectronRates::* rate) {
             return std::exp(t.mix(n.mix(cold[0].*rate, cold[1].*rate), n.mix(hot[0].*rate, hot[1].*rate)));
         };
         return {between(&ElectronRates::ionisation), between(&ElectronRates::recombination),

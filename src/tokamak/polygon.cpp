@@ -31,8 +31,7 @@ Polygon Polygon::read(const std::string& text, const std::string& file_name) {
     for (std::string row : config::split(text, has_line_feeds ? '\n' : '\r')) {
         ++line;
         row = row.substr(0, row.find('#'));
-        std::ranges::replace_if(
-            row, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
+        std::ranges::replace_if(row, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
         std::vector<std::optional<double>> cells;
         std::istringstream words(row);
         for (std::string word; words >> word;) cells.push_back(config::to_number(word));

@@ -30,7 +30,7 @@ linalg::PlaneLayout lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
     return {ranks, mesh.planes, starts, {ghosts.begin(), ghosts.end()}};
 }
 
-double mean_of(const Cell& cell, double Corner::*value) {
+double mean_of(const Cell& cell, double Corner::* value) {
     return (cell.corners[0].*value + cell.corners[1].*value + cell.corners[2].*value + cell.corners[3].*value) / 4;
 }
 

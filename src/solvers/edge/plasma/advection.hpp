@@ -35,7 +35,7 @@ struct Primitives {
 /// Three cells in a row, towards a face after the second. `extends` is 1 if the first is missing and the slope goes on.
 FLUMEN_INLINE Primitives reconstruct(const Primitives& far, const Primitives& near, const Primitives& across,
                                      double extends, double sound_speed) {
-    const auto step = [&](double Primitives::*value, double scale) {
+    const auto step = [&](double Primitives::* value, double scale) {
         const double ahead = across.*value - near.*value;
         return weno_step(near.*value - far.*value + extends * ahead, ahead, scale);
     };
