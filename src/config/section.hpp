@@ -52,7 +52,6 @@ public:
 private:
     friend class Case;
 
-
     std::string path_of(const std::string& key) const { return name_.empty() ? key : name_ + "." + key; }
     const Key& declaration(const std::string& key) const;
     Value& use(const std::string& key) const;

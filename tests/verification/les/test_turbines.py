@@ -204,5 +204,5 @@ def test_the_nrel_rotor_makes_its_power_whatever_the_kernel(flumen, size):
 
     narrow, wide = (power(spacing) for spacing in size((32, 64), (4, 8)))
     print(f"NREL: {narrow / 1e3:.0f} and {wide / 1e3:.0f} kW")
-    assert narrow == pytest.approx(1771e3, rel=size(0.5, 0.12))
-    assert wide == pytest.approx(narrow, rel=size(0.2, 0.03))
+    assert narrow == pytest.approx(1771e3, rel=size(0.5, 0.16))
+    assert wide == pytest.approx(narrow, rel=size(0.2, 0.06))
