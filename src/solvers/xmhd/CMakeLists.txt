@@ -27,7 +27,7 @@ flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokama
   KERNELS
     assembly/assembler.cpp assembly/kernels/evaluate_${FLUMEN_BACKEND}.cpp
     assembly/kernels/integrate_${FLUMEN_BACKEND}.cpp
-    solve/linear_system.cpp solve/vectors.cpp
+    solve/linear_system.cpp solve/mode_shape.cpp solve/vectors.cpp
     ${bench}/baselines.cpp)
 add_dependencies(flumen_xmhd flumen_xmhd_forms)
 target_include_directories(flumen_xmhd SYSTEM PRIVATE ${generated})

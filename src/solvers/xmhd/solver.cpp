@@ -6,6 +6,7 @@
 #include "solvers/xmhd/output/snapshots.hpp"
 #include "solvers/xmhd/output/stored.hpp"
 #include "solvers/xmhd/solve/eigenvalue.hpp"
+#include "solvers/xmhd/solve/mode_shape.hpp"
 #include "solvers/xmhd/solve/options.hpp"
 
 namespace flumen::xmhd {
@@ -69,7 +70,9 @@ public:
         Projector project(lay_out(checked(recipe_.build(&ranks)), ranks));
         const Form& form = mhd_form();
         const Mask flow = form.mask_of({"U", "chi"});
-        const Constraints no_outflow{physics_.constraints.value & flow, physics_.constraints.slope & flow};
+        // U differs between the walls of a periodic channel by the flow along it.
+        const Constraints no_outflow{recipe_.is_periodic() ? 0 : physics_.constraints.value & flow,
+                                     physics_.constraints.slope & flow};
         HostVector state = transfer(stored, load_mesh(checkpoint), project, ~form.algebraic_unknowns(), no_outflow);
         if (physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") == 0)
             settings_.table("model").refuse("electron_pressure", "was not evolved in the earlier run");
@@ -165,6 +168,8 @@ private:
     /// Finds the errors in the case that only a mesh shows.
     Mesh checked(Mesh mesh) const {
         equilibrium_.check(mesh);
+        if (options_.periods_x && mesh.period().x == 0)
+            settings_.table("linear").refuse("periods_x", "needs a mesh that is periodic along x");
         require_sound_coefficients(settings_, physics_.model, mesh);
         for (const auto& [probe, at] : probes_)
             if (!mesh.find(at)) probe.refuse("at", to_string(at) + " lies outside the mesh");
@@ -215,11 +220,29 @@ private:
 
     void find_mode(Vector& values) {
         auto& linearised = dynamic_cast<Linearised&>(*dynamics_);
-        auto mode = options_.near ? mode_near(linearised, *options_.near)
-                                  : fastest_mode(linearised, options_.highest, options_.slowest, options_.frequency);
+        auto mode = options_.near ? mode_near(linearised, *options_.near, options_.periods_x)
+                                  : fastest_mode(linearised, search());
         report(mode ? mode->rate : 0);
         results_["unstable"] = mode && mode->rate.real() > 0 ? 1 : 0;
-        if (mode) values = std::move(mode->shape);
+        if (!options_.near) results_["slowest_sought"] = options_.slowest;
+        if (!mode) return;
+        const double rough = results_["roughness"] = roughness(space(), mode->shape.download());
+        // To pass over it could hide a true mode that only needs more triangles.
+        if (!options_.near && rough > options_.most_roughness)
+            throw RunError(
+                "the mesh does not resolve its fastest mode, which may be an artefact (growth rate {:.4g}, frequency "
+                "{:.4g}): its roughness is {:.2g}, above linear.most_roughness. Raise {}, or give linear.near",
+                mode->rate.real(), results_["frequency"], rough, recipe_.size_key());
+        values = std::move(mode->shape);
+    }
+
+    Search search() const {
+        const auto frequencies = options_.frequency
+                                     ? std::array{*options_.frequency, *options_.frequency}
+                                     : doppler_shifts(space(), background_.download(), options_.periods_x);
+        if (!frequencies)
+            throw InputError("the equilibrium has a poloidal flow, so give linear.frequency or linear.near");
+        return {options_.highest, options_.slowest, *frequencies, options_.periods_x};
     }
 
     /// Modes go as exp(i n φ - i ω t + γ t).

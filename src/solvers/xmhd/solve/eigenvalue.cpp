@@ -1,11 +1,13 @@
 #include "solvers/xmhd/solve/eigenvalue.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 #include <random>
 #include <utility>
 
 #include "exec/timers.hpp"
+#include "solvers/xmhd/solve/mode_shape.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): LAPACK's name
 extern "C" void zgeev_(const char* left, const char* right, const int* size, void* matrix, const int* stride,
@@ -20,6 +22,7 @@ constexpr int search_steps = 40;
 constexpr int most_steps = 60;
 constexpr double precision = 1e-9;
 constexpr double shift_ratio = 6;
+constexpr int most_shifts_in_a_row = 16;
 
 struct Estimate {
     Complex rate;
@@ -29,8 +32,11 @@ struct Estimate {
 
 class Arnoldi {
 public:
-    explicit Arnoldi(Linearised& dynamics)
-        : dynamics_(dynamics), size_(dynamics.system().packed_size()), basis_((most_steps + 1) * size_) {
+    Arnoldi(Linearised& dynamics, std::optional<int> periods_x)
+        : dynamics_(dynamics),
+          periods_x_(periods_x),
+          size_(dynamics.system().packed_size()),
+          basis_((most_steps + 1) * size_) {
         scatter();
     }
 
@@ -94,11 +100,41 @@ public:
         return mode;
     }
 
-    static Estimate nearest(const std::vector<Estimate>& estimates, Complex target) {
-        return std::ranges::min(estimates, {}, [&](const Estimate& one) { return std::abs(one.rate - target); });
+    Estimate nearest(std::vector<Estimate> estimates, Complex target) {
+        std::ranges::stable_sort(estimates, {}, [&](const Estimate& one) { return std::abs(one.rate - target); });
+        for (const Estimate& one : estimates)
+            if (counts(one)) return one;
+        return {target, unbounded, estimates[0].weights};
+    }
+
+    /// The fastest mode that this shift brings out, if that grows faster than `slowest`.
+    std::optional<Mode> fastest_at(Complex shift, double slowest) {
+        scatter();
+        begin(shift);
+        std::optional<Estimate> best;
+        do {
+            auto found = extend(steps() == 0 ? 20 : 5);
+            std::erase_if(found, [&](const Estimate& one) {
+                return !(one.error < 0.05 * one.rate.real() && one.rate.real() > slowest);
+            });
+            std::ranges::stable_sort(found, {}, [](const Estimate& one) { return -one.rate.real(); });
+            const auto first = std::ranges::find_if(found, [&](const Estimate& one) { return counts(one); });
+            best = first == found.end() ? std::nullopt : std::optional(*first);
+        } while (best ? best->error >= precision * best->rate.real() && steps() < most_steps : steps() < search_steps);
+        if (!best) return std::nullopt;
+        Mode mode = converge(*best, best->rate.real());
+        if (!(mode.rate.real() > slowest)) return std::nullopt;
+        return mode;
     }
 
 private:
+    bool counts(const Estimate& estimate) {
+        if (!periods_x_) return true;
+        Vector shape;
+        dynamics_.system().unpack(restart_from(estimate), shape);
+        return share_along_x(dynamics_.assembler().space(), shape.download(), *periods_x_) > 0.5;
+    }
+
     void normalise(Vector& shape) const {
         const auto energies = dynamics_.assembler().integrals(dynamics_.shown(shape, 0));
         const double energy = std::reduce(energies.begin(), energies.end());
@@ -154,6 +190,7 @@ private:
     }
 
     Linearised& dynamics_;
+    std::optional<int> periods_x_;
     std::size_t size_;
     Vector basis_;
     Vector start_;
@@ -165,39 +202,61 @@ private:
 
 }  // namespace
 
-Mode mode_near(Linearised& dynamics, Complex target) {
+Mode mode_near(Linearised& dynamics, Complex target, std::optional<int> periods_x) {
     const exec::Phase phase("eigenvalue");
-    Arnoldi arnoldi(dynamics);
+    Arnoldi arnoldi(dynamics, periods_x);
     const double scale = std::abs(target);
     arnoldi.begin(target + 1e-4 * scale);
     Estimate best;
     do {
-        best = Arnoldi::nearest(arnoldi.extend(5), target);
+        best = arnoldi.nearest(arnoldi.extend(5), target);
     } while (best.error > precision * scale && arnoldi.steps() < most_steps);
     return arnoldi.converge(best, scale);
 }
 
-std::optional<Mode> fastest_mode(Linearised& dynamics, double highest, double slowest, double frequency) {
+std::optional<Mode> fastest_mode(Linearised& dynamics, const Search& search) {
     const exec::Phase phase("eigenvalue");
-    Arnoldi arnoldi(dynamics);
-    for (double shift = highest; shift > slowest;) {
-        arnoldi.begin({shift, -frequency});
-        const auto credible_growth = [&](const Estimate& one) {
-            return one.error < 0.05 * one.rate.real() && one.rate.real() > slowest ? one.rate.real() : 0;
-        };
-        Estimate best;
-        do {
-            best = std::ranges::max(arnoldi.extend(arnoldi.steps() == 0 ? 20 : 5), {}, credible_growth);
-        } while (!(best.error < precision * credible_growth(best)) &&
-                 arnoldi.steps() < (credible_growth(best) > 0 ? most_steps : search_steps));
-        if (credible_growth(best) > 0) {
-            Mode mode = arnoldi.converge(best, best.rate.real());
-            if (mode.rate.real() > slowest) return mode;
+    Arnoldi arnoldi(dynamics, search.periods_x);
+    const auto [least, greatest] = search.frequencies;
+    std::optional<Mode> best;
+    for (double shift = search.highest; !best && shift > search.slowest;) {
+        // No frequency in the range lies farther from a shift than the shift does from the axis.
+        const double count = std::max(1.0, std::ceil((greatest - least) / (2 * shift)));
+        if (count > most_shifts_in_a_row)
+            throw RunError(
+                "no mode grows faster than about {:.2g}, and the flow is too sheared to look for slower ones at all "
+                "frequencies from {:.4g} to {:.4g}. Give linear.frequency, as at the resonant surface, or raise "
+                "linear.slowest",
+                shift, least, greatest);
+        for (int n = 0; n < count; ++n) {
+            const double frequency = least + (greatest - least) * (n + 0.5) / count;
+            auto mode = arnoldi.fastest_at({shift, -frequency}, best ? 1.001 * best->rate.real() : search.slowest);
+            if (mode) best = std::move(mode);
         }
-        arnoldi.scatter();
         shift /= shift_ratio;
     }
-    return std::nullopt;
+    return best;
+}
+
+std::optional<std::array<double, 2>> doppler_shifts(const Space& space, const std::vector<double>& equilibrium,
+                                                    std::optional<int> periods_x) {
+    const Form& form = mhd_form();
+    const Mesh& mesh = space.mesh();
+    const auto at = [&](const char* unknown, int vertex) {
+        return to_jet(mesh, vertex,
+                      &equilibrium[(vertex * form.unknown_count() + form.unknown(unknown)) * vertex_dofs]);
+    };
+    const double k_phi = space.toroidal().wavenumber;
+    const double k_x = periods_x ? 2 * std::numbers::pi * *periods_x / mesh.period().x : 0;
+    std::vector<double> shifts;
+    for (int vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+        const Jet stream = at("U", vertex);
+        if (!periods_x && std::hypot(stream[1], stream[2]) > 1e-12) return std::nullopt;
+        shifts.push_back(k_phi * at("omega", vertex)[0] - k_x * stream[2]);
+        // With n = 0, the wave that runs the other way is only the conjugate.
+        if (k_phi != 0) shifts.push_back(shifts.back() + 2 * k_x * stream[2]);
+    }
+    return std::array{std::ranges::min(shifts), std::ranges::max(shifts)};
 }
 
 }  // namespace flumen::xmhd

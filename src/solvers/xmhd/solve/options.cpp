@@ -36,9 +36,18 @@ std::vector<config::Key> Options::keys() {
          .range = positive,
          .fixed = true},
         {.path = "linear.frequency",
-         .help = "The frequency round which it looks, such as n times the rotation.",
-         .fallback = "0",
+         .help = "The frequency round which it looks. Default: all the Doppler shifts of the equilibrium's flow.",
          .unit = "vA/L0",
+         .fixed = true},
+        {.path = "linear.most_roughness",
+         .help = "A fastest mode that is rougher than this on the scale of the mesh stops the run.",
+         .fallback = "2",
+         .range = positive,
+         .fixed = true},
+        {.path = "linear.periods_x",
+         .type = Type::integer,
+         .help = "Only modes with so many periods along a periodic x count.",
+         .range = {1, 100},
          .fixed = true},
         {.path = "time.dt",
          .help = "The step, or the first one.",
@@ -85,9 +94,11 @@ Options::Options(config::Case& settings) {
     } else if (finds_eigenvalue) {
         highest = linear.number("highest");
         slowest = linear.number("slowest");
-        frequency = linear.number("frequency");
+        if (linear.has("frequency")) frequency = linear.number("frequency");
+        most_roughness = linear.number("most_roughness");
         if (slowest >= highest) linear.refuse("slowest", "must be below linear.highest");
     }
+    if (finds_eigenvalue && linear.has("periods_x")) periods_x = static_cast<int>(linear.integer("periods_x"));
     if (finds_eigenvalue && !time.has("end")) {
         time.set_default("steps", "0");
         takes_steps = time.integer("steps") > 0;

@@ -17,7 +17,9 @@ struct Options {
     std::optional<Complex> near;
     double highest = 0;
     double slowest = 0;
-    double frequency = 0;
+    std::optional<double> frequency;
+    std::optional<int> periods_x;
+    double most_roughness = 0;
 
     bool takes_steps = true;
     double dt = 1;
