@@ -82,6 +82,7 @@ def test_diiid_with_its_x_point_inside_the_mesh(flumen):
     assert found["axis_z"] == pytest.approx(0.01042, abs=5e-3)
     assert (found["q0"], found["q95"]) == pytest.approx((0.919, 4.141), rel=0.03)
     assert run.series["current"][0] / MU_0 == pytest.approx(1.35222e6, rel=1e-3)
+    assert found["profile_scale"] == pytest.approx(1, abs=0.02)
 
 
 def test_nstx_has_the_energies_of_m3d_c1(flumen):

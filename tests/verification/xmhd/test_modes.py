@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from support.program import overrides, reference_file
 from support.xmhd import case, growth_rate, points, results
 
 full = pytest.mark.full
@@ -18,6 +19,45 @@ def test_slab_tearing(flumen, size, eta, expected):
 def test_slab_tearing_with_the_hall_term(flumen):
     settings = {"model.fields": "four", "physics.d": 0.5, "wall.fixed": ["toroidal_field", "rotation"]}
     assert growth_rate(flumen, "slab_tearing", settings) == pytest.approx(1.32935e-2, rel=5e-3)
+
+
+def test_a_long_sheet_gives_the_rate_of_its_own_wavenumber(flumen):
+    assert growth_rate(flumen, "slab_tearing", {"constants.k": 0.1}) == pytest.approx(6.60451e-3, rel=1e-3)
+
+
+def test_a_uniform_flow_along_a_sheet_only_carries_its_mode(flumen):
+    found = results(flumen.run(case("slab_tearing"), {"equilibrium.stream_function": "0.3*z"}))
+    assert (found["growth_rate"], found["frequency"]) == pytest.approx((7.02843e-3, -0.5 * 0.3), rel=5e-3)
+
+
+def test_rigid_rotation_only_turns_a_mode(flumen):
+    small = {"mesh.cells": [12, 24]}
+    found = results(flumen.run(case("cylinder"), small | {"equilibrium.rotation": 0.2}))
+    expected = growth_rate(flumen, "cylinder", small)
+    assert (found["growth_rate"], found["frequency"]) == pytest.approx((expected, 0.2 / 10), rel=1e-5)
+
+
+def test_the_search_covers_a_sheared_rotation_or_says_that_it_cannot(flumen):
+    sheared = {"mesh.cells": [10, 16], "equilibrium.rotation": "0.2 + 0.02*(1 - x^2 - z^2)"}
+    found = results(flumen.run(case("cylinder"), sheared | {"constants.q0": 0.7}))
+    near = sheared | {"constants.q0": 0.7, "linear": {"n": 1, "near": [4.4e-3, 0.0216]}}
+    assert found["growth_rate"] == pytest.approx(growth_rate(flumen, "cylinder", near), rel=1e-6)
+    stable = overrides(sheared | {"linear.n": 4, "equilibrium.rotation": "x^2 + z^2", "mesh.cells": [6, 16]})
+    assert "too sheared" in flumen("run", case("cylinder"), "--out", "stable", *stable, status=1)
+
+
+def test_an_artefact_of_the_mesh_is_not_given_as_the_fastest_mode(flumen):
+    file = str(reference_file("xmhd/nstx_2d/geqdsk"))
+    coarse = overrides({"equilibrium.file": file, "physics": {}, "mesh.cells": [4, 14], "linear.highest": 0.05})
+    assert "does not resolve its fastest mode" in flumen("run", case("tokamak"), "--out", "run", *coarse, status=1)
+
+
+@full
+def test_tearing_in_the_full_model(flumen):
+    settings = {"constants.R0": 10, "constants.q0": 1.15, "constants.mu": 1e-5}
+    assert growth_rate(flumen, "kink", settings) == pytest.approx(5.3091e-5, rel=5e-3)
+    few_sectors = overrides(settings | {"mesh.cells": [24, 20], "linear.highest": 1e-3})
+    assert "does not resolve" in flumen("run", case("kink"), "--out", "few", *few_sectors, status=1)
 
 
 def test_tilt(flumen, size):
@@ -100,7 +140,7 @@ def test_parallel_viscosity_damps_sound(flumen):
 
 def test_a_stable_sheet_has_no_growth(flumen):
     found = results(flumen.run(case("slab_tearing"), {"constants.k": 1.2, "mesh.cells": [8, 24]}))
-    assert (found["growth_rate"], found["unstable"]) == (0, 0)
+    assert (found["growth_rate"], found["unstable"], found["slowest_sought"]) == (0, 0, 1e-5)
 
 
 @pytest.mark.parametrize("scheme", [{"scheme": "bdf2"}, pytest.param({"scheme": "theta", "theta": 0.8}, marks=full)])

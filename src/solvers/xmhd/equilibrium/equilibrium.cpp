@@ -15,6 +15,69 @@ int unknown_of(const std::string& key) {
 
 bool comes_from_flux(const std::string& key) { return key == "psi" || key == "toroidal_field" || key == "pressure"; }
 
+/// μ0 times the current inside a flux surface of the file, by Ampère's law.
+double current_of_flux(const tokamak::Equilibrium& field, double level) {
+    const auto wall = field.surface(level, 4096);
+    double current = 0;
+    for (std::size_t n = 0; n < wall.size(); ++n) {
+        const tokamak::Point step = wall[(n + 1) % wall.size()] - wall[(n + wall.size() - 1) % wall.size()];
+        current += tokamak::cross(field.psi(wall[n]).gradient, step) / (2 * wall[n].r);
+    }
+    return current;
+}
+
+/// The same from its profiles: -∫ (μ0 R p' + F F'/R) dR dZ, shell by shell.
+double current_of_profiles(const tokamak::Equilibrium& field, double level) {
+    constexpr int shells = 50;
+    double current = 0;
+    std::array<double, 2> inner{};  // ∫ R dR dZ and ∫ dR dZ / R
+    for (int shell = 0; shell < shells; ++shell) {
+        const auto line = field.surface(level * (shell + 1) / shells, 128);
+        std::array<double, 2> outer{};
+        for (std::size_t n = 0; n < line.size(); ++n) {
+            const double rise = (line[(n + 1) % line.size()].z - line[(n + line.size() - 1) % line.size()].z) / 2;
+            outer[0] += line[n].r * line[n].r / 2 * rise;
+            outer[1] += std::log(line[n].r) * rise;
+        }
+        const double middle = level * (shell + 0.5) / shells;
+        current -= mu_0 * field.pressure_prime(middle) * std::abs(outer[0] - inner[0]) +
+                   field.ff_prime(middle) * std::abs(outer[1] - inner[1]);
+        inner = outer;
+    }
+    return current;
+}
+
+/// Refuses a stream function whose flow crosses the wall, or that jumps where a periodic mesh closes.
+void require_closed_flow(const config::Section& table, const config::Formula& formula, const Mesh& mesh,
+                         const std::optional<FluxProblem>& flux) {
+    const auto stream = [&](Xz at, double level) { return formula(std::array{at.x, at.z, level}.data()); };
+    const double edge = flux ? flux->edge_level : 1;
+    const double beyond = flux && !flux->fills_the_mesh ? 1.1 * edge : edge;  // psi_n varies along such a wall
+    double fastest = 0;
+    double worst = 0;
+    Xz place;
+    for (int triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+        const auto corners = mesh.corners(triangle);
+        for (int side = 0; side < 3; ++side) {
+            const Xz from = corners[side];
+            const Xz to = corners[(side + 1) % 3];
+            const double length = (to - from).length();
+            const double here = stream(from, edge);
+            fastest = std::max(fastest, std::abs(stream(to, edge / 2) - here) / length);
+            double leak = std::abs(stream(mesh.vertices()[mesh.triangles()[triangle][side]].at, edge) - here);
+            if (mesh.is_wall(triangle, side)) leak += std::abs(stream(to, beyond) - here);
+            if (leak / length > worst) {
+                worst = leak / length;
+                place = from;
+            }
+        }
+    }
+    if (worst > 1e-3 * fastest)
+        table.refuse(
+            "stream_function",
+            "must be constant along each wall and periodic where the mesh is, but is not at " + to_string(place));
+}
+
 }  // namespace
 
 std::unique_ptr<EquilibriumFile> EquilibriumFile::read(const config::Section& table) {
@@ -147,13 +210,7 @@ void Equilibrium::read_file_profiles(const MeshRecipe& mesh) {
              .fills_the_mesh = mesh.wall_level().has_value(),
              .axis = {field.axis().r, field.axis().z}};
     if (flux_->fills_the_mesh) {
-        // Ampère's law gives the current inside the wall.
-        const auto wall = field.surface(edge, 4096);
-        flux_->current = 0;
-        for (std::size_t n = 0; n < wall.size(); ++n) {
-            const tokamak::Point step = wall[(n + 1) % wall.size()] - wall[(n + wall.size() - 1) % wall.size()];
-            *flux_->current += tokamak::cross(field.psi(wall[n]).gradient, step) / (2 * wall[n].r);
-        }
+        flux_->current = current_of_flux(field, edge);
     } else {
         for (const auto& x_point : field.x_points()) flux_->x_points.push_back({x_point.at.r, x_point.at.z});
         if (field.is_limited()) flux_->limiter.push_back({field.boundary_point().r, field.boundary_point().z});
@@ -162,6 +219,12 @@ void Equilibrium::read_file_profiles(const MeshRecipe& mesh) {
             flux_->limiter.push_back({point.r, point.z});
         }
     }
+    const double carried = current_of_profiles(field, mesh.wall_level().value_or(0.99));
+    if (!(std::abs(carried / *flux_->current - 1) < 0.1))
+        keys_.refuse("file",
+                     fmt::format("contradicts itself: its p' and FF' carry {:.4g} A, but its current is {:.4g} A. "
+                                 "Check their signs and units",
+                                 carried / mu_0, *flux_->current / mu_0));
     alfven_time_ = std::sqrt(mu_0 * keys_.number("density_unit") * keys_.number("ion_mass") * proton_mass);
 }
 
@@ -185,6 +248,7 @@ void Equilibrium::check(const Mesh& mesh) const {
                                          formula.variables_used() > 2 ? fmt::format(", psi_n = {:.3g}", level) : ""));
         }
     }
+    require_closed_flow(keys_, formulas_.at("stream_function"), mesh, flux_);
 }
 
 HostVector Equilibrium::build(Projector& project, Results& results) const {
@@ -207,9 +271,8 @@ HostVector Equilibrium::build(Projector& project, Results& results) const {
         const auto value = [&, &formula = formula](const Patch& patch, const Sample& sample) {
             return formula(std::array{sample.at.x, sample.at.z, flux ? flux->level(patch, sample) : 0}.data());
         };
-        const Constraints held = key == "stream_function" ? physics_->constraints.of(unknown_of(key)) : Constraints{};
-        const auto field = formula.variables_used() == 0 ? project.constant(held.value != 0 ? 0 : formula())
-                                                         : project(value, keys_.place(key), held);
+        const auto field =
+            formula.variables_used() == 0 ? project.constant(formula()) : project(value, keys_.place(key));
         state.add(unknown_of(key), 0, field);
         if (key == "pressure") pressure = field;
     }
