@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from support.program import ROOT, overrides
-from support.xmhd import case, points, solovev_geqdsk
+from support.xmhd import MU_0, case, points, solovev_geqdsk
 
 FORMS = ROOT / "src/solvers/xmhd/forms"
 
@@ -70,6 +70,14 @@ def test_the_term_of_the_manual_translates(tmp_path):
         ("kink", {"equilibrium.pressure": "sqrt(x)"}, "equilibrium.pressure is"),
         ("kink", {"equilibrium.density": "x"}, "equilibrium.density is -"),
         ("tilt", {"physics.kappa": 1}, "physics.kappa has no effect"),
+        ("slab_tearing", {"physics.loop_voltage": 1}, "physics.loop_voltage has no effect"),
+        ("slab_tearing", {"physics.eta_max": 2}, "physics.eta_max has no effect"),
+        ("slab_tearing", {"physics.electron_share": 0.3}, "physics.electron_share has no effect"),
+        ("slab_tearing", {"physics.mu_c": 1}, "physics.mu_c has no effect"),
+        ("kink", {"physics.electron_share": 7}, "physics.electron_share must be"),
+        ("kink", {"linear.periods_x": 1}, "needs a mesh that is periodic along x"),
+        ("kink", {"equilibrium.stream_function": "0.3*z"}, "must be constant along each wall"),
+        ("wave", {"equilibrium.stream_function": "0.3*z"}, "periodic where the mesh is"),
         ("tilt", {"mesh.geometry": "torus"}, "x is the radius of a torus"),
         ("gem", {"probe.x_point.at": [0, 7]}, "lies outside the mesh"),
         ("gem", {"initial.psi": "cos(phi)"}, "can depend on phi only"),
@@ -79,6 +87,14 @@ def test_a_wrong_case_is_refused(flumen, name, settings, cause):
     assert cause in flumen.refusal(case(name), settings)
     if "memory" not in cause:
         assert cause in flumen("check", case(name), *overrides(settings), status=2)
+
+
+@pytest.mark.parametrize("factor", [0, 0.8, 1.2])
+def test_profiles_that_miss_the_current_of_their_file_are_refused(flumen, factor):
+    slope = -2.5 / 0.7 / MU_0
+    text = solovev_geqdsk(0.7).replace(f"{slope:16.9e}", f"{factor * slope:16.9e}")
+    file = flumen.folder / flumen.write("bad.geqdsk", text)
+    assert "contradicts itself" in flumen.refusal(case("tokamak"), {"equilibrium.file": str(file)})
 
 
 def test_a_wrong_geqdsk_file_is_named_on_any_rank_count(flumen):

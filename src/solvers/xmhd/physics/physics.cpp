@@ -27,6 +27,7 @@ config::Key key_of(const Setting& setting) {
         key.fallback = "\"" + setting.fallback + "\"";
     }
     if (setting.kind == Setting::parameter) key.range.least = setting.least;
+    if (setting.name == "electron_share") key.range.most = 1;
     if (setting.kind == Setting::coefficient || setting.kind == Setting::source) {
         key.type = Type::field;
         key.variables = formula_variables;
@@ -83,15 +84,30 @@ void read_given(const config::Section& table, const Setting& setting, std::optio
     }
 }
 
-void read_settings(config::Case& settings, std::optional<int> harmonic, bool takes_steps, Model& model) {
+/// Whether the terms of a setting vanish, although their equation is solved. The settings before it have been read.
+bool is_idle(const std::string& name, config::Case& settings, bool torus, std::optional<int> harmonic,
+             const Model& model) {
+    if (name == "eta_max") return !model.is_on("eta_spitzer");
+    if (name == "electron_share")
+        return !model.is_on("p") && !model.is_on("pe") && !model.is_on("d") &&
+               settings.table("physics").number("eta_spitzer") == 0;
+    // It is constant, so it drops out of a linear run, and is subtracted with a frozen equilibrium's residual.
+    if (name == "loop_voltage") return harmonic || settings.table("equilibrium").flag("frozen");
+    if (name == "mu_c") return !torus && !model.is_on("chi") && !(model.is_on("omega") && harmonic.value_or(0) != 0);
+    return false;
+}
+
+void read_settings(config::Case& settings, bool torus, std::optional<int> harmonic, bool takes_steps, Model& model) {
     for (const Setting& setting : model.form().settings) {
         // A key that is not read is refused, so those of equations that are not solved are left alone.
         const bool is_source = setting.kind == Setting::source;
         if (setting.help.empty() || (is_source && !takes_steps)) continue;
         const auto table = settings.table(is_source ? "source" : "physics");
-        if ((setting.equations & model.solved()) == 0) {
+        if ((setting.equations & model.solved()) == 0 || is_idle(setting.name, settings, torus, harmonic, model)) {
             if (setting.kind == Setting::parameter)
                 model.set(setting.name, config::Formula(setting.fallback, {}, {})());
+            else if (names_a_setting(setting.fallback))
+                model.set(setting.name, model.givens()[model.form().setting(setting.fallback).first]);
         } else if (setting.kind == Setting::flag) {
             model.set(setting.name, table.flag(setting.name) ? 1 : 0);
         } else if (setting.kind == Setting::parameter) {
@@ -195,7 +211,7 @@ std::vector<config::Key> Physics::keys() {
 
 Physics::Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps)
     : model(mhd_form(), read_unknowns(settings, harmonic.value_or(0) != 0)) {
-    read_settings(settings, harmonic, takes_steps, model);
+    read_settings(settings, mesh.is_torus(), harmonic, takes_steps, model);
     model.set("period", mesh.period());
     if (model.is_on("gyroviscosity") && !model.is_on("d"))
         settings.table("physics").refuse("gyroviscosity", "needs an ion skin depth, physics.d");
