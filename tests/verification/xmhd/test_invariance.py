@@ -103,7 +103,7 @@ def test_a_run_goes_on_from_another_on_a_finer_mesh(flumen):
 
 
 def test_a_nonlinear_state_serves_as_an_equilibrium(flumen):
-    state = flumen.run(case("slab_tearing"), {"linear": {}, "time.steps": 0})
+    state = flumen.run(case("slab_tearing"), {"linear": {}, "time.steps": 0, "equilibrium.stream_function": "0.3*z"})
     run = flumen.run(case("slab_tearing"), {"equilibrium.psi": 0}, "--from", state.path)
     assert results(run)["growth_rate"] == pytest.approx(7.02843e-3, rel=5e-3)
 
