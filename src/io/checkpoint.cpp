@@ -9,15 +9,22 @@
 
 namespace flumen::io {
 
-class Bp5File {
+class ArrayFile {
 public:
-    Bp5File(const fs::path& checkpoint, adios2::Mode mode, const comm::Communicator& ranks)
-        : adios(ranks.handle()), io(adios.DeclareIO("checkpoint")) {
-        io.SetEngine("BP5");
+    ArrayFile(const fs::path& checkpoint, adios2::Mode mode, const comm::Communicator& ranks,
+              const CheckpointLayout& layout)
+        : is_hdf5(layout.hdf5), adios(ranks.handle()), io(adios.DeclareIO("checkpoint")) {
+        io.SetEngine(is_hdf5 ? "HDF5" : "BP5");
         io.SetParameters({{"StatsLevel", "0"}, {"Profile", "Off"}});
-        engine = io.Open((checkpoint / "state.bp").string(), mode);
+        if (layout.aggregators > 0) io.SetParameter("NumAggregators", std::to_string(layout.aggregators));
+        if (layout.subfiles > 0) io.SetParameter("NumSubFiles", std::to_string(layout.subfiles));
+        if (!layout.aggregation.empty()) io.SetParameter("AggregationType", layout.aggregation);
+        engine = io.Open((checkpoint / name(is_hdf5)).string(), mode);
     }
 
+    static const char* name(bool hdf5) { return hdf5 ? "state.h5" : "state.bp"; }
+
+    bool is_hdf5;
     adios2::ADIOS adios;
     adios2::IO io;
     adios2::Engine engine;
@@ -61,21 +68,21 @@ std::vector<Manifest::File> seal_files(const fs::path& folder, const comm::Commu
 
 }  // namespace
 
-CheckpointWriter::CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks)
+CheckpointWriter::CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks, const CheckpointLayout& layout)
     : path_(std::move(checkpoint)), ranks_(ranks) {
     ranks_.on_root([&] {
         fs::remove_all(partial(path_));
         fs::create_directories(partial(path_));
     });
     writing(path_, [&] {
-        file_ = std::make_unique<Bp5File>(partial(path_), adios2::Mode::Write, ranks_);
+        file_ = std::make_unique<ArrayFile>(partial(path_), adios2::Mode::Write, ranks_, layout);
         file_->engine.BeginStep();
     });
 }
 
 CheckpointWriter::~CheckpointWriter() {
     // After a failure the library's destructor would try to close the file, collectively, and could hang or throw.
-    [[maybe_unused]] const Bp5File* abandoned = file_.release();
+    [[maybe_unused]] const ArrayFile* abandoned = file_.release();
 }
 
 template <class T>
@@ -118,7 +125,7 @@ CheckpointReader::CheckpointReader(fs::path checkpoint, const comm::Communicator
     expect_sound([&] {
         manifest_.verify(path_, static_cast<std::size_t>(ranks.rank()), static_cast<std::size_t>(ranks.size()));
     });
-    file_ = std::make_unique<Bp5File>(path_, adios2::Mode::ReadRandomAccess, ranks);
+    file_ = std::make_unique<ArrayFile>(path_, adios2::Mode::ReadRandomAccess, ranks, CheckpointLayout{});
 }
 
 CheckpointReader::~CheckpointReader() { file_->engine.Close(); }

@@ -1,4 +1,4 @@
-// A checkpoint is a folder: global arrays in ADIOS2's BP5 format, and a manifest with each file's checksum.
+// A checkpoint is a folder: global arrays in BP5 or HDF5, and a manifest with each file's checksum.
 #pragma once
 
 #include <memory>
@@ -10,17 +10,25 @@
 
 namespace flumen::io {
 
-class Bp5File;
+class ArrayFile;
+
+struct CheckpointLayout {
+    bool hdf5 = false;
+    // Of BP5. Zero or empty leaves the choice to the library.
+    int aggregators = 0;
+    int subfiles = 0;
+    std::string aggregation{};
+};
 
 /// Every call is collective. Arrays are of double or int.
 class CheckpointWriter {
 public:
-    CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks);
+    CheckpointWriter(fs::path checkpoint, const comm::Communicator& ranks, const CheckpointLayout& layout = {});
     ~CheckpointWriter();
 
     Manifest& manifest() { return manifest_; }
 
-    /// `values` may be reused as soon as this returns.
+    /// `values` may be reused as soon as this returns. Further calls with the same name add blocks to the array.
     template <class T>
     void write(const std::string& name, const std::string& unit, const Box& box, const T* values);
 
@@ -31,7 +39,7 @@ private:
     fs::path path_;
     comm::Communicator ranks_;
     Manifest manifest_;
-    std::unique_ptr<Bp5File> file_;
+    std::unique_ptr<ArrayFile> file_;
 };
 
 class CheckpointReader {
@@ -52,7 +60,7 @@ public:
 private:
     fs::path path_;
     Manifest manifest_;
-    std::unique_ptr<Bp5File> file_;
+    std::unique_ptr<ArrayFile> file_;
 };
 
 std::string adios2_version();
