@@ -3,6 +3,7 @@
 #include <adios2.h>
 
 #include <algorithm>
+#include <future>
 #include <sstream>
 
 #include "config/text.hpp"
@@ -55,8 +56,9 @@ std::vector<Manifest::File> seal_files(const fs::path& folder, const comm::Commu
         int n = 0;
         for (std::string name; all >> name; ++n) {
             if (n % ranks.size() != ranks.rank()) continue;
-            flush_to_disk(folder / name);
+            auto flushed = std::async(std::launch::async, flush_to_disk, folder / name);
             lines += fmt::format("{} {} {}\n", name, fs::file_size(folder / name), checksum_of_file(folder / name));
+            flushed.get();
         }
     });
     std::vector<Manifest::File> files;
@@ -88,10 +90,17 @@ CheckpointWriter::~CheckpointWriter() {
 template <class T>
 void CheckpointWriter::write(const std::string& name, const std::string& unit, const Box& box, const T* values) {
     writing(path_, [&] {
-        const auto variable = file_->io.DefineVariable<T>(name, box.shape, box.start, box.count);
-        file_->io.DefineAttribute<std::string>("unit", unit, name);
-        if (!box.is_empty()) file_->engine.Put(variable, values, adios2::Mode::Deferred);
-        file_->engine.PerformDataWrite();
+        auto variable = file_->io.InquireVariable<T>(name);
+        if (!variable) {
+            variable = file_->io.DefineVariable<T>(name, box.shape, box.start, box.count);
+            if (!unit.empty()) file_->io.DefineAttribute<std::string>("unit", unit, name);
+        }
+        variable.SetSelection({box.start, box.count});
+        // In HDF5, every rank takes part in making an array.
+        const T nothing{};
+        if (!box.is_empty() || file_->is_hdf5)
+            file_->engine.Put(variable, box.is_empty() ? &nothing : values, adios2::Mode::Deferred);
+        file_->is_hdf5 ? file_->engine.PerformPuts() : file_->engine.PerformDataWrite();
     });
 }
 
@@ -104,7 +113,8 @@ void CheckpointWriter::commit() {
     manifest_.files = seal_files(partial(path_), ranks_);
     ranks_.on_root([&] {
         replace_file(Manifest::path_in(partial(path_)), manifest_.to_json());
-        flush_to_disk(partial(path_) / "state.bp");
+        for (const auto& entry : fs::directory_iterator(partial(path_)))
+            if (entry.is_directory()) flush_to_disk(entry.path());
         flush_to_disk(partial(path_));
         move_into_place(path_);
     });
@@ -125,7 +135,11 @@ CheckpointReader::CheckpointReader(fs::path checkpoint, const comm::Communicator
     expect_sound([&] {
         manifest_.verify(path_, static_cast<std::size_t>(ranks.rank()), static_cast<std::size_t>(ranks.size()));
     });
-    file_ = std::make_unique<ArrayFile>(path_, adios2::Mode::ReadRandomAccess, ranks, CheckpointLayout{});
+    const bool is_hdf5 = std::ranges::count(manifest_.files, ArrayFile::name(true), &Manifest::File::name) > 0;
+    // Each rank reads an HDF5 file on its own, so that `read` is not collective.
+    file_ = std::make_unique<ArrayFile>(path_, is_hdf5 ? adios2::Mode::Read : adios2::Mode::ReadRandomAccess,
+                                        is_hdf5 ? comm::Communicator(MPI_COMM_SELF) : ranks,
+                                        CheckpointLayout{.hdf5 = is_hdf5});
 }
 
 CheckpointReader::~CheckpointReader() { file_->engine.Close(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/text.hpp"
+#include "run/checkpoint_keys.hpp"
 #include "run/solver.hpp"
 
 namespace flumen::run {
@@ -65,6 +66,14 @@ config::Schema schema_of(const std::string& solver) {
          .help = "How many of the newest are kept.",
          .fallback = "2",
          .range = {.least = 1}},
+        {.path = "checkpoint.format",
+         .type = Type::choice,
+         .help = "A run resumes from either.",
+         .fallback = "\"bp5\"",
+         .choices = {"bp5", "hdf5"}},
+    });
+    schema.add(bp5_keys("checkpoint"));
+    schema.add({
         {.path = "probe.name",
          .type = Type::name,
          .help = "Starts the names of its columns in series.csv.",

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "config/text.hpp"
+#include "run/checkpoint_keys.hpp"
 #include "run/keys.hpp"
 
 namespace flumen::run {
@@ -48,7 +49,8 @@ Plan::Plan(config::CaseSource source)
       series_steps(settings.table("series").integer("steps")),
       checkpoint_seconds(settings.table("checkpoint").number("every")),
       checkpoint_steps(settings.table("checkpoint").has("steps") ? settings.table("checkpoint").integer("steps") : 0),
-      checkpoints_kept(settings.table("checkpoint").integer("keep")) {
+      checkpoints_kept(settings.table("checkpoint").integer("keep")),
+      checkpoint_layout(run::checkpoint_layout(settings.table("checkpoint"))) {
     if (const auto time = settings.table("time"); time.has("wall_limit")) wall_limit = time.number("wall_limit");
     series_columns = {"time", "dt"};
     std::ranges::copy(simulation.solver().integral_names(), std::back_inserter(series_columns));

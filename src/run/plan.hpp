@@ -33,6 +33,7 @@ struct Plan {
     double checkpoint_seconds;
     std::int64_t checkpoint_steps;  // zero for never
     std::int64_t checkpoints_kept;
+    io::CheckpointLayout checkpoint_layout;
     std::optional<double> wall_limit;
 
 private:

@@ -97,7 +97,7 @@ void Recorder::checkpoint() {
         series_.flush();
         folder_.write_tables(tables);
     });
-    io::CheckpointWriter checkpoint(folder_.checkpoint(clock().step), ranks_);
+    io::CheckpointWriter checkpoint(folder_.checkpoint(clock().step), ranks_, plan_.checkpoint_layout);
     plan_.simulation.save(checkpoint);
     checkpoint.commit();
     last_checkpoint_ = clock().step;

@@ -1,0 +1,14 @@
+flumen_library(gk DEPENDS flumen_run flumen_krylov flumen_tokamak
+  SOURCES
+    keys.cpp model.cpp parent.cpp plasma.cpp solver.cpp
+    fields/multigrid_levels.cpp
+    mesh/equilibrium.cpp mesh/field_line.cpp mesh/geometry.cpp mesh/hierarchy.cpp mesh/layout.cpp mesh/mesh.cpp
+    mesh/mesh_file.cpp mesh/plane.cpp mesh/velocity.cpp
+    output/snapshot.cpp output/tables.cpp output/wave_fit.cpp
+    parallel/decomposition.cpp
+  KERNELS
+    fields/fields.cpp fields/multigrid.cpp fields/plane_solver.cpp fields/surface_average.cpp
+    kinetics/books.cpp kinetics/collisions.cpp kinetics/distribution.cpp kinetics/initial.cpp kinetics/limits.cpp
+    kinetics/rate.cpp kinetics/sources.cpp kinetics/update.cpp
+    output/mode.cpp output/shown.cpp output/totals.cpp
+    parallel/plane_halo.cpp)

@@ -1,0 +1,25 @@
+// The numbers of a model that kernels need.
+#pragma once
+
+namespace flumen::gk {
+
+struct Coefficients {
+    double delta = 0;  // rho0 / L0
+    double beta = 0;
+    bool solves_a = false;
+    double applied_field = 0;  // a uniform electric field along b
+
+    // The rates at which the shortest waves are damped.
+    double plane_damping = 0;
+    double along_damping = 0;  // over that of third-order upwinding
+    double v_damping = 0;      // over the thermal speed by the distance between planes
+    double buffer_damping = 0;
+    int buffer_cells = 0;
+
+    double collision_rate = 0;     // 1 / tau, where all else, and the Coulomb logarithm, is 1
+    double coulomb_logarithm = 0;  // zero for the formulas, which need the next two
+    double density_unit = 0;       // m^-3
+    double temperature_unit = 0;   // eV
+};
+
+}  // namespace flumen::gk

@@ -1,0 +1,57 @@
+#include "solvers/gk/kinetics/sources.hpp"
+
+#include "solvers/gk/kinetics/maxwellian.hpp"
+#include "solvers/gk/mesh/for_each_point.hpp"
+
+namespace flumen::gk {
+namespace {
+
+double integral_of(const Mesh& mesh, const double* values) {
+    comm::ExactSums sums;
+    integrate("gk.source_size", mesh.view(), sums.start(1), 0,
+              [=] FLUMEN_DEVICE(const Spot& at) { return values[at.index]; });
+    return sums.finish(mesh.split().same_velocities())[0];
+}
+
+}  // namespace
+
+Sources::Sources(const Model& model, const Mesh& mesh) : model_(model) {
+    if (model.sources.empty()) return;
+    for (const Species& species : model.species)
+        temperatures_.emplace_back().upload(
+            mesh.values_of(species.temperature, species.keys.place("temperature"), false, 0));
+    for (const Source& source : model.sources) {
+        auto shape = mesh.values_of(source.shape, source.keys.place("shape"), false);
+        shapes_.emplace_back().upload(shape);
+        const double size = integral_of(mesh, shapes_.back().data());
+        if (!(size > 0))
+            source.keys.refuse("shape",
+                               fmt::format("has the integral {:.3g} over the mesh, which must be positive", size));
+        // What cannot change a double near its peak is dropped, so that the sweep skips most of the mesh.
+        const double least = 1e-17 * mesh.split().ranks().max(std::ranges::max(shape));
+        for (double& value : shape) value = std::abs(value) > least ? value / size : 0;
+        shapes_.back().upload(shape);
+    }
+}
+
+void Sources::add(const Stage& stage, double time, const double* f, double* g) const {
+    for (std::size_t n = 0; n < shapes_.size(); ++n) {
+        const Source& source = model_.sources[n];
+        const double rate = source.rate(&time) * source.rate_unit;
+        if (!std::isfinite(rate)) throw RunError("{} is {}", source.keys.place("rate"), rate);
+        for (const int s : source.species) {
+            if (!stage.phase.species.holds(s)) continue;
+            Real3 amounts{};
+            amounts[static_cast<int>(source.kind)] =
+                source.kind == Source::Kind::momentum ? rate / model_.species[s].view.mass : rate;
+            const double* shape = shapes_[n].data();
+            const double* temperature = temperatures_[s].data();
+            add_maxwellian("gk.source", stage, s, f, g, true, [=] FLUMEN_DEVICE(const Spot& at) {
+                const double share = shape[at.index];
+                return Injection{0, temperature[at.index], share * amounts[0], share * amounts[1], share * amounts[2]};
+            });
+        }
+    }
+}
+
+}  // namespace flumen::gk

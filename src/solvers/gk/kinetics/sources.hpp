@@ -1,0 +1,22 @@
+// Sources of particles, momentum and heat. Each is shaped on the background's Maxwellian, and adds only its own moment.
+#pragma once
+
+#include "solvers/gk/mesh/mesh.hpp"
+#include "solvers/gk/model.hpp"
+#include "solvers/gk/stage.hpp"
+
+namespace flumen::gk {
+
+class Sources {
+public:
+    /// Collective.
+    Sources(const Model& model, const Mesh& mesh);
+    void add(const Stage& stage, double time, const double* f, double* g) const;
+
+private:
+    const Model& model_;
+    std::vector<exec::Array<double>> shapes_;        // by source; their volume integrals are 1
+    std::vector<exec::Array<double>> temperatures_;  // by species
+};
+
+}  // namespace flumen::gk

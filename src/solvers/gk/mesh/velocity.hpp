@@ -1,0 +1,37 @@
+// A species' grid in v and mu. An integral is the sum of J f times the two weights and 2 pi / m.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "config/portable.hpp"
+
+namespace flumen::gk {
+
+/// What kernels need of a species. Its parallel velocities are the centres of equal cells.
+struct SpeciesView {
+    double mass = 1;
+    double charge = 1;
+    double most_v = 0;
+    double dv = 0;
+    double most_mu = 0;
+    double measure = 0;        // 2 pi dv / m
+    double thermal_speed = 0;  // sqrt(T / m) where it is hottest
+    double mu_stiffness = 0;   // the largest rate of d/dmu (2 mu d/dmu)
+
+    FLUMEN_INLINE double v(int index) const { return (index + 0.5) * dv - most_v; }
+};
+
+struct MuNode {
+    double mu = 0;
+    double weight = 0;
+    Vec<double, 2> face{};  // mu between it and the nodes below and above; zero at the ends, which no flux crosses
+    Vec<double, 2> gap{};   // to those nodes
+};
+
+enum class MuRule : std::uint8_t { square_root, uniform, laguerre };
+
+/// In Laguerre's rule the nodes go on beyond `most`, and a Maxwellian with mu B / T = 12 there is integrated exactly.
+std::vector<MuNode> mu_nodes(MuRule rule, int count, double most);
+
+}  // namespace flumen::gk

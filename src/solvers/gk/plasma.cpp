@@ -1,0 +1,211 @@
+#include "solvers/gk/plasma.hpp"
+
+#include "exec/timers.hpp"
+#include "solvers/gk/kinetics/books.hpp"
+#include "solvers/gk/kinetics/chebyshev.hpp"
+#include "solvers/gk/kinetics/collisions.hpp"
+#include "solvers/gk/kinetics/initial.hpp"
+
+namespace flumen::gk {
+namespace {
+
+constexpr double rk4_reach = 2.78;             // along both axes of the complex plane, to 2%
+constexpr double most_split_collisions = 0.5;  // in a step; with more, the splitting would change the resistivity
+
+int other_array(int current, int n) { return (current + 1 + n % (Distribution::arrays - 1)) % Distribution::arrays; }
+
+}  // namespace
+
+Plasma::Plasma(const Model& model, const Mesh& mesh)
+    : model_(model),
+      mesh_(mesh),
+      fields_(model, mesh),
+      f_(model, mesh),
+      sources_(model, mesh),
+      limits_(model, mesh),
+      exchange_(mesh.split().same_planes()),
+      books_(book::entry(f_.phase().all_species, book::source, book::particles)) {
+    const std::ptrdiff_t size = mesh.view().size();
+    moments_.assign_bytes(size * f_.phase().all_species * f_.moment_count(), 0);
+    frictions_.assign_bytes(size * f_.phase().all_species * friction::count, 0);
+    current_rate_.assign_bytes(size, 0);
+    stage_ = {.mesh = mesh.view(),
+              .phase = f_.phase(),
+              .model = model.coefficients,
+              .moments = {moments_.data(), size, f_.moment_count()},
+              .frictions = {frictions_.data(), size, friction::count},
+              .fields = fields_.values(),
+              .slopes = fields_.slopes(),
+              .current_rate = current_rate_.data(),
+              .books = {}};
+
+    const Background background(model, mesh);
+    background.fill(stage_, f());
+    find_moments(stage_.mesh.all);
+    background.scale(stage_, f());
+    find_moments();
+    background.require_neutrality(stage_);
+    fields_.freeze_background(stage_);
+    f_.copy_to_others(current_);
+    background.perturb(stage_, f());
+}
+
+void Plasma::start(double time, const std::function<void(Plasma&)>& replace) {
+    if (replace) replace(*this);
+    f_.share(current_);
+    f_.wait_for_halos();
+    find_moments();
+    try {
+        limits_.find(stage_, fields_.boltzmann_response());
+    } catch (const RunError& error) {
+        throw InputError("{}: at the start, {}", model_.species.front().keys.place("name"), error.what());
+    }
+    fields_.solve(stage_, Fields::no_slot);
+    if (stage_.model.solves_a) {
+        find_rate(current_, other_array(current_, 0), time, {.lbd = model_.collisions == Model::Collisions::lbd}, 0);
+        fields_.forget_changes();
+    }
+    find_time_step();
+}
+
+void Plasma::resume(const io::CheckpointReader& checkpoint) {
+    f_.read(checkpoint, current_);
+    f_.copy_to_others(current_);
+    f_.share(current_);
+    f_.wait_for_halos();
+    find_moments();
+    fields_.resume(checkpoint);
+    checkpoint.read("books", io::Box::rows(1, 0, 1, books_.size()), books_.data());
+    find_time_step();
+}
+
+void Plasma::save(io::CheckpointWriter& checkpoint) {
+    f_.save(checkpoint, current_);
+    fields_.save(checkpoint);
+    checkpoint.write("books", "by species, term and content",
+                     io::Box::rows(1, 0, mesh_.split().ranks().is_root() ? 1 : 0, books_.size()), books_.data());
+}
+
+void Plasma::clear_moments() {
+    if (mesh_.split().same_planes().size() > 1) moments_.assign_bytes(moments_.size(), 0);
+}
+
+void Plasma::join_moments() {
+    const exec::Phase phase("moments");
+    exchange_.sum_each(moments_.data(), moments_.count());
+    if (model_.collisions != Model::Collisions::none) find_frictions(stage_);
+}
+
+void Plasma::find_moments(const PointList& points) {
+    clear_moments();
+    f_.find_moments(stage_, current_, points);
+    join_moments();
+}
+
+void Plasma::find_rate(int from, int to, double time, Terms terms, int slot, bool keeps_books) {
+    Stage stage = stage_;
+    if (keeps_books) stage.books = book_rates_.start(static_cast<int>(books_.size()));
+    current_rate_.assign_bytes(current_rate_.size(), 0);
+    sweeps_->find_rate(stage, from, to, terms);
+    if (terms.motion) {
+        const exec::Phase phase("sources");
+        if (model_.collisions == Model::Collisions::bgk) add_bgk(stage, f_.array(from), f_.array(to));
+        sources_.add(stage, time, f_.array(from), f_.array(to));
+        if (keeps_books) book_boundary_and_work(stage, f_.array(from));
+    }
+    if (!stage.model.solves_a) return;
+    exchange_.sum_each(current_rate_.data(), current_rate_.count());
+    fields_.solve_ohm(stage, slot);
+}
+
+/// The fields are solved for if there is a slot. The halos travel meanwhile.
+void Plasma::update(const Update& update, std::optional<int> slot) {
+    clear_moments();
+    sweeps_->update(stage_, update);
+    try {
+        join_moments();
+        if (slot) fields_.solve(stage_, *slot);
+    } catch (const RunError&) {
+        sweeps_->wait_for_halos();
+        limits_.find(stage_, fields_.boltzmann_response());  // a bad state is the better explanation
+        throw;
+    }
+    sweeps_->wait_for_halos();
+}
+
+void Plasma::runge_kutta(double time, double dt) {
+    constexpr double times[] = {0, 0.5, 0.5, 1};
+    constexpr double weights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+    constexpr int booked = 2;  // the midpoint rule
+    const Terms terms{.lbd = model_.collisions == Model::Collisions::lbd && dt <= unsplit_step_};
+    const int sum = other_array(current_, 2);
+    int from = current_;
+    for (int n = 0; n < 4; ++n) {
+        const int to = other_array(current_, n % 2);
+        find_rate(from, to, time + times[n] * dt, terms, n, n == booked);
+        if (n < 3)
+            update({.stage = from,
+                    .result = to,
+                    .base = current_,
+                    .step = times[n + 1] * dt,
+                    .sum = sum,
+                    .sum_from = n == 0 ? current_ : sum,
+                    .sum_step = weights[n] * dt},
+                   n);
+        else
+            update({.stage = from, .result = to, .base = sum, .step = weights[n] * dt}, n);
+        from = to;
+    }
+    current_ = from;
+    const auto rates = book_rates_.finish(mesh_.split().ranks());
+    for (std::size_t n = 0; n < books_.size(); ++n) books_[n] += dt * rates[n];
+}
+
+void Plasma::collide(double dt) {
+    const auto stages = chebyshev_stages(dt * stiffness_ / model_.cfl);
+    int last = current_;
+    int older = current_;
+    for (int n = 0; n < std::ssize(stages); ++n) {
+        const int next = other_array(current_, n);
+        find_rate(last, next, 0, {.motion = false, .lbd = true}, Fields::no_slot);
+        update({.stage = last,
+                .result = next,
+                .base = current_,
+                .step = stages[n].step * dt,
+                .a_rate = field::collisional_a_rate,
+                .older = older,
+                .base_weight = stages[n].start_weight,
+                .stage_weight = stages[n].last_weight,
+                .older_weight = stages[n].older_weight},
+               n + 1 == std::ssize(stages) ? std::optional(Fields::no_slot) : std::nullopt);
+        older = std::exchange(last, next);
+    }
+    current_ = last;
+}
+
+void Plasma::advance(double time, double dt) {
+    const bool splits = model_.collisions == Model::Collisions::lbd && dt > unsplit_step_;
+    if (splits)
+        collide(dt / 2);
+    else
+        exec::fill_bytes(stage_.fields(0, field::collisional_a_rate), 0, stage_.mesh.size() * sizeof(double));
+    runge_kutta(time, dt);
+    if (splits) collide(dt / 2);
+    find_time_step();
+}
+
+void Plasma::find_time_step() {
+    const exec::Phase phase("time_step");
+    const Rates rates = limits_.find(stage_, fields_.boltzmann_response());
+    stiffness_ = rates.stiffness;
+    time_step_ = model_.cfl * rk4_reach / (rates.motion + rates.stiffness);
+    unsplit_step_ = model_.splitting == Model::Splitting::always ? 0 : time_step_ * (1 + 1e-6);
+    if (model_.splitting == Model::Splitting::never) return;
+    const double split_step = model_.cfl * std::min(rk4_reach / rates.motion, most_split_collisions / rates.collisions);
+    // A stage of the collisions costs half of one of the whole equation, and there are two half steps.
+    const double split_cost = 4 + std::max(2.0, std::sqrt(split_step * rates.stiffness) + 1);
+    if (model_.splitting == Model::Splitting::always || split_cost / split_step < 4 / time_step_)
+        time_step_ = split_step;
+}
+
+}  // namespace flumen::gk
