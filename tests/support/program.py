@@ -48,7 +48,8 @@ class Flumen:
         return subprocess.Popen(
             [*launcher, self.program, *map(str, arguments)],
             cwd=self.folder,
-            env=os.environ | (environment or {}),
+            # Tests share the cores, so a rank that waits must let the others run.
+            env=os.environ | {"OMPI_MCA_mpi_yield_when_idle": "1"} | (environment or {}),
             text=True,
             **(streams | options),
         )

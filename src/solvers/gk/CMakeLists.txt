@@ -6,9 +6,11 @@ flumen_library(gk DEPENDS flumen_run flumen_krylov flumen_tokamak
     mesh/mesh_file.cpp mesh/plane.cpp mesh/velocity.cpp
     output/snapshot.cpp output/tables.cpp output/wave_fit.cpp
     parallel/decomposition.cpp
+    ${PROJECT_SOURCE_DIR}/bench/gk/methods/comparisons.cpp
   KERNELS
     fields/fields.cpp fields/multigrid.cpp fields/plane_solver.cpp fields/surface_average.cpp
     kinetics/books.cpp kinetics/collisions.cpp kinetics/distribution.cpp kinetics/initial.cpp kinetics/limits.cpp
-    kinetics/rate.cpp kinetics/sources.cpp kinetics/update.cpp
+    kinetics/rate.cpp kinetics/sources.cpp kinetics/steady_background.cpp kinetics/update.cpp
     output/mode.cpp output/shown.cpp output/totals.cpp
-    parallel/plane_halo.cpp)
+    parallel/plane_halo.cpp
+    ${PROJECT_SOURCE_DIR}/bench/gk/methods/plain.cpp)

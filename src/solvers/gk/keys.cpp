@@ -74,6 +74,9 @@ std::vector<config::Key> Model::keys() {
         flag("model.b_parallel", "The field's size answers the perpendicular pressure.", "false"),
         flag("model.nonlinear_polarisation", "The polarisation has the present density, and H the ExB energy.",
              "false"),
+        flag("model.steady_background",
+             "Adds the source that keeps the background as it is, for linear studies. It takes a fifth array.",
+             "false"),
         formula("applied.potential", "A static potential, where none is solved for.", "", "T0/e"),
         formula("applied.a_parallel", "A static A, likewise.", "", "rho0 B0"),
     };

@@ -130,6 +130,7 @@ void Species::check_at(const Geometry& geometry, const Variables& at, bool is_ac
 Model::Model(config::Case& settings, const Geometry& geometry, const Survey& survey)
     : solves_potential(settings.table("model").flag("potential")),
       nonlinear_polarisation(settings.table("model").flag("nonlinear_polarisation")),
+      steady_background(settings.table("model").flag("steady_background")),
       cfl(settings.table("time").number("cfl")) {
     if (survey.samples.empty())
         settings.table("mesh").refuse(geometry.is_torus || settings.table("mesh").has("spacing") ? "spacing" : "cells",

@@ -93,6 +93,7 @@ struct Model {
     bool flutter = false;
     bool solves_b = false;
     bool nonlinear_polarisation;
+    bool steady_background;
     std::optional<Profile> boltzmann_temperature;
     std::optional<Profile> applied_potential;
     std::optional<Profile> applied_a;

@@ -46,8 +46,22 @@ Plasma::Plasma(const Model& model, const Mesh& mesh)
     find_moments();
     background.require_neutrality(stage_);
     fields_.freeze_background(stage_);
+    if (model.steady_background) hold_background();
     f_.copy_to_others(current_);
     background.perturb(stage_, f());
+}
+
+void Plasma::hold_background() {
+    Stage undriven = stage_;  // no field has slopes yet
+    undriven.model.applied_field = 0;
+    const int rate = other_array(current_, 0);  // still all zeros, so that only active points get a source
+    f_.share(current_);
+    f_.wait_for_halos();
+    f_.find_rate(undriven, current_, rate, {});
+    clear_moments();
+    f_.find_moments(stage_, rate, stage_.mesh.active);
+    exchange_.sum_each(moments_.data(), moments_.count());
+    steady_.emplace(stage_, f_.array(rate));
 }
 
 void Plasma::start(double time, const std::function<void(Plasma&)>& replace) {
@@ -111,6 +125,7 @@ void Plasma::find_rate(int from, int to, double time, Terms terms, int slot, boo
         const exec::Phase phase("sources");
         if (model_.collisions == Model::Collisions::bgk) add_bgk(stage, f_.array(from), f_.array(to));
         sources_.add(stage, time, f_.array(from), f_.array(to));
+        if (steady_) steady_->add(stage, f_.array(to));
         if (keeps_books) book_boundary_and_work(stage, f_.array(from));
     }
     if (!stage.model.solves_a) return;
@@ -122,14 +137,8 @@ void Plasma::find_rate(int from, int to, double time, Terms terms, int slot, boo
 void Plasma::update(const Update& update, std::optional<int> slot) {
     clear_moments();
     sweeps_->update(stage_, update);
-    try {
-        join_moments();
-        if (slot) fields_.solve(stage_, *slot);
-    } catch (const RunError&) {
-        sweeps_->wait_for_halos();
-        limits_.find(stage_, fields_.boltzmann_response());  // a bad state is the better explanation
-        throw;
-    }
+    join_moments();
+    if (slot) fields_.solve(stage_, *slot);
     sweeps_->wait_for_halos();
 }
 
@@ -185,12 +194,16 @@ void Plasma::collide(double dt) {
 
 void Plasma::advance(double time, double dt) {
     const bool splits = model_.collisions == Model::Collisions::lbd && dt > unsplit_step_;
-    if (splits)
-        collide(dt / 2);
-    else
-        exec::fill_bytes(stage_.fields(0, field::collisional_a_rate), 0, stage_.mesh.size() * sizeof(double));
-    runge_kutta(time, dt);
-    if (splits) collide(dt / 2);
+    if (!splits) exec::fill_bytes(stage_.fields(0, field::collisional_a_rate), 0, stage_.mesh.size() * sizeof(double));
+    try {
+        if (splits) collide(dt / 2);
+        runge_kutta(time, dt);
+        if (splits) collide(dt / 2);
+    } catch (const RunError&) {
+        sweeps_->wait_for_halos();
+        limits_.find(stage_, fields_.boltzmann_response());  // a bad state explains more than the solve that it breaks
+        throw;
+    }
     find_time_step();
 }
 

@@ -7,6 +7,7 @@
 #include "solvers/gk/kinetics/distribution.hpp"
 #include "solvers/gk/kinetics/limits.hpp"
 #include "solvers/gk/kinetics/sources.hpp"
+#include "solvers/gk/kinetics/steady_background.hpp"
 
 namespace flumen::gk {
 
@@ -33,12 +34,14 @@ public:
     /// The moments of f at the active points, over all ranks.
     void find_moments() { find_moments(stage_.mesh.active); }
 
-    /// For benchmarks: another way to do the sweeps, whose array `current_array()` must hold f.
+    // For benchmarks, which do the sweeps in another way, on the same arrays.
     void use(Sweeps& sweeps) { sweeps_ = &sweeps; }
+    double* array(int which) { return f_.array(which); }
     int current_array() const { return current_; }
 
 private:
     void find_moments(const PointList& points);
+    void hold_background();
     void clear_moments();
     void join_moments();
     void find_rate(int from, int to, double time, Terms terms, int slot, bool keeps_books = false);
@@ -53,6 +56,7 @@ private:
     Distribution f_;
     Sweeps* sweeps_ = &f_;
     Sources sources_;
+    std::optional<SteadyBackground> steady_;
     Limits limits_;
     comm::Exchange exchange_;
     comm::ExactSums book_rates_;

@@ -180,7 +180,8 @@ run::Estimate Gyrokinetics::estimate(int ranks) const {
     const double points = survey_.points_per_plane + survey_.ghosts_per_plane;
     const double own_points = points * most[axis::plane];
     const auto halo = [&](int which, double rows) { return parts[which] > 1 ? 2 * rows / most[which] : 0; };
-    const double arrays = Distribution::arrays + halo(axis::plane, 4) + halo(axis::velocity, 4) + halo(axis::moment, 2);
+    const double arrays = Distribution::arrays + (model_.steady_background ? 1 : 0) + halo(axis::plane, 4) +
+                          halo(axis::velocity, 4) + halo(axis::moment, 2);
     // Of the mesh, the fields, their solver and the moments, counted from their arrays.
     const double bytes_a_point = 1200 + 120.0 * sizes()[axis::species];
     const double memory = own_points * (bytes_a_point + arrays * sizeof(double) * most[axis::velocity] *

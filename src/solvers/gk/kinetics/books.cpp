@@ -10,20 +10,24 @@ FLUMEN_KERNEL void book_face(const Stage& stage, const double* f, int s, const S
     const SpeciesView& kind = stage.phase.kinds[s];
     const Metric& metric = stage.mesh.metrics[at.table];
     const Int4 rows = stage.mesh.rows[at.table];
-    const int beyond = at.index - at.point + Int4{at.point - 1, at.point + 1, rows[1], rows[2]}[face];
     const int across = face / 2;
+    const Vec<int, 5> line = across == 0 ? Vec<int, 5>{at.point - 2, at.point - 1, at.point, at.point + 1, at.point + 2}
+                                         : Vec<int, 5>{rows[0], rows[1], at.point, rows[2], rows[3]};
     double particles = 0;
     double energy = 0;
     for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
         const MuNode& node = stage.phase.node(s, k);
         const Motion motion = motion_of(stage.model, metric, stage.slopes[at.index], kind, node.mu, true);
         const Quadratic speed = across == 0 ? motion.speed[0] : motion.speed[1];
-        const double* inner = f + stage.row(stage.phase.layer(s, k), at.index);
-        const double* outer = f + stage.row(stage.phase.layer(s, k), beyond);
+        const auto row = [&](int n) {
+            return f + stage.row(stage.phase.layer(s, k), at.index - at.point + line[face % 2 + n]);
+        };
         for (int lane = 0; lane < stage.phase.v.count; ++lane) {
             const double v = kind.v(stage.phase.v.first + lane);
-            const double flux = node.weight * (inner[lane] + outer[lane]) / 2 *
-                                (speed(v) + (across == 0 ? metric.bx : metric.by) * motion.speed[2](v));
+            // The value whose differences are the centred derivative.
+            const double on_face = (7 * (row(1)[lane] + row(2)[lane]) - (row(0)[lane] + row(3)[lane])) / 12;
+            const double flux =
+                node.weight * on_face * (speed(v) + (across == 0 ? metric.bx : metric.by) * motion.speed[2](v));
             particles += flux;
             energy += flux * (kind.mass / 2 * v * v + node.mu * stage.whole_field(at));
         }

@@ -33,6 +33,12 @@ std::vector<double> moment_weights(const Model& model, Range own, int moments) {
     return table;
 }
 
+const double* on_host(const double* values, std::size_t count, exec::Staging& staging) {
+    if (!exec::on_gpu) return values;
+    exec::download(staging.reserve(count * sizeof(double)), values, count * sizeof(double));
+    return reinterpret_cast<const double*>(staging.data());
+}
+
 void Distribution::VelocityHalo::plan(const Decomposition& split, int which, int rows, int width) {
     const std::size_t side_size = static_cast<std::size_t>(rows) * width;
     std::vector<int> ends;
@@ -159,12 +165,7 @@ void Distribution::each_block(const Visit& visit) const {
 void Distribution::save(io::CheckpointWriter& checkpoint, int which) {
     exec::Staging staging;
     each_block([&](const io::Box& box, std::size_t offset) {
-        const double* values = array(which) + offset;
-        if (exec::on_gpu) {
-            exec::download(staging.reserve(box.size() * sizeof(double)), values, box.size() * sizeof(double));
-            values = reinterpret_cast<const double*>(staging.data());
-        }
-        checkpoint.write("f", "n0 / c0^3", box, values);
+        checkpoint.write("f", "n0 / c0^3", box, on_host(array(which) + offset, box.size(), staging));
     });
 }
 

@@ -20,6 +20,9 @@ struct Neighbourhood {
 /// The factors on f in each moment, as [species][moment][on B, on the twist][v], for this rank's velocities.
 std::vector<double> moment_weights(const Model& model, Range v, int moments);
 
+/// The values themselves on a CPU, and a copy in `staging` on a GPU.
+const double* on_host(const double* values, std::size_t count, exec::Staging& staging);
+
 class Distribution : public Sweeps {
 public:
     static constexpr int arrays = 4;

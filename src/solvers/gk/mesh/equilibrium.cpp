@@ -90,8 +90,10 @@ public:
     bool is_in_wall(Point at) const override { return wall_.contains(metres_ * at); }
     bool is_in_band(Point at, double, double margin) const override {
         const double level = file_.level(metres_ * at).value;
-        return level <= outer_ + margin && level >= (is_closed(metres_ * at, level) ? core_ : private_) - margin &&
-               (outer_ > 1 || is_closed(metres_ * at, level));
+        if (level > outer_ + margin) return false;
+        // The level can round to below zero on the axis.
+        return is_closed(metres_ * at, level) ? std::max(level, 0.0) >= core_ - margin
+                                              : outer_ > 1 && level >= private_ - margin;
     }
 
 private:

@@ -1,0 +1,122 @@
+"""Particles and energy change by the listed terms."""
+
+import numpy as np
+import pytest
+
+from support.gk import IDEAL, NO_BUFFER, X_POINT, Snapshot, order, run_case
+
+TWO_PI = 2 * np.pi
+EVERY_SWITCH = {"delta": 0.05, "beta": 0.05, "b_parallel": True, "nonlinear_polarisation": True}
+SOURCES = [
+    {"kind": "particles", "shape": "1 + cos(2 * pi * y)", "rate": 0.02},
+    {"kind": "momentum", "species": "electrons", "shape": "1 + sin(2 * pi * x)", "rate": "0.01 * t"},
+    {"kind": "heat", "species": "ions", "shape": "1 + cos(2 * pi * x + z)", "rate": 0.05},
+]
+
+
+def nonlinear_slab(cells, planes, velocities, operator):
+    shared = "0.1 * sin(2 * pi * (x + y) + z)"
+    charge = "0.03 * cos(2 * pi * x + z) + 0.03 * sin(2 * pi * y)"
+    return {
+        "geometry": {"kind": "slab", "upper": [1, 1, TWO_PI]},
+        "mesh": {"cells": [cells, cells], "planes": planes},
+        "velocity": {"points": velocities},
+        "model": EVERY_SWITCH,
+        "species": [
+            {"density": 1, "perturbation": f"{shared} + {charge}", "v_max": 6},
+            {"name": "electrons", "mass": 0.04, "charge": -1, "perturbation": shared, "v_max": 30},
+        ],
+        "collisions": {"operator": operator},
+        "source": SOURCES,
+        "series": {"steps": 1},
+        "probe": [{"name": "p", "at": [0.3, 0.2, 1]}, {"name": "q", "at": [0.7, 0.6, 1]}],
+        "time": {"end": 0.6},
+    }
+
+
+def energy_defect(series):
+    fields = series["electric_energy"] + np.abs(series["magnetic_energy"])
+    return np.max(np.abs(series["energy_defect"])) / np.max(fields)
+
+
+@pytest.mark.parametrize("operator", ["lbd", pytest.param("bgk", marks=pytest.mark.full)])
+def test_a_nonlinear_slab_with_every_switch(flumen, size, operator):
+    series = run_case(flumen, nonlinear_slab(*size((24, 8, [24, 4]), (128, 16, [48, 12])), operator)).series
+    assert energy_defect(series) < 0.01
+    assert np.ptp(series["electric_energy"]) > 0.2 * series["electric_energy"][0]
+    assert series["energy_source"][-1] > series["electric_energy"][0]
+    for name in ("ions", "electrons"):
+        assert series[f"{name}_source"][-1] == pytest.approx(0.02 * 0.6, rel=1e-12)
+        assert np.max(np.abs(series[f"{name}_defect"])) < 1e-6 * series[f"{name}_particles"][0]
+    # Between two points, because in a periodic plane A has no mean, while its rate may have one.
+    a, rate = (series[f"p.{name}"] - series[f"q.{name}"] for name in ("A_parallel", "A_parallel_rate"))
+    integral = np.cumsum((rate[1:] + rate[:-1]) / 2 * series["dt"][1:])
+    assert np.max(np.abs(a[1:] - integral)) < 0.01 * np.max(np.abs(integral))
+
+
+@pytest.mark.full
+def test_the_defect_converges(flumen):
+    sizes = (12, 8, [24, 4]), (24, 16, [48, 4])
+    assert order(*(energy_defect(run_case(flumen, nonlinear_slab(*size, "lbd")).series) for size in sizes)) > 1.5
+
+
+@pytest.mark.parametrize(("kind", "column"), [("particles", 0), ("momentum", 1), ("heat", 2)])
+def test_a_source_adds_only_its_moment_at_the_stated_rate(flumen, kind, column):
+    speed = np.sqrt(100 * 1.602176634e-19 / (2.014 * 1.66053906660e-27))
+    unit = 1e19 * speed * [1, 100 * 1.602176634e-19 / speed, 100 * 1.602176634e-19][column]
+    tables = IDEAL | {
+        "geometry": {"kind": "slab", "lower": [-0.5, 0, 0], "upper": [0.5, 1, 5], "field_vector": [0, "x", 1]},
+        "mesh": {"cells": [1, 4], "planes": 1},
+        "velocity": {"points": [16, 4]},
+        "model": {"potential": False, "delta": 0.03},
+        "species": {"density": 1, "mass": 2},
+        "source": {"kind": kind, "shape": "y", "rate": f"{0.02 * unit} * t", "si": True},
+        "time": {"end": 1},
+    }
+    series = run_case(flumen, tables).series
+    changes = [series[name][-1] - series[name][0] for name in ("ions_particles", "ions_momentum", "energy")]
+    assert changes == pytest.approx(0.01 * np.eye(3)[column], abs=1e-12)
+
+
+def test_what_streams_into_a_wall_is_listed(flumen):
+    def shares(cells):
+        tables = NO_BUFFER | {
+            "geometry": {"kind": "slab", "upper": [1, 1, 0.1 / cells], "periodic": "y", "field_vector": [0.6, 0, 0.8]},
+            "mesh": {"cells": [cells, 1], "planes": 1},
+            "velocity": {"points": [32, 2]},
+            "model": {"potential": False},
+            "collisions": {"operator": "none"},
+            "species": {"density": 1, "perturbation": "exp(-50 * (x - 0.5)^2)"},
+            "time": {"end": 0.5},
+        }
+        series = run_case(flumen, tables).series
+        return np.array([series[f"{name}_defect"][-1] / series[f"{name}_boundary"][-1] for name in ("ions", "energy")])
+
+    assert np.all(np.abs(shares(64)) < 0.05)
+
+
+def test_the_buffer_and_the_dissipation_are_listed(flumen):
+    tables = {
+        "geometry": {"kind": "slab", "upper": [1, 1, 1e6], "periodic": []},
+        "mesh": {"cells": [12, 12], "planes": 1},
+        "velocity": {"points": [16, 2]},
+        "model": {"potential": False, "delta": 0.01},
+        "collisions": {"operator": "none"},
+        "species": {"density": 1, "perturbation": 0.1},
+        "boundary": {"buffer_cells": 1},
+        "time": {"end": 1, "max_dt": 0.02},
+    }
+    series = run_case(flumen, tables).series
+    for name in ("ions", "energy"):
+        assert abs(series[f"{name}_defect"][-1]) < 1e-4 * series[f"{name}_buffer"][-1]
+        assert abs(series[f"{name}_dissipation"][-1]) > 1e-3 * series[f"{name}_buffer"][-1]
+    held = run_case(flumen, tables | {"boundary": {"distribution": "zero_gradient"}})
+    assert Snapshot(held)["ions_density"] == pytest.approx(1.1, rel=1e-8)
+
+
+def test_a_steady_background_stays(flumen):
+    quiet = {f"species.{name}.perturbation": 0 for name in ("ions", "electrons")}
+    settings = {"model.steady_background": True, "source.heating.rate": 0, "collisions.operator": "none"}
+    run = flumen.run(X_POINT, quiet | settings | {"mesh.planes": 1, "mesh.wedges": 32, "time.steps": 3})
+    assert np.max(np.abs(Snapshot(run)["potential"])) < 1e-10
+    assert abs(run.series["energy_source"][-1]) > 0

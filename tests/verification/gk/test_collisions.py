@@ -1,0 +1,141 @@
+"""Collisions against the moment equations of Maxwellians, and the conductivity."""
+
+import csv
+
+import numpy as np
+import pytest
+
+from support.gk import ELECTRONS, IDEAL, order, run_case
+
+CHARGE, DALTON, EPSILON_0 = 1.602176634e-19, 1.66053906660e-27, 8.8541878128e-12
+SPEED = np.sqrt(100 * CHARGE / (2.014 * DALTON))  # in the default units
+UNIFORM = IDEAL | {
+    "geometry": {"kind": "slab", "lower": [-0.5, 0, 0], "upper": [0.5, 1, 1e6]},
+    "mesh": {"cells": [1, 1], "planes": 1},
+    "model": {"potential": False},
+    "output": {"enabled": False},
+}
+MASSES = {"deuterium": 1, "helium": 4.003 / 2.014}
+
+
+def relaxation(collisions, end=1e-4 * SPEED):
+    deuterium = {"name": "deuterium", "density": 1, "velocity": 2e4 / SPEED}
+    helium = {"name": "helium", "mass": MASSES["helium"], "charge": 2, "density": 0.2, "temperature": 0.5}
+    return UNIFORM | {
+        "velocity": {"points": [48, 24]},
+        "species": [deuterium, helium | {"v_max": 3.6, "mu_max": 11}],
+        "collisions": collisions | {"coulomb_logarithm": 15},
+        "time": {"end": end, "max_dt": 0.1},
+    }
+
+
+def fluid(series, name):
+    particles, momentum = series[f"{name}_particles"], series[f"{name}_momentum"]
+    energy = series[f"{name}_parallel_energy"] + series[f"{name}_perpendicular_energy"]
+    velocity = momentum / (MASSES[name] * particles)
+    return velocity * SPEED / 1e3, 100 * (energy - momentum * velocity / 2) / (1.5 * particles)
+
+
+def assert_invariants(run):
+    series = run.series
+    momentum = series["deuterium_momentum"] + series["helium_momentum"]
+    assert np.max(np.abs(momentum / momentum[0] - 1)) < 1e-12
+    assert max(run.drift(name) for name in ("energy", "deuterium_particles", "helium_particles")) < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("collisions", "rule"),
+    [
+        ({"operator": "lbd", "split": "never"}, "sqrt"),
+        ({"operator": "lbd", "split": "always"}, "sqrt"),
+        ({"operator": "lbd"}, "laguerre"),
+        ({"operator": "bgk"}, "sqrt"),
+        ({"operator": "bgk"}, "laguerre"),
+    ],
+)
+def test_two_species_relax_as_maxwellians_do(flumen, collisions, rule):
+    run = run_case(flumen, relaxation(collisions) | {"velocity": {"points": [48, 24], "mu": rule}})
+    found = [values[-1] for name in MASSES for values in fluid(run.series, name)]
+    assert found == pytest.approx([15.105, 93.16, 12.315, 88.06], rel=0.01)
+    assert_invariants(run)
+
+
+@pytest.mark.parametrize("operator", ["lbd", "bgk"])
+@pytest.mark.parametrize("rule", ["sqrt", "uniform"])
+def test_a_twisted_field_keeps_the_invariants_and_the_entropy_rises(flumen, operator, rule):
+    tables = relaxation({"operator": operator}, end=0) | {"model": {"potential": False, "delta": 0.05}}
+    tables["geometry"] = tables["geometry"] | {"field_vector": [0, "x", 1]}
+    run = run_case(flumen, tables | {"velocity": {"points": [48, 24], "mu": rule}})
+    entropies = []
+    for end in (0.5, 1, 2, 4):
+        with (run.path / "tables/velocity_cut.csv").open() as file:
+            rows = list(csv.DictReader(file))
+        entropy = 0
+        for name, charge in (("deuterium", 1), ("helium", 2)):
+            v, mu, f = (
+                np.array([float(row[key]) for row in rows if row["species"] == name])
+                for key in ("v_parallel", "mu", "f")
+            )
+            weight = np.sqrt(mu * mu[0]) * 8 if rule == "sqrt" else 2 * mu[0]
+            jacobian = 1 + 0.05 * MASSES[name] * v / charge
+            entropy -= np.sum(jacobian * weight * (v[1] - v[0]) / MASSES[name] * f * np.log(np.abs(f)))
+        entropies.append(entropy)
+        flumen.resume(run, {"time.end": end})
+    assert np.all(np.diff(entropies) > 0)
+    assert_invariants(run)
+
+
+def test_split_collisions_are_of_second_order(flumen):
+    def velocity(dt):
+        tables = relaxation({"operator": "lbd", "split": "always"}) | {"time": {"end": 2, "max_dt": dt}}
+        return fluid(run_case(flumen, tables).series, "helium")[0][-1]
+
+    exact = fluid(run_case(flumen, relaxation({"operator": "lbd", "split": "never"}, end=2)).series, "helium")[0][-1]
+    assert order(abs(velocity(0.2) - exact), abs(velocity(0.025) - exact)) / 3 > 1.8
+
+
+def collision_time(logarithm):
+    mass = ELECTRONS["mass"] * 2.014 * DALTON
+    return SPEED * 3 * (2 * np.pi * 100 * CHARGE) ** 1.5 * EPSILON_0**2 * np.sqrt(mass) / (1e19 * CHARGE**4 * logarithm)
+
+
+def driven(collisions, tau, **more):
+    return UNIFORM | {
+        "velocity": {"points": [64, 32]},
+        "species": [{"density": 1}, ELECTRONS],
+        "applied": {"electric_field": 1e-3},
+        "collisions": collisions,
+        "time": {"end": 8 * tau},
+        **more,
+    }
+
+
+@pytest.mark.parametrize("collisions", [{"operator": "lbd"}, {"operator": "bgk", "coulomb_logarithm": 10}])
+def test_the_conductivity_is_that_of_the_collision_time(flumen, collisions):
+    tau = collision_time(collisions.get("coulomb_logarithm", 31 - np.log(1e19) / 2 + np.log(100)))
+    series = run_case(flumen, driven(collisions, tau)).series
+    current = series["ions_momentum"] - series["electrons_momentum"] / ELECTRONS["mass"]
+    assert current[-1] / series["ions_particles"][-1] / 1e-3 * ELECTRONS["mass"] / tau == pytest.approx(1, rel=0.03)
+
+
+@pytest.mark.parametrize("collisions", [{"split": "never"}, {"split": "always"}, {"operator": "bgk"}])
+def test_a_current_decays_at_the_resistive_rate(flumen, collisions):
+    """Without the collisions in Ohm's law, it would go in a collision time."""
+    tau, screening = collision_time(300), 1e-3**2 * 1000**2 * np.sinc(1 / 8) ** 2
+    tables = driven(collisions | {"coulomb_logarithm": 300}, tau, velocity={"points": [24, 8]}, applied={})
+    tables |= {
+        "geometry": {"kind": "slab", "upper": [2 * np.pi / 1000, 1, 1e6]},
+        "mesh": {"cells": [8, 1], "planes": 1},
+        "model": {"delta": 1e-3, "beta": 0.004},
+        "source": {
+            "kind": "momentum",
+            "species": "electrons",
+            "shape": "1 + cos(1000 * x)",
+            "rate": f"t < {tau} ? 1 : 0",
+        },
+        "series": {"steps": 1},
+    }
+    series = run_case(flumen, tables).series
+    late = series["time"] > 2 * tau
+    rate = -np.polyfit(series["time"][late], np.log(series["magnetic_energy"][late]), 1)[0] / 2
+    assert rate * tau == pytest.approx(screening / (screening + 0.002 * 3673), rel=0.03)

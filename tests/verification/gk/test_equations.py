@@ -1,0 +1,226 @@
+"""The discrete df/dt against the equations, differentiated in Cartesian space; and steady orbits."""
+
+import numpy as np
+import pytest
+
+from support.gk import IDEAL, NO_BUFFER, first_rate, order
+from support.program import reference_file
+
+DELTA, BETA, MASS, CHARGE, V_MAX, MU_MAX = 0.02, 0.3, 1.5, -2, 4.5, 9.0
+FUNCTIONS = {"sin": np.sin, "cos": np.cos, "exp": np.exp, "sqrt": np.sqrt, "pi": np.pi}
+
+
+def evaluate(text, **variables):
+    return eval(text.replace("^", "**"), FUNCTIONS, variables) + 0 * variables["x"]
+
+
+class Straight:
+    def to_space(self, x, y, z):
+        return np.array([x, y, z + 0 * x])
+
+    def coordinates(self, p):
+        return {"x": p[0], "y": p[1], "z": p[2]}
+
+
+class Slab(Straight):
+    """No two planes are alike."""
+
+    wave = "(2 * pi * x + 2 * pi * y + z)"
+    vector = ("0.1 * cos(2 * pi * y + z)", "0.05 + 0.1 * sin(2 * pi * x - z)", "1 + 0.1 * cos(2 * pi * x)")
+    length = 2 * np.pi
+
+    def tables(self, n):
+        geometry = {"kind": "slab", "upper": [1, 1, self.length], "field_vector": self.vector}
+        return {"geometry": geometry, "mesh": {"cells": [n, n], "planes": 2 * n}}
+
+    def field(self, p):
+        return np.array([evaluate(part, **self.coordinates(p)) for part in self.vector])
+
+    def is_far_inside(self, x, y):
+        return x == x
+
+
+class Pinch(Straight):
+    wave = "(5 * x + 4 * y + z)"
+    length = 2 * np.pi
+
+    def tables(self, n):
+        geometry = {
+            "kind": "screw_pinch",
+            "radii": [0, 0.5],
+            "length": self.length,
+            "pitch": "0.5 * r + r^3",
+            "field": -1.2,
+        }
+        return NO_BUFFER | {"geometry": geometry, "mesh": {"spacing": 0.8 / n, "planes": n}}
+
+    def field(self, p):
+        twist = 0.5 + p[0] ** 2 + p[1] ** 2
+        direction = np.array([-twist * p[1], twist * p[0], 1 + 0 * twist])
+        return -1.2 * direction / np.linalg.norm(direction, axis=0)
+
+    def is_far_inside(self, x, y):
+        return np.hypot(x, y) < 0.3
+
+
+class Torus:
+    wave = "(5 * x + 4 * y + 2 * z)"
+    length = np.pi
+
+    def tables(self, n):
+        geometry = {"kind": "circular", "radii": [0, 0.5], "major_radius": 1.5, "q": "1.5 + r^2", "field": 1.1}
+        return NO_BUFFER | {"geometry": geometry, "mesh": {"spacing": 0.8 / n, "planes": n, "wedges": 2}}
+
+    def to_space(self, x, y, z):
+        return np.array([x * np.cos(z), x * np.sin(z), y])
+
+    def coordinates(self, p):
+        return {"x": np.hypot(p[0], p[1]), "y": p[2], "z": np.arctan2(p[1], p[0])}
+
+    def field(self, p):
+        radius = np.hypot(p[0], p[1])
+        grad_phi = np.array([-p[1], p[0], 0 * radius]) / radius**2
+        offset = p - 1.5 * np.array([p[0], p[1], 0 * radius]) / radius
+        r2 = np.sum(offset**2, axis=0)
+        grad_psi = 1.1 * offset / ((1.5 + r2) * np.sqrt(1 - r2 / 1.5**2))
+        return 1.1 * 1.5 * grad_phi + np.cross(grad_phi, grad_psi, axis=0)
+
+    def is_far_inside(self, x, y):
+        return np.hypot(x - 1.5, y) < 0.3
+
+
+def gradient(function, p, step=1e-4):
+    shifts = step * np.eye(3).reshape(3, 3, *[1] * (p.ndim - 1))
+    return np.array([function(p + shift) - function(p - shift) for shift in shifts]) / (2 * step)
+
+
+class Problem:
+    def __init__(self, geometry, terms):
+        self.geometry, self.terms = geometry, terms
+        wave = geometry.wave
+        self.background = f"0.1 * exp(-0.75 * (v - 0.2 * cos({wave}))^2 - mu) * (1 + 0.1 * sin({wave}))"
+        self.perturbation = f"0.2 * cos({wave} + 1)" if "b_parallel" in terms else "0"
+        self.potential = f"0.5 * sin(2 * pi * x - 1) * cos({wave})" if {"potential", "drift_energy"} & terms else "0"
+        self.a = f"0.5 * cos(2 * pi * y) * sin({wave} + 2)" if "flutter" in terms else "0"
+        self.electric_field = 0.3 if "electric_field" in terms else 0
+
+    def tables(self, n):
+        model = {"potential": False, "delta": DELTA, "nonlinear_polarisation": "drift_energy" in self.terms}
+        model |= {"b_parallel": True, "beta": BETA} if "b_parallel" in self.terms else {}
+        species = {"mass": MASS, "charge": CHARGE, "v_max": V_MAX, "mu_max": MU_MAX}
+        tables = IDEAL | self.geometry.tables(n)
+        if "dissipation" in self.terms:
+            del tables["dissipation"]
+        return tables | {
+            "model": model,
+            "velocity": {"points": [2 * n, 2]},
+            "species": species | {"distribution": self.background, "perturbation": self.perturbation},
+            "applied": {"potential": self.potential, "a_parallel": self.a, "electric_field": self.electric_field},
+        }
+
+    def at(self, text, p, **more):
+        return evaluate(text, **self.geometry.coordinates(p), **more)
+
+    def size(self, p):
+        return np.linalg.norm(self.geometry.field(p), axis=0)
+
+    def direction(self, p):
+        return self.geometry.field(p) / self.size(p)
+
+    def curl(self, p):
+        d = gradient(self.direction, p)
+        return np.array([d[1, 2] - d[2, 1], d[2, 0] - d[0, 2], d[0, 1] - d[1, 0]])
+
+    def jacobian(self, p, v):
+        return self.size(p) + DELTA * MASS * v / CHARGE * np.sum(self.direction(p) * self.curl(p), axis=0)
+
+    def compression(self, p):
+        """With the solver's two nodes in mu, which no refinement here changes."""
+        if "b_parallel" not in self.terms:
+            return 0
+        v = np.linspace(-8, 8, 33)
+        mu, weight = MU_MAX * np.array([1, 9]) / 16, MU_MAX * np.array([1, 3]) / 4
+        in_v = np.sum(self.jacobian(p, v) * self.at(self.background, p, v=v, mu=0), axis=-1, keepdims=True) / 2
+        return -BETA / 2 * self.at(self.perturbation, p) * 2 * np.pi / MASS * in_v * np.sum(weight * mu * np.exp(-mu))
+
+    def energy(self, p, mu):
+        energy = mu * (self.size(p) + self.compression(p)) + CHARGE * self.at(self.potential, p)
+        if "drift_energy" not in self.terms:
+            return energy
+        at = self.geometry.coordinates(p)
+        slopes = gradient(lambda q: evaluate(self.potential, x=q[0], y=q[1], z=q[2]), np.array(list(at.values())))
+        return energy - MASS * DELTA**2 * (slopes[0] ** 2 + slopes[1] ** 2) / (2 * self.size(p) ** 2)
+
+    def rate(self, p, v, mu):
+        def f(q, speed=v):
+            return self.at(self.background, q, v=speed, mu=mu) * (1 + self.at(self.perturbation, q))
+
+        b, force = self.direction(p), -gradient(lambda q: self.energy(q, mu), p)
+        bend = np.cross(gradient(lambda q: self.at(self.a, q), p), b, axis=0)
+        star = self.geometry.field(p) + DELTA * (MASS * v / CHARGE * self.curl(p) + bend)
+        speed = v * star - DELTA * np.cross(b, force, axis=0) / CHARGE
+        push = np.sum(star * force, axis=0) / MASS + CHARGE / MASS * self.electric_field * self.jacobian(p, v)
+        by_v = (f(p, v + 1e-5) - f(p, v - 1e-5)) / 2e-5
+        return -(np.sum(speed * gradient(f, p), axis=0) + push * by_v) / self.jacobian(p, v)
+
+
+def rates_of(flumen, problem, n):
+    """The solver's and the exact ones, on two planes."""
+    stored, rate = first_rate(flumen, problem.tables(n), 1e-7)
+    v = ((np.arange(2 * n) + 0.5) / n - 1) * V_MAX
+    found, exact = [], []
+    for plane in (0, rate.shape[2] // 4):
+        points = stored.active(plane)
+        x, y = stored.table("places", plane)[points, :2].T
+        kept = problem.geometry.is_far_inside(x, y)
+        p = problem.geometry.to_space(x[kept], y[kept], plane * problem.geometry.length / rate.shape[2])[..., None]
+        found += [rate[0, k, plane, points[kept]] for k in range(2)]
+        exact += [problem.rate(p, v, mu) for mu in stored.arrays["mu"][0]]
+    return np.array(found), np.array(exact)
+
+
+EVERY = {"potential", "flutter", "b_parallel", "drift_energy", "electric_field"}
+SINGLE = [pytest.param({term}, marks=pytest.mark.full) for term in sorted(EVERY)]
+
+
+@pytest.mark.parametrize(
+    "terms", [set(), *SINGLE, EVERY, EVERY | {"dissipation"}], ids=lambda terms: "+".join(sorted(terms))
+)
+@pytest.mark.parametrize("geometry", [Slab, Pinch, Torus])
+def test_the_rate_converges_to_the_equations(flumen, size, geometry, terms):
+    """A single term is measured on its own, as the change that it makes."""
+
+    def error(n):
+        found, exact = rates_of(flumen, Problem(geometry(), terms), n)
+        if len(terms) == 1:
+            others = {"potential"} if terms == {"drift_energy"} else set()
+            found, exact = np.array([found, exact]) - rates_of(flumen, Problem(geometry(), others), n)
+        return np.linalg.norm(found - exact) / np.linalg.norm(exact)
+
+    coarse, fine = (error(n) for n in size((16, 32), (32, 64)))
+    assert order(coarse, fine) > 1.8
+    assert fine < 0.05
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("machine", ["circular", pytest.param("diiid", marks=pytest.mark.full)])
+def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign):
+    def residual(n, canonical=True):
+        if machine == "circular":
+            tables = {"geometry": {"kind": "circular", "radii": [0.1, 0.4], "q": "1.5 + 4 * r^2", "field": sign}}
+            mesh = {"spacing": 0.016 / n}
+        else:
+            file = str(reference_file("edge/equilibria/diiid_145419_lsn.geqdsk"))
+            tables = {"equilibrium": {"file": file, "reverse_field": sign < 0}}
+            mesh = {"spacing": 0.03 / n, "core": 0.3, "outer": 0.9}
+        profiles = {"density": "exp(-psi)", "temperature": "1 + 0.2 * cos(3 * psi)", "v_max": 5.5, "mu_max": 15}
+        tables |= (
+            IDEAL | NO_BUFFER | {"mesh": mesh | {"planes": 1, "wedges": 16 * n}, "velocity": {"points": [16 * n, 4]}}
+        )
+        tables |= {"model": {"potential": False, "delta": 4e-3}, "species": profiles | {"canonical": canonical}}
+        stored, rate = first_rate(flumen, tables, 1e-6)
+        return np.linalg.norm(rate[..., stored.active(), :]) / np.linalg.norm(stored.f[..., stored.active(), :])
+
+    coarse, fine = (residual(n) for n in size((1, 2), (4, 8)))
+    assert order(coarse, fine) > 1.8
+    assert fine < 0.2 * residual(size(2, 8), canonical=False)
