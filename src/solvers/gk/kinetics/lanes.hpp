@@ -43,6 +43,8 @@ struct Lanes {
         body(lane);
     }
 
+    FLUMEN_KERNEL void prefetch(const double*) const {}
+
     int lane;
 };
 
@@ -81,6 +83,10 @@ struct Lanes {
     FLUMEN_KERNEL void each(const Body& body) const {
         FLUMEN_VECTOR_LOOP
         for (int lane = 0; lane < count; ++lane) body(lane);
+    }
+    /// The row need not exist.
+    FLUMEN_KERNEL void prefetch(const double* row) const {
+        for (int lane = 0; lane < count; lane += 8) __builtin_prefetch(row + lane, 0, 2);
     }
 
     int count;

@@ -166,6 +166,15 @@ FLUMEN_KERNEL void find_row(const Job& job, const Layer& layer, const Site& site
     const Range v = job.stage.phase.v;
     const std::ptrdiff_t row = std::ptrdiff_t{site.spot.point} * v.count;
     const Lanes::Padded f(layer.row(site.spot.point, v.count));
+    // The same rows of the next mu are wanted a tile later, and the hardware cannot guess that.
+    const std::ptrdiff_t next = job.stage.layer_size();
+    lanes.prefetch(layer.plane + 2 * next + row);
+    lanes.prefetch(layer.g + next + row);
+    for (int n = 0; job.terms.motion && n < 4; ++n)
+        lanes.prefetch(layer.landings[n] + next + (site.landing_rows[n][1] + 1) * std::ptrdiff_t{v.count});
+    // Copies, so that the compiler knows that no store changes them.
+    const Jacobian jacobian = site.jacobian;
+    const double weight = at_mu.weight;
     Lanes::Values flow;
     Lanes::Values smoothing;
     if (job.terms.motion) {
@@ -183,7 +192,6 @@ FLUMEN_KERNEL void find_row(const Job& job, const Layer& layer, const Site& site
         const double* below = layer.mu_neighbours[0] + row;
         const double* above = layer.mu_neighbours[1] + row;
         const Lbd lbd = site.lbd;
-        const Jacobian jacobian = site.jacobian;
         lanes.each([&](int lane) {
             const double speed = kind.v(v.first + lane);
             smoothing[lane] += lbd.along_v(kind, jacobian, speed, f[lane - 1], f[lane], f[lane + 1]) / jacobian(speed) +
@@ -192,14 +200,14 @@ FLUMEN_KERNEL void find_row(const Job& job, const Layer& layer, const Site& site
     }
     double* g = layer.g + row;
     lanes.each([&](int lane) {
-        const double jacobian = site.jacobian(kind.v(v.first + lane));
-        const double rate = flow[lane] * exec::reciprocal(jacobian) + smoothing[lane];
+        const double own_jacobian = jacobian(kind.v(v.first + lane));
+        const double rate = flow[lane] * exec::reciprocal(own_jacobian) + smoothing[lane];
         g[lane] = rate;
-        sums[lane] += at_mu.weight * jacobian * rate;
+        sums[lane] += weight * own_jacobian * rate;
     });
     if (job.sums() == 1) return;
     lanes.each([&](int lane) {
-        const double part = at_mu.weight * site.jacobian(kind.v(v.first + lane)) * smoothing[lane];
+        const double part = weight * jacobian(kind.v(v.first + lane)) * smoothing[lane];
         sums[v.count + lane] += part;
         sums[2 * v.count + lane] += at_mu.mu * part;
     });
