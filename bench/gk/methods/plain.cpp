@@ -23,7 +23,7 @@ enum : int {
     v_damping,
     lbd_mu,
     lbd = lbd_mu + 3,
-    excess_field = lbd + 3,
+    excess_field = lbd + 4,
     twist,
     is_active,
     count
@@ -116,6 +116,7 @@ void find_factors(const Stage& stage, int s, int k, Terms terms, Factors factors
         set(factor::lbd, lbd.rate);
         set(factor::lbd + 1, lbd.drift);
         set(factor::lbd + 2, lbd.diffusion);
+        set(factor::lbd + 3, lbd.coldness);
         set(factor::excess_field, metric.field - 1);
         set(factor::twist, Jacobian::of(metric, kind, stage.model.delta).twist);
         set(factor::is_active, 1);
@@ -184,7 +185,8 @@ void accelerate(const Stage& stage, const SpeciesView& kind, Factors factors, La
 
 void collide(const Stage& stage, const SpeciesView& kind, Factors factors, Layer below, Layer f, Layer above, Layer g) {
     for_each_value("plain.collide", stage, f.lanes, [=] FLUMEN_DEVICE(int lane, int index) {
-        const Lbd lbd{factors(factor::lbd, index), factors(factor::lbd + 1, index), factors(factor::lbd + 2, index)};
+        const Lbd lbd{factors(factor::lbd, index), factors(factor::lbd + 1, index), factors(factor::lbd + 2, index),
+                      factors(factor::lbd + 3, index)};
         const Jacobian jacobian = factors.jacobian(index);
         const double v = kind.v(lane);
         g[lane][index] +=
@@ -250,8 +252,8 @@ void add_moments(const Stage& stage, int s, const SpeciesView& kind, const MuNod
         };
         for (int which = 0; which < moment::mu_drag; ++which)
             stage.moments(s, which, index) += node.weight * (which == moment::mu ? node.mu : 1) * sum(which);
-        for (int n = 0; n < 2; ++n)
-            stage.moments(s, moment::mu_drag + n, index) += lbd_mu_weights(node)[n] * sum(moment::density);
+        const auto in_mu = lbd_mu_weights(node, jacobian.field * stage.frictions(s, friction::coldness, index));
+        for (int n = 0; n < 2; ++n) stage.moments(s, moment::mu_drag + n, index) += in_mu[n] * sum(moment::density);
     });
 }
 

@@ -11,6 +11,7 @@ struct Coefficients {
 
     // The rates at which the shortest waves are damped.
     double plane_damping = 0;
+    double wave_damping = 0;   // a factor on `Stage::wave_rates`, which adds to that
     double along_damping = 0;  // over that of third-order upwinding
     double v_damping = 0;      // over the thermal speed by the distance between planes
     double buffer_damping = 0;

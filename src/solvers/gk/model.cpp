@@ -24,6 +24,24 @@ Enum chosen(const config::Section& keys, const std::string& key, const std::vect
     return static_cast<Enum>(std::ranges::find(choices, keys.text(key)) - choices.begin());
 }
 
+/// The least T / B at which a Maxwellian's perpendicular temperature on the nodes is within 10% or, on a grid that is
+/// coarse even at `hottest`, within eight times the error there.
+double coldest_resolved(const std::vector<MuNode>& nodes, double hottest) {
+    const auto error = [&](double scale) {
+        double density = 0;
+        double pressure = 0;
+        for (const MuNode& node : nodes) {
+            density += node.weight * std::exp(-node.mu / scale);
+            pressure += node.weight * std::exp(-node.mu / scale) * node.mu / scale;
+        }
+        return std::abs(pressure / density - 1);
+    };
+    const double allowed = std::max(0.1, 8 * error(hottest));
+    double scale = hottest;
+    while (error(0.99 * scale) < allowed) scale *= 0.99;
+    return scale;
+}
+
 }  // namespace
 
 Units::Units(const config::Section& keys)
@@ -88,8 +106,13 @@ Species::Species(const config::Section& entry, const config::Section& grid, cons
     mu = mu_nodes(chosen<MuRule>(grid, "mu", {"sqrt", "uniform", "laguerre"}), static_cast<int>(points[1]),
                   view.most_mu);
     for (const MuNode& node : mu)
-        view.mu_stiffness =
-            std::max(view.mu_stiffness, 4 * (node.face[0] / node.gap[0] + node.face[1] / node.gap[1]) / node.weight);
+        for (int n = 0; n < 2; ++n) {
+            const auto face = [&](int end) {
+                return 4 * node.face[end] * (n == 0 ? 1 / node.gap[end] : 0.5) / node.weight;
+            };
+            view.mu_stiffness[n] = std::max(view.mu_stiffness[n], face(0) + face(1));
+        }
+    coldest_mu_scale = coldest_resolved(mu, view.most_mu / 12);
 }
 
 void Species::check_at(const Geometry& geometry, const Variables& at, bool is_active) const {
@@ -121,10 +144,10 @@ void Species::check_at(const Geometry& geometry, const Variables& at, bool is_ac
             fmt::format(
                 "is {:.4g}: the velocity grid of {} is too narrow for its profiles at {}, which need {:.4g} or more",
                 view.most_mu, name, where(), 6.25 * mu_scale));
-    if (view.dv > 1.6 * speed || mu.front().mu > 3.1 * mu_scale)
+    if (view.dv > 1.3 * speed || mu_scale < coldest_mu_scale)
         keys.refuse("temperature", fmt::format("is too low at {} for the grid in {} of {}, which is sized for its "
                                                "hottest place. Raise velocity.points.",
-                                               where(), view.dv > 1.6 * speed ? "v" : "mu", name));
+                                               where(), view.dv > 1.3 * speed ? "v" : "mu", name));
 }
 
 Model::Model(config::Case& settings, const Geometry& geometry, const Survey& survey)
@@ -245,8 +268,12 @@ void Model::read_sources(config::Case& settings) {
 
 void Model::read_damping(config::Case& settings, const Geometry& geometry) {
     const auto keys = settings.table("dissipation");
-    const double cell_rate = coefficients.delta / (geometry.lattice.spacing.r * geometry.lattice.spacing.z);
+    const Lattice& lattice = geometry.lattice;
+    const double cell = std::min(lattice.cells[0] > 1 ? lattice.spacing.r : HUGE_VAL,
+                                 lattice.cells[1] > 1 ? lattice.spacing.z : HUGE_VAL);
+    const double cell_rate = coefficients.delta / (cell * cell);
     coefficients.plane_damping = cell_rate * keys.number("plane");
+    if (solves_potential) coefficients.wave_damping = keys.number("waves");
     coefficients.along_damping = keys.number("parallel");
     coefficients.v_damping = keys.number("velocity");
     if (geometry.lattice.is_periodic[0] && geometry.lattice.is_periodic[1] && !settings.table("geometry").has("psi"))

@@ -54,6 +54,7 @@ struct Species {
     config::Formula perturbation;
     SpeciesView view;
     std::vector<MuNode> mu;
+    double coldest_mu_scale = 0;  // T / B
 };
 
 /// A formula of the position, and the start of a message about it.

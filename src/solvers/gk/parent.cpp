@@ -1,5 +1,6 @@
 // f is interpolated linearly in the plane, in v and in mu, from the nearest plane. It is then scaled to the density
-// that is interpolated in the same way, because the velocity grids' errors would be false charge.
+// that is interpolated in the same way, because the velocity grids' errors would be false charge. For the same reason
+// one species then makes the net charge the parent's.
 #include "solvers/gk/parent.hpp"
 
 #include <algorithm>
@@ -118,6 +119,46 @@ private:
     const io::CheckpointReader& file_;
 };
 
+/// The species without a density of its own or, failing that, the most negative.
+int neutraliser_of(const Model& model) {
+    const auto rank = [](const Species& one) {
+        return std::pair(one.density || one.start == Species::Start::formula, one.view.charge);
+    };
+    return static_cast<int>(std::ranges::min_element(model.species, {}, rank) - model.species.begin());
+}
+
+/// `wanted` has each species' density, or zero to keep it, and then the charge over the background's.
+void scale_to(Plasma& plasma, const Model& model, std::vector<double> wanted, const std::vector<bool>& is_covered) {
+    plasma.find_moments();
+    const Stage& stage = plasma.stage();
+    const std::size_t size = stage.mesh.size();
+    const int species = stage.phase.all_species;
+    const int neutraliser = neutraliser_of(model);
+    std::vector<double> found((species + 1) * size);
+    for (int s = 0; s <= species; ++s)
+        exec::download(&found[s * size],
+                       s < species ? stage.moments(s, moment::density) : plasma.fields().background_charge(),
+                       size * sizeof(double));
+    for (std::size_t n = 0; n < size; ++n) {
+        double missing = wanted[species * size + n] + found[species * size + n];
+        for (int s = 0; s < species; ++s) {
+            double& density = wanted[s * size + n];
+            if (density == 0) density = found[s * size + n];
+            missing -= model.species[s].view.charge * density;
+        }
+        if (model.solves_potential && is_covered[n])
+            wanted[neutraliser * size + n] += missing / model.species[neutraliser].view.charge;
+        for (int s = 0; s < species; ++s) {
+            const double factor = wanted[s * size + n] / found[s * size + n];
+            wanted[s * size + n] = std::abs(factor - 1) > 1e-14 ? factor : 1;  // round-off changes no bit
+        }
+    }
+    exec::Array<double> factors;
+    factors.upload(wanted);
+    scale_rows(stage, stage.mesh.active, {factors.data(), stage.mesh.size(), 1}, plasma.f());
+    exec::synchronize();
+}
+
 }  // namespace
 
 void save_for_children(io::CheckpointWriter& checkpoint, const Plasma& plasma, const Model& model, const Mesh& mesh) {
@@ -137,7 +178,10 @@ void save_for_children(io::CheckpointWriter& checkpoint, const Plasma& plasma, c
     const std::size_t species = model.species.size();
     const std::size_t size = mesh.view().size();
     std::vector<double> nodes;
-    std::vector<double> densities(species * size);
+    std::vector<double> densities((species + 1) * size);
+    double* charge = &densities[species * size];
+    exec::download(charge, plasma.fields().background_charge(), size * sizeof(double));
+    for (std::size_t n = 0; n < size; ++n) charge[n] = -charge[n];
     for (std::size_t s = 0; s < species; ++s) {
         const Species& one = model.species[s];
         numbers.insert({{key_of(one, "index"), s},
@@ -148,11 +192,14 @@ void save_for_children(io::CheckpointWriter& checkpoint, const Plasma& plasma, c
         for (const MuNode& node : one.mu) nodes.push_back(node.mu);
         exec::download(&densities[s * size], plasma.stage().moments(static_cast<int>(s), moment::density),
                        size * sizeof(double));
+        for (std::size_t n = 0; n < size; ++n) charge[n] += one.view.charge * densities[s * size + n];
     }
+    numbers["species"] = static_cast<double>(species);
     checkpoint.write("mu", "T0/B0",
                      io::Box::rows(species, 0, mesh.split().ranks().is_root() ? species : 0, model.mu_points),
                      nodes.data());
-    checkpoint.write("densities", "n0", mesh.box(species, true), densities.data());
+    checkpoint.write("densities", "n0: of each species, and then the charge less the background's",
+                     mesh.box(species + 1, true), densities.data());
 }
 
 void take_from_parent(const io::CheckpointReader& checkpoint, Plasma& plasma, const Model& model, const Mesh& mesh) {
@@ -172,18 +219,25 @@ void take_from_parent(const io::CheckpointReader& checkpoint, Plasma& plasma, co
     if (taken.empty())
         throw InputError("{}: has no species with the name of one of this case", checkpoint.path().string());
 
-    std::vector<double> wanted(stage.phase.all_species * size);  // the densities, where they are the parent's
+    const int species = stage.phase.all_species;
+    std::vector<double> wanted((species + 1) * size);  // the parent's densities and charge
+    std::vector<bool> is_covered(size);
     for (int k = 0; k < stage.mesh.planes; ++k) {
         const std::size_t plane = parent.plane_near(stage.mesh.z(k));
         const auto shares = parent.shares_for(mesh.plane(k), plane);
+        const auto take_density = [&](std::size_t from, int to) {
+            const auto density = parent.read("densities", {from, plane, 0}, {1, 1, parent.size("mesh.stride")});
+            for (std::size_t point = 0; point < shares.size(); ++point)
+                for (const Share& share : shares[point]) {
+                    wanted[to * size + k * stage.mesh.stride + point] += share.weight * density[share.index];
+                    is_covered[k * stage.mesh.stride + point] = true;
+                }
+        };
+        take_density(parent.size("species"), species);
         std::vector<double> rows(shares.size() * stage.phase.v.count);
         for (const int s : taken) {
             const Species& one = model.species[s];
-            const auto density = parent.read("densities", {parent.size(key_of(one, "index")), plane, 0},
-                                             {1, 1, parent.size("mesh.stride")});
-            for (std::size_t point = 0; point < shares.size(); ++point)
-                for (const Share& share : shares[point])
-                    wanted[s * size + k * stage.mesh.stride + point] += share.weight * density[share.index];
+            take_density(parent.size(key_of(one, "index")), s);
             for (int node = stage.phase.mu.first; stage.phase.species.holds(s) && node < stage.phase.mu.end(); ++node) {
                 double* f = plasma.f() + stage.row(stage.phase.layer(s, node), k * stage.mesh.stride);
                 exec::download(rows.data(), f, rows.size() * sizeof(double));
@@ -192,20 +246,9 @@ void take_from_parent(const io::CheckpointReader& checkpoint, Plasma& plasma, co
             }
         }
     }
-
-    plasma.find_moments();
-    std::vector<double> found(size);
-    for (int s = 0; s < stage.phase.all_species; ++s) {
-        exec::download(found.data(), stage.moments(s, moment::density), size * sizeof(double));
-        for (std::size_t n = 0; n < size; ++n) {
-            double& factor = wanted[s * size + n];
-            factor = factor > 0 && std::abs(factor / found[n] - 1) > 1e-14 ? factor / found[n] : 1;
-        }
-    }
-    exec::Array<double> factors;
-    factors.upload(wanted);
-    scale_rows(stage, stage.mesh.active, {factors.data(), stage.mesh.size(), 1}, plasma.f());
-    exec::synchronize();
+    if (!mesh.split().ranks().any(std::ranges::count(is_covered, true) > 0))
+        throw InputError("{}: its mesh covers no point of this case's", checkpoint.path().string());
+    scale_to(plasma, model, wanted, is_covered);
 }
 
 }  // namespace flumen::gk

@@ -36,6 +36,7 @@ Plasma::Plasma(const Model& model, const Mesh& mesh)
               .frictions = {frictions_.data(), size, friction::count},
               .fields = fields_.values(),
               .slopes = fields_.slopes(),
+              .wave_rates = limits_.wave_rates(),
               .current_rate = current_rate_.data(),
               .books = {}};
 
@@ -46,6 +47,7 @@ Plasma::Plasma(const Model& model, const Mesh& mesh)
     find_moments();
     background.require_neutrality(stage_);
     fields_.freeze_background(stage_);
+    limits_.find_wave_rates(stage_, fields_.boltzmann_response());
     if (model.steady_background) hold_background();
     f_.copy_to_others(current_);
     background.perturb(stage_, f());
@@ -87,6 +89,12 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
     f_.copy_to_others(current_);
     f_.share(current_);
     f_.wait_for_halos();
+    std::vector<double> frictions(frictions_.size());
+    checkpoint.read("frictions", mesh_.box(frictions.size() / stage_.mesh.size(), false), frictions.data());
+    frictions_.upload(frictions);
+    for (int s = 0; s < stage_.phase.all_species; ++s)  // so that the moments are weighted as they were
+        exec::copy(stage_.frictions(s, friction::coldness), stage_.frictions(s, friction::last_coldness),
+                   stage_.mesh.size() * sizeof(double));
     find_moments();
     fields_.resume(checkpoint);
     checkpoint.read("books", io::Box::rows(1, 0, 1, books_.size()), books_.data());
@@ -96,6 +104,8 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
 void Plasma::save(io::CheckpointWriter& checkpoint) {
     f_.save(checkpoint, current_);
     fields_.save(checkpoint);
+    checkpoint.write("frictions", "by species: rate, drift, diffusion, 1/T now and a stage ago",
+                     mesh_.box(frictions_.size() / stage_.mesh.size(), true), frictions_.download().data());
     checkpoint.write("books", "by species, term and content",
                      io::Box::rows(1, 0, mesh_.split().ranks().is_root() ? 1 : 0, books_.size()), books_.data());
 }

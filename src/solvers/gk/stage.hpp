@@ -45,8 +45,8 @@ struct PointValues {
 namespace moment {
 /// The integrals of f times 1, v, v^2 and mu, and of v df/dv.
 enum : int { density, flux, v_squared, mu, response, basic };
-/// For LBD, sums over the faces in v of f times 1, v and v^2 and of df/dv times 1 and v, and over those in mu.
-enum : int { face_0 = basic, face_1, face_2, slope_0, slope_1, mu_drag, mu_spread, with_lbd };
+/// For LBD, sums over the faces in v of f, and of df/dv, times powers of v; and those of `lbd_mu_weights`.
+enum : int { face_0 = basic, face_1, face_2, slope_0, slope_1, slope_2, slope_3, mu_drag, mu_spread, with_lbd };
 }  // namespace moment
 
 namespace field {
@@ -58,7 +58,8 @@ enum : int { a_rate = sloped, collisional_a_rate, count };
 
 namespace friction {
 /// All collisions of a species together are div_w[(rate w - drift b) f + diffusion grad_w f]. BGK has only the rate.
-enum : int { rate, drift, diffusion, count };
+/// The other two, for lbd.hpp, are 1 / T: now, and a stage ago, as the present moments were weighted.
+enum : int { rate, drift, diffusion, coldness, last_coldness, count };
 }  // namespace friction
 
 namespace book {
@@ -83,6 +84,7 @@ struct Stage {
     PointValues frictions;  // by species
     PointValues fields;
     const FieldSlopes* slopes;
+    const double* wave_rates;  // at which the errors of the maps could make the shortest waves grow
     double* current_rate;      // the sum over the species of q times the integral of v g
     comm::ExactSumView books;  // null in all stages but one
 
@@ -116,13 +118,16 @@ struct Fluid {
     double density;
     double velocity;
     double temperature;
+    double parallel_temperature;
+    double perpendicular_temperature;
 
     /// From the first four moments.
     FLUMEN_INLINE static Fluid of(double mass, double field, const Real4& sums) {
-        const double velocity = sums[moment::flux] / sums[moment::density];
-        const double parallel = mass * (sums[moment::v_squared] - velocity * sums[moment::flux]);
-        return {sums[moment::density], velocity,
-                (parallel + 2 * field * sums[moment::mu]) / (3 * sums[moment::density])};
+        const double per_particle = 1 / sums[moment::density];
+        const double velocity = sums[moment::flux] * per_particle;
+        const double parallel = mass * (sums[moment::v_squared] * per_particle - velocity * velocity);
+        const double perpendicular = field * sums[moment::mu] * per_particle;
+        return {sums[moment::density], velocity, (parallel + 2 * perpendicular) / 3, parallel, perpendicular};
     }
     FLUMEN_INLINE static Fluid at(const Stage& stage, int s, const Spot& spot) {
         const auto sum = [&](int which) { return stage.moments(s, which, spot.index); };

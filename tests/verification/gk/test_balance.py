@@ -120,3 +120,27 @@ def test_a_steady_background_stays(flumen):
     run = flumen.run(X_POINT, quiet | settings | {"mesh.planes": 1, "mesh.wedges": 32, "time.steps": 3})
     assert np.max(np.abs(Snapshot(run)["potential"])) < 1e-10
     assert abs(run.series["energy_source"][-1]) > 0
+
+
+def test_the_energy_counts_the_background_current(flumen):
+    tables = nonlinear_slab(8, 8, [32, 2], "none") | {"source": []}
+    tables["species"][1] |= {"velocity": "2 * sin(2 * pi * x)"}
+    tables["mesh"] = {"cells": [16, 16], "planes": 8}
+    assert energy_defect(run_case(flumen, tables | {"time": {"end": 0.3}}).series) < 0.01
+
+
+@pytest.mark.full
+def test_the_defects_across_an_x_point_converge(flumen):
+    def defects(n):
+        settings = {"mesh.spacing": 0.016 / n, "mesh.planes": 1, "mesh.wedges": 32 * n, "time.end": 0.1}
+        series = flumen.run(X_POINT, settings | {"velocity.points": [20, 4]}).series
+        return np.array([np.max(np.abs(series[f"{name}_defect"])) for name in ("ions", "electrons", "energy")])
+
+    assert np.all(defects(4) < defects(1) / 3)
+
+
+@pytest.mark.full
+def test_cells_of_many_gyroradii_stay_stable(flumen):
+    settings = {"units.temperature": 40, "mesh.spacing": 0.0125, "mesh.planes": 1, "mesh.wedges": 32}
+    run = flumen.run(X_POINT, settings | {"velocity.points": [14, 4], "source.heating.rate": 0, "time.end": 0.6})
+    assert np.max(np.abs(Snapshot(run)["potential"])) < 1.5  # without dissipation.waves, 7 at a corner of the target

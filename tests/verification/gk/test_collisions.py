@@ -86,12 +86,14 @@ def test_a_twisted_field_keeps_the_invariants_and_the_entropy_rises(flumen, oper
 
 
 def test_split_collisions_are_of_second_order(flumen):
-    def velocity(dt):
-        tables = relaxation({"operator": "lbd", "split": "always"}) | {"time": {"end": 2, "max_dt": dt}}
+    """With steps so short that all have two stages, and so the same constant."""
+
+    def velocity(split, dt):
+        tables = relaxation({"split": split}) | {"velocity": {"points": [16, 8]}, "time": {"end": 2, "max_dt": dt}}
         return fluid(run_case(flumen, tables).series, "helium")[0][-1]
 
-    exact = fluid(run_case(flumen, relaxation({"operator": "lbd", "split": "never"}, end=2)).series, "helium")[0][-1]
-    assert order(abs(velocity(0.2) - exact), abs(velocity(0.025) - exact)) / 3 > 1.8
+    exact = velocity("never", 0.01)
+    assert order(abs(velocity("always", 0.04) - exact), abs(velocity("always", 0.02) - exact)) > 1.8
 
 
 def collision_time(logarithm):
@@ -139,3 +141,19 @@ def test_a_current_decays_at_the_resistive_rate(flumen, collisions):
     late = series["time"] > 2 * tau
     rate = -np.polyfit(series["time"][late], np.log(series["magnetic_energy"][late]), 1)[0] / 2
     assert rate * tau == pytest.approx(screening / (screening + 0.002 * 3673), rel=0.03)
+
+
+@pytest.mark.parametrize("split", ["auto", "never"])
+@pytest.mark.parametrize("cold", [0.2, 0.06])
+def test_a_cold_maxwellian_on_a_hot_grid_stays(flumen, cold, split):
+    tables = UNIFORM | {
+        "mesh": {"cells": [2, 1], "planes": 1},
+        "species": {"density": 1, "temperature": f"x < 0 ? 1 : {cold}"},
+        "collisions": {"split": split},
+        "probe": {"name": "cold", "at": [0.25, 0.5]},
+        "time": {"end": 20 * cold**1.5},
+    }
+    run = run_case(flumen, tables)
+    assert run.drift("energy") < 1e-12
+    parallel, perpendicular = (run.series[f"cold.ions_{part}_energy"][-1] for part in ("parallel", "perpendicular"))
+    assert [2 * parallel, perpendicular] == pytest.approx([cold, cold], rel=0.1)

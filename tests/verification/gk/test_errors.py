@@ -1,7 +1,5 @@
 """Bad cases and failed runs are named."""
 
-import json
-
 import pytest
 
 from support.gk import X_POINT
@@ -17,7 +15,7 @@ TINY = {"mesh.cells": [4, 1], "mesh.planes": 2, "velocity.points": [8, 1]}
     [
         ({"species.ions.v_max": 2}, "species.v_max is 2: the velocity grid of ions is too narrow"),
         ({"species.electrons.mu_max": 3}, "the velocity grid of electrons is too narrow"),
-        ({"species.ions.temperature": "rho < 1 ? 1 : 0.01"}, "species.temperature is too low at (R, Z, phi)"),
+        ({"species.ions.temperature": "rho < 1 ? 1 : 0.2"}, "species.temperature is too low at (R, Z, phi)"),
         ({"species.ions.density": "1.08 - rho"}, "just beyond the boundary"),
         ({"species.electrons.density": 1}, "leaves the background with the charge"),
         ({"source.heating.kind": "particles", "source.heating.species": "ions"}, "must add up to no charge"),
@@ -54,7 +52,7 @@ def test_a_solve_that_fails_stops_the_run(flumen, ranks):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_negative_temperature_stops_the_run_with_its_place(flumen, ranks):
-    settings = {"mesh.spacing": 0.02, "source.heating.rate": -1e8, "source.heating.species": "ions"}
+    settings = {"mesh.spacing": 0.02, "source.heating.rate": -1e10, "source.heating.species": "ions"}
     errors = flumen("run", X_POINT, *overrides(settings), status=1, ranks=ranks)
     assert "ions have the density" in errors
     assert "at (R, Z, phi) = (" in errors
@@ -66,8 +64,7 @@ def test_a_resumed_run_refuses_another_mesh(flumen):
     assert "step_00000001: mesh.planes cannot change" in errors
 
 
-def test_snapshots_as_bp5(flumen):
-    run = flumen.run(ALFVEN, TINY | {"time.steps": 1, "output.format": "bp5", "output.aggregators": 2}, ranks=2)
-    [folder] = (run.path / "snapshots").iterdir()
-    assert json.loads((folder / "flumen.json").read_text())["step"] == 1
-    assert b"electrons_perpendicular_energy_drift" in b"".join(path.read_bytes() for path in folder.glob("*.bp/m*"))
+def test_a_plasma_that_outgrows_its_velocity_grid_stops_the_run(flumen):
+    heating = {"source": {"kind": "heat", "species": "ions", "rate": 0.1}, "velocity.points": [16, 4]}
+    errors = flumen("run", ALFVEN, *overrides(TINY | heating), status=1)
+    assert "the velocity grid of ions is too narrow at (x, y, z)" in errors

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support.gk import X_POINT, Checkpoint, Snapshot, run_case, write_case
-from support.program import PROGRAM, Flumen
+from support.program import PROGRAM, Flumen, example
 from support.results import Run
 
 SMALL = {
@@ -131,6 +131,24 @@ def test_a_run_starts_from_one_on_other_grids(flumen):
     child = Snapshot(run_case(flumen, tables(48, 3, [24, 16]), "--from", parent.path, ranks=2))
     assert child["potential"] == pytest.approx(10 / (2 * np.pi) ** 2 / 1.01 * np.sin(2 * np.pi * child.x), abs=2e-3)
     assert child["ions_parallel_energy"] == pytest.approx(0.4, rel=0.03)
+
+
+def test_another_species_or_background_brings_no_false_charge(flumen):
+    def largest_potential(run):
+        return np.max(np.abs(Snapshot(run)["potential"]))
+
+    quick = {"mesh.spacing": 0.02, "mesh.planes": 1, "mesh.wedges": 32, "time.steps": 10}
+    parent = flumen.run(X_POINT, quick)
+    carbon = '[[species]]\nname = "carbon"\nmass = 6\ncharge = 6\ndensity = 0.002\n[[source]]'
+    case = (
+        X_POINT.read_text().replace("[[source]]", carbon).replace("single_null", str(X_POINT.with_name("single_null")))
+    )
+    child = flumen.run(flumen.write("carbon.toml", case), quick | {"time.steps": 0}, "--from", parent.path)
+    assert largest_potential(child) == pytest.approx(largest_potential(parent), rel=0.05)
+
+    parent = flumen.run(example("itg", "gk"), {"time.steps": 0})
+    child = flumen.run(example("itg", "gk"), {"time.steps": 0, "mesh.spacing": 0.6}, "--from", parent.path)
+    assert largest_potential(child) == pytest.approx(largest_potential(parent), rel=0.1)
 
 
 @pytest.mark.parametrize("damage", ["flip", "cut", "lose"])

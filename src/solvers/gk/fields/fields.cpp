@@ -42,13 +42,12 @@ void copy_values(const exec::Array<Copy>& list, double* values) {
 /// delta^2 |grad potential|^2 / 2B^2, on the faces of the five-point operator, so that the energy is conserved.
 void find_drift_energy(const Stage& stage) {
     for_each_point("gk.drift_energy", stage.mesh, stage.mesh.active, [=] FLUMEN_DEVICE(const Spot& at) {
-        const double* plane = stage.fields(0, field::potential) + (at.index - at.point);
-        const Int4 rows = stage.mesh.rows[at.table];
-        const Int4 around{at.point - 1, at.point + 1, rows[1], rows[2]};
+        const double* potential = stage.fields(0, field::potential);
         const double radius = stage.model.delta / stage.mesh.metrics[at.table].field;
         double sum = 0;
         for (int s = 0; s < side::count; ++s) {
-            const double slope = (plane[around[s]] - plane[at.point]) / stage.mesh.spacing[s / 2];
+            const double slope =
+                (potential[stage.mesh.neighbour(at, s).index] - potential[at.index]) / stage.mesh.spacing[s / 2];
             sum += slope * slope;
         }
         stage.fields(0, field::drift_energy, at.index) = radius * radius * sum / 4;
@@ -80,6 +79,8 @@ Fields::Fields(const Model& model, const Mesh& mesh)
 const double* Fields::boltzmann_response() const {
     return model_.boltzmann_temperature ? background()(0, frozen::boltzmann_response) : nullptr;
 }
+
+const double* Fields::background_charge() const { return background()(0, frozen::charge); }
 
 void Fields::freeze_background(const Stage& stage) {
     const PointValues kept = background();
@@ -214,7 +215,8 @@ void Fields::add_energies(const Stage& stage, comm::ExactSumView sums, int first
     });
     if (stage.model.beta == 0) return;
     integrate("gk.magnetic_energy", stage.mesh, sums, first + 1, [=] FLUMEN_DEVICE(const Spot& at) {
-        const double current = total<1, 0>(stage, moment::flux, at.index) - kept(0, frozen::current, at.index);
+        // Of A's own field, and of that with the field of the background's current.
+        const double current = total<1, 0>(stage, moment::flux, at.index) + kept(0, frozen::current, at.index);
         const double b = stage.fields(0, field::b, at.index);
         return (stage.model.solves_a ? stage.fields(0, field::a, at.index) * current / 2 : 0) -
                b * b / stage.model.beta;

@@ -25,6 +25,7 @@ public:
     const FieldSlopes* slopes() const { return slopes_.data(); }
     /// The electrons' n / T; null unless they are Boltzmann's.
     const double* boltzmann_response() const;
+    const double* background_charge() const;
 
     /// The given field already holds the current and the pressure of the background, so they are taken off the sources.
     void freeze_background(const Stage& stage);

@@ -1,5 +1,6 @@
 #include "solvers/gk/kinetics/collisions.hpp"
 
+#include "solvers/gk/kinetics/lbd.hpp"
 #include "solvers/gk/kinetics/maxwellian.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
 
@@ -79,9 +80,14 @@ void find_frictions(const Stage& stage) {
             const auto sum = [&](int which) { return stage.moments(s, which, at.index); };
             const double mass = stage.phase.kinds[s].mass;
             const double spread = sum(moment::slope_1) + sum(moment::mu_spread);
-            flux += rate * sum(moment::face_1);
+            double& coldness = stage.frictions(s, friction::coldness, at.index);
+            stage.frictions(s, friction::last_coldness, at.index) = coldness;
+            const double steepness = Lbd{rate, 0, 0, coldness}.steepness(stage.phase.kinds[s]);
+            coldness = 1 / Fluid::at(stage, s, at).temperature;
+            flux += rate * sum(moment::face_1) + steepness * sum(moment::slope_2);
             energy = energy / mass +
-                     rate * (sum(moment::face_2) + stage.mesh.metrics[at.table].field * sum(moment::mu_drag) / mass);
+                     rate * (sum(moment::face_2) + stage.mesh.metrics[at.table].field * sum(moment::mu_drag) / mass) +
+                     steepness * sum(moment::slope_3);
             const double scale = 1 / (sum(moment::slope_0) * sum(moment::face_1) - sum(moment::face_0) * spread);
             stage.frictions(s, friction::drift, at.index) = scale * (sum(moment::slope_0) * energy - spread * flux);
             stage.frictions(s, friction::diffusion, at.index) =

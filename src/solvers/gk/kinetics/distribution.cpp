@@ -22,7 +22,7 @@ std::vector<double> moment_weights(const Model& model, Range own, int moments) {
                 return -centred(node(j - 2, 1), node(j - 1, 1), node(j + 1, 1), node(j + 2, 1)) / (12 * kind.dv);
             if (which >= moment::face_0 && which <= moment::face_2)
                 return (face(j - 1, which - moment::face_0) + face(j, which - moment::face_0)) / 2;
-            if (which == moment::slope_0 || which == moment::slope_1)
+            if (which >= moment::slope_0 && which <= moment::slope_3)
                 return (face(j - 1, which - moment::slope_0) - face(j, which - moment::slope_0)) / kind.dv;
             return node(j, 0);
         };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "solvers/gk/kinetics/lbd.hpp"
 #include "solvers/gk/kinetics/motion.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
 
@@ -19,8 +20,15 @@ double least_wavenumber(const Mesh& mesh) {
     return longest > 0 ? 4 / longest : exec::infinity;  // 2 pi on fine meshes, and 4 with two cells
 }
 
-FLUMEN_INLINE bool is_sound(const Fluid& fluid) {
-    return fluid.density > 0 && fluid.temperature > 0 && fluid.temperature < exec::infinity;
+FLUMEN_INLINE bool is_physical(const Fluid& fluid) {
+    return fluid.density > 0 && fluid.parallel_temperature > 0 && fluid.perpendicular_temperature > 0 &&
+           fluid.temperature < exec::infinity;
+}
+
+/// Whether a Maxwellian has fallen by exp(-4.5) at the ends of the grid. A few nodes in mu tell no temperature.
+FLUMEN_INLINE bool fits_grid(const Fluid& fluid, const SpeciesView& kind, double field, int mu_points) {
+    return std::abs(fluid.velocity) + 3 * std::sqrt(fluid.parallel_temperature / kind.mass) < kind.most_v &&
+           (mu_points < 4 || 4.5 * fluid.perpendicular_temperature < kind.most_mu * field);
 }
 
 /// The frequency of the fastest wave along the field, over its wavenumber: Alfvén's or, without A, the one at
@@ -42,12 +50,10 @@ FLUMEN_INLINE double wave_speed(const Stage& stage, const Spot& at, double waven
 
 /// No drift wave is faster than the sound speed over twice the density's scale length.
 FLUMEN_INLINE double drift_wave_frequency(const Stage& stage, const Spot& at, double boltzmann_response) {
-    const Int4 rows = stage.mesh.rows[at.table];
-    const Int4 around{at.point - 1, at.point + 1, rows[1], rows[2]};
     const double density = stage.moments(0, moment::density, at.index);
     double steepest = 0;
     for (int face = 0; face < side::count; ++face)
-        if (const Spot other = stage.mesh.spot(at.plane, around[face]); stage.mesh.kinds[other.table] == kind::active)
+        if (const Spot other = stage.mesh.neighbour(at, face); stage.mesh.kinds[other.table] == kind::active)
             steepest = larger(steepest, std::abs(stage.moments(0, moment::density, other.index) / density - 1) /
                                             stage.mesh.spacing[face / 2]);
     double inertia = 0;
@@ -94,10 +100,13 @@ FLUMEN_INLINE double collision_stiffness(const Stage& stage, const Spot& at, int
     const double rate = stage.frictions(s, friction::rate, at.index);
     if (stage.moments.quantities == moment::basic) return 2 * rate;
     const SpeciesView& kind = stage.phase.kinds[s];
-    const double diffusion = std::abs(stage.frictions(s, friction::diffusion, at.index));
-    const double drift = std::abs(stage.frictions(s, friction::drift, at.index));
-    return diffusion * (4 / (kind.dv * kind.dv) + kind.mass / stage.mesh.metrics[at.table].field * kind.mu_stiffness) +
-           (rate * kind.most_v + drift) / kind.dv + rate * stage.phase.all_mu;
+    const Lbd lbd = Lbd::at(stage, s, at.index);
+    const double in_v =
+        4 * (std::abs(lbd.diffusion) + lbd.steepness(kind) * kind.most_v * kind.most_v) / (kind.dv * kind.dv) +
+        std::abs(lbd.drift) / kind.dv;
+    const double in_mu =
+        std::abs(lbd.diffusion) * kind.mass / stage.mesh.metrics[at.table].field * kind.mu_stiffness[0];
+    return in_v + std::hypot(in_mu, rate * kind.mu_stiffness[1]) + 3 * rate;
 }
 
 }  // namespace
@@ -105,6 +114,30 @@ FLUMEN_INLINE double collision_stiffness(const Stage& stage, const Spot& at, int
 Limits::Limits(const Model& model, const Mesh& mesh)
     : model_(model), mesh_(mesh), longest_wave_(least_wavenumber(mesh)) {
     rates_.assign_bytes(mesh.view().size(), 0);
+    wave_rates_.assign_bytes(mesh.view().size(), 0);
+}
+
+// On the scale of a cell, the derivative along the field is antisymmetric only up to the gradient of b. That makes a
+// wave grow at its speed times this gradient, unless it is slow enough for the electrons' Landau damping.
+void Limits::find_wave_rates(const Stage& stage, const double* boltzmann_response) {
+    double* rates = wave_rates_.data();
+    for_each_point("gk.wave_rates", stage.mesh, stage.mesh.active, [=] FLUMEN_DEVICE(const Spot& at) {
+        const Metric& own = stage.mesh.metrics[at.table];
+        double gradient = 0;
+        for (int face = 0; face < side::count; ++face) {
+            const Metric& other = stage.mesh.metrics[stage.mesh.neighbour(at, face).table];
+            gradient =
+                larger(gradient, std::hypot(other.bx - own.bx, other.by - own.by) / stage.mesh.spacing[face / 2]);
+        }
+        double thermal_speed = 0;
+        for (int s = 0; s < stage.phase.all_species; ++s)
+            thermal_speed =
+                larger(thermal_speed, std::sqrt(Fluid::at(stage, s, at).temperature / stage.phase.kinds[s].mass));
+        const double shortest = std::hypot(2 / stage.mesh.spacing[0], 2 / stage.mesh.spacing[1]);
+        const double speed =
+            wave_speed(stage, at, shortest, boltzmann_response != nullptr ? boltzmann_response[at.index] : 0);
+        rates[at.index] = gradient * larger(0.0, speed - 2 * thermal_speed);
+    });
 }
 
 Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
@@ -121,7 +154,11 @@ Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
         double fastest = 0;
         for (int s = 0; s < stage.phase.all_species; ++s) {
             const double rate = motion_rate(stage, at, s, wave) + drift_wave;
-            fastest = larger(fastest, rate >= 0 && is_sound(Fluid::at(stage, s, at)) ? rate : exec::infinity);
+            const Fluid fluid = Fluid::at(stage, s, at);
+            const bool is_sound =
+                rate >= 0 && is_physical(fluid) &&
+                fits_grid(fluid, stage.phase.kinds[s], stage.mesh.metrics[at.table].field, stage.phase.all_mu);
+            fastest = larger(fastest, is_sound ? rate : exec::infinity);
             if (!collides || fastest == exec::infinity) continue;
             exec::atomic_max(largest + 1, collision_stiffness(stage, at, s));
             exec::atomic_max(largest + 2, stage.frictions(s, friction::rate, at.index));
@@ -134,7 +171,9 @@ Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
     if (found[0] < exec::infinity) return {found[0], found[1], found[2]};
 
     const auto [rank, index] = fastest();
-    std::string cause = "the fields are not finite";
+    const std::string where = place();
+    const char* cure = "Try a finer mesh, more dissipation or a smaller time.cfl";
+    std::string cause = fmt::format("the fields are not finite {}. {}", where, cure);
     for (int s = stage.phase.all_species - 1; s >= 0 && rank == mesh_.split().ranks().rank(); --s) {
         std::array<double, 4> sums{};
         for (int which = 0; which < 4; ++which)
@@ -142,12 +181,17 @@ Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
         const Species& species = model_.species[s];
         const double field = mesh_.plane(index / stage.mesh.stride).metrics[index % stage.mesh.stride].field;
         const Fluid fluid = Fluid::of(species.view.mass, field, {sums[0], sums[1], sums[2], sums[3]});
-        if (!is_sound(fluid))
-            cause = fmt::format("{} have the density {:.4g} and the temperature {:.4g}", species.name, fluid.density,
-                                fluid.temperature);
+        if (!is_physical(fluid))
+            cause =
+                fmt::format("{} have the density {:.4g} and the temperatures {:.4g} and {:.4g} {}. {}", species.name,
+                            fluid.density, fluid.parallel_temperature, fluid.perpendicular_temperature, where, cure);
+        else if (!fits_grid(fluid, species.view, field, model_.mu_points))
+            cause = fmt::format(
+                "the velocity grid of {} is too narrow {}, where they have the velocity {:.4g} and the temperatures "
+                "{:.4g} and {:.4g}. Raise species.v_max and species.mu_max, in a run --from this one",
+                species.name, where, fluid.velocity, fluid.parallel_temperature, fluid.perpendicular_temperature);
     }
-    throw RunError("{} {}. Try a finer mesh, more dissipation or a smaller time.cfl",
-                   mesh_.split().ranks().broadcast(cause, rank), place());
+    throw RunError("{}", mesh_.split().ranks().broadcast(cause, rank));
 }
 
 std::pair<int, int> Limits::fastest() const {

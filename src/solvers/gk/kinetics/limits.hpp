@@ -19,8 +19,11 @@ class Limits {
 public:
     Limits(const Model& model, const Mesh& mesh);
 
-    /// Collective. Throws a RunError with the place if a density or a temperature is not positive.
+    /// Collective. Throws a RunError with the place if the state is not physical, or has outgrown its grid.
     Rates find(const Stage& stage, const double* boltzmann_response);
+    /// Sets `wave_rates` from the background's moments.
+    void find_wave_rates(const Stage& stage, const double* boltzmann_response);
+    const double* wave_rates() const { return wave_rates_.data(); }
     /// Collective. Where the motion was fastest.
     std::string place() const;
 
@@ -33,6 +36,7 @@ private:
     double longest_wave_;  // the least k_perp
     exec::Array<double> rates_;
     exec::Array<double> largest_;
+    exec::Array<double> wave_rates_;
 };
 
 }  // namespace flumen::gk

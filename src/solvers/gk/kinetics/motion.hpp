@@ -81,7 +81,8 @@ struct Damping {
         const int depth = stage.mesh.depths[spot.table];
         const double share = depth > 0 && depth <= model.buffer_cells ? 1 - (depth - 1.0) / model.buffer_cells : 0;
         return {
-            model.plane_damping / 16, model.buffer_damping * share * share / 4,
+            (model.plane_damping + model.wave_damping * stage.wave_rates[spot.index]) / 16,
+            model.buffer_damping * share * share / 4,
             model.v_damping * kind.thermal_speed / (16 * AlongField::step_of(stage.mesh.landings[spot.table].length))};
     }
 };

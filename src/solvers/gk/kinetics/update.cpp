@@ -61,22 +61,25 @@ void launch(const char* name, const Job& job, int s) {
             team.barrier();
             for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
                 const MuNode node = stage.phase.node(s, k);
-                const auto lbd = lbd_mu_weights(node);
-                const Real4 weights{node.weight, node.weight * node.mu, lbd[0], lbd[1]};
+
                 const int layer = stage.phase.layer(s, k);
                 for_each_row(team, count, lanes, [&](int n, const Lanes& own) {
-                    const int index = job.tiling.spot(stage.mesh, team.tile, n).index;
+                    const Spot at = job.tiling.spot(stage.mesh, team.tile, n);
+                    const int index = at.index;
                     if (job.moves) step_row(job, kind, layer, index, own);
                     const double* f = job.arrays[job.update.result] + stage.row(layer, index);
-                    for (int pair = 0; pair < job.sums(); pair += 2) {
-                        double* sums = team.scratch + n * sums_a_point + pair * lanes;
-                        const double first = pair == 0 ? weights[0] : weights[2];
-                        const double second = pair == 0 ? weights[1] : weights[3];
-                        own.each([&](int lane) {
-                            sums[lane] += first * f[lane];
-                            sums[lanes + lane] += second * f[lane];
-                        });
-                    }
+                    double* sums = team.scratch + n * sums_a_point;
+                    own.each([&](int lane) {
+                        sums[lane] += node.weight * f[lane];
+                        sums[lanes + lane] += node.weight * node.mu * f[lane];
+                    });
+                    if (job.sums() == 2) return;
+                    const auto lbd = lbd_mu_weights(
+                        node, stage.mesh.metrics[at.table].field * stage.frictions(s, friction::coldness, index));
+                    own.each([&](int lane) {
+                        sums[2 * lanes + lane] += lbd[0] * f[lane];
+                        sums[3 * lanes + lane] += lbd[1] * f[lane];
+                    });
                 });
             }
             team.barrier();

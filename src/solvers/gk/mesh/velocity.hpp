@@ -15,9 +15,9 @@ struct SpeciesView {
     double most_v = 0;
     double dv = 0;
     double most_mu = 0;
-    double measure = 0;        // 2 pi dv / m
-    double thermal_speed = 0;  // sqrt(T / m) where it is hottest
-    double mu_stiffness = 0;   // the largest rate of d/dmu (2 mu d/dmu)
+    double measure = 0;             // 2 pi dv / m
+    double thermal_speed = 0;       // sqrt(T / m) where it is hottest
+    Vec<double, 2> mu_stiffness{};  // the largest rates of d/dmu (2 mu d/dmu), and of the upwind d/dmu (2 mu)
 
     FLUMEN_INLINE double v(int index) const { return (index + 0.5) * dv - most_v; }
 };

@@ -49,6 +49,9 @@ struct MeshView {
     FLUMEN_INLINE Spot spot(const PointList& list, int plane, int n) const {
         return spot(plane, list.points[tables * plane * stride + n]);
     }
+    FLUMEN_INLINE Spot neighbour(const Spot& at, int face) const {
+        return spot(at.plane, face < side::below ? at.point + 2 * face - 1 : rows[at.table][face - 1]);
+    }
     FLUMEN_INLINE double z(int plane) const { return first_z + (first_plane + plane) * plane_step; }
     FLUMEN_INLINE double volume(const Spot& at) const { return cell_volume * metrics[at.table].radius; }
     FLUMEN_INLINE Variables variables(const Spot& at, double first = 0, double second = 0) const {

@@ -64,7 +64,15 @@ void Mode::record(const Stage& stage, double time) {
     if (!samples_.empty() && (time < start_ || time < samples_.back().time + least_gap_)) return;
     samples_.push_back({time, amplitude(stage)});
     if (samples_.size() < most_samples) return;
-    for (std::size_t n = 1; 2 * n < most_samples; ++n) samples_[n] = samples_[2 * n];
+    double change = 0;
+    double size = 0;
+    for (std::size_t n = 3; n < most_samples; ++n) {
+        change += std::abs(samples_[n].value - samples_[n - 2].value);
+        size += std::abs(samples_[n].value);
+    }
+    // Every second sample goes if that leaves some nine a period, and otherwise the older half.
+    for (std::size_t n = 1; 2 * n < most_samples; ++n)
+        samples_[n] = samples_[change < 0.7 * size ? 2 * n : most_samples / 2 + n];
     samples_.resize(most_samples / 2);
     least_gap_ = 0.9 * (samples_.back().time - samples_[1].time) / static_cast<double>(samples_.size());
 }
