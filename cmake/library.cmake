@@ -26,7 +26,7 @@ function(flumen_library name)
 
   add_library(flumen_${name} STATIC ${the_SOURCES} ${the_KERNELS})
   flumen_kernels(${the_KERNELS})
-  target_include_directories(flumen_${name} PUBLIC ${headers})
+  target_include_directories(flumen_${name} PUBLIC $<BUILD_INTERFACE:${headers}>)
   target_link_libraries(flumen_${name} PUBLIC ${the_DEPENDS} PRIVATE ${the_USES})
 endfunction()
 

@@ -59,6 +59,16 @@ enter_gmsh_environment() {
     export PATH=$PATH:$flumen_environments/gmsh/bin
 }
 
+# The Python package is built in build/cpu, for the interpreter of an environment of its own. Call `build cpu` first.
+build_python_package() {
+    with_lock create_environment python scripts/environment-python.yml || return
+    export FLUMEN_PACKAGE_PYTHON=$flumen_environments/python/bin/python
+    local folder=$flumen_root/build/cpu
+    grep -qs "^Python_EXECUTABLE:.*=$FLUMEN_PACKAGE_PYTHON$" "$folder/CMakeCache.txt" ||
+        with_lock cmake "$folder" --log-level=WARNING -DFLUMEN_PYTHON=ON "-DPython_EXECUTABLE=$FLUMEN_PACKAGE_PYTHON" || return
+    build cpu flumen_python
+}
+
 # Without its dependencies, which the system's CUDA toolkit provides. One set of headers serves both builds of it.
 install_cudss() {
     local build=h7bcfba5_1 manager

@@ -6,6 +6,8 @@ list(REMOVE_ITEM layers cli)
 foreach(layer ${layers} ${algebra})
   add_subdirectory(${layer} EXCLUDE_FROM_ALL)
 endforeach()
+# The Python module holds these two.
+set_target_properties(flumen_config flumen_analysis PROPERTIES POSITION_INDEPENDENT_CODE ON)
 foreach(solver ${FLUMEN_SOLVERS})
   add_subdirectory(solvers/${solver})
 endforeach()

@@ -1,6 +1,5 @@
-add_executable(flumen main.cpp bench.cpp check.cpp import.cpp info.cpp keys.cpp new.cpp replay.cpp resume.cpp run.cpp)
+add_executable(flumen main.cpp bench.cpp check.cpp export.cpp import.cpp info.cpp keys.cpp looking.cpp new.cpp plot.cpp
+  replay.cpp resume.cpp run.cpp slice.cpp stats.cpp)
 target_include_directories(flumen PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(flumen PRIVATE flumen_run flumen_tokamak CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(flumen PRIVATE flumen_report flumen_run flumen_tokamak CLI11::CLI11 nlohmann_json::nlohmann_json)
 flumen_link_solvers(flumen ${FLUMEN_SOLVERS})
-set_target_properties(flumen PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS flumen)

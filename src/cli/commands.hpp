@@ -42,6 +42,10 @@ void add_new(CLI::App& program);
 void add_import(CLI::App& program);
 void add_keys(CLI::App& program);
 void add_info(CLI::App& program);
+void add_slice(CLI::App& program);
+void add_stats(CLI::App& program);
+void add_export(CLI::App& program);
+void add_plot(CLI::App& program);
 void add_bench(CLI::App& program);
 void add_replay(CLI::App& program);
 

@@ -2,10 +2,10 @@ import json
 import os
 import pty
 import re
+import tomllib
 
 import numpy as np
 import pytest
-import tomllib
 
 from support.program import ROOT, SOLVERS, example, overrides
 

@@ -2,10 +2,10 @@
 
 import re
 import shutil
+import tomllib
 
 import numpy as np
 import pytest
-import tomllib
 
 from support.les import ROTOR, Image, lesgo_folder
 from support.program import example, reference_file

@@ -1,8 +1,8 @@
 import json
+import tomllib
 
 import numpy as np
 import pytest
-import tomllib
 
 from support.program import ROOT, overrides
 

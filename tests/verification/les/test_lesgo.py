@@ -1,10 +1,10 @@
 """LESGO's own runs, imported and followed step by step."""
 
 import math
+import tomllib
 
 import numpy as np
 import pytest
-import tomllib
 
 from support.les import Image, difference, lesgo_folder, read_table
 from support.program import reference_file

@@ -1,6 +1,7 @@
+import tomllib
+
 import numpy as np
 import pytest
-import tomllib
 
 from support.les import FREE, GENERATOR, ROTOR, Image, lesgo_folder, read_table, run_case
 

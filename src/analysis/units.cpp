@@ -1,0 +1,97 @@
+#include "analysis/units.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "config/text.hpp"
+
+namespace flumen::analysis {
+
+Units::Units(const Document& settings) {
+    const std::string solver = config::lower_case(settings.text("solver"));
+    if (solver == "amr") add_amr();
+    if (solver == "les") add_les(settings);
+    if (solver == "edge" || solver == "gk") {
+        add_edge();
+        if (!settings.has("slab")) axes_ = {"R", "Z", "phi"};
+    }
+    if (solver == "xmhd") {
+        add_xmhd();
+        axes_ = config::lower_case(settings.text("mesh.geometry")) == "torus" ? Names{"R", "Z", "phi"}
+                                                                              : Names{"x", "z", "phi"};
+    }
+    add(time(), "dt");
+}
+
+void Units::add(const std::string& unit, const std::string& names) {
+    for (const auto& name : config::split(names, ' ')) units_[name] = unit;
+}
+
+std::string Units::of(const std::string& column, const std::string& table) const {
+    const std::string name = column.substr(column.rfind('.') + 1);
+    if (units_.contains(table + "/" + name)) return units_.at(table + "/" + name);
+    if ((name != column || !table.empty()) && fields_.contains(name)) return fields_.at(name);
+    return units_.contains(name) ? units_.at(name) : "";
+}
+
+void Units::add_amr() {
+    add("length", "length");
+    add("time", "time");
+    add("mass", "mass mass_added");
+    add("mass length/time", "momentum_x momentum_y momentum_z");
+    add("mass length^2/time^2", "energy kinetic_energy energy_added");
+}
+
+void Units::add_les(const Document& settings) {
+    const double length = settings.number("scales.length").value_or(1);
+    const double speed = settings.number("scales.velocity").value_or(1);
+    const double kelvin = settings.number("scales.temperature").value_or(1);
+    const auto scaled = [&](double size, const std::string& si, const std::string& names) {
+        add(settings.has("scales.length") ? fmt::format("{:.12g} {}", size, si) : si, names);
+    };
+    scaled(length, "m", "length z z_face");
+    scaled(length / speed, "s", "time averaged_time");
+    scaled(1 / length, "1/m", "kx");
+    scaled(speed / length, "1/s", "divergence");
+    scaled(speed, "m/s", "u v w mean_u mean_v velocity");
+    scaled(speed * speed, "m2/s2",
+           "kinetic_energy wall_stress_x wall_stress_y top_stress_x top_stress_y pressure uu vv ww uv uw vw "
+           "tau_xx tau_yy tau_zz tau_xy tau_xz tau_yz");
+    scaled(speed * speed * length, "m3/s2", "spectra/uu spectra/vv spectra/ww");
+    scaled(speed * length, "m2/s", "eddy_viscosity");
+    scaled(kelvin, "K", "temperature mean_temperature");
+    scaled(kelvin * kelvin, "K2", "tt");
+    scaled(kelvin * kelvin * length, "K2 m", "spectra/tt");
+    scaled(kelvin * speed, "K m/s", "wt heat_flux wall_heat_flux");
+    add("N", "thrust");
+    add("W", "power generator_power mean_power mean_power_standard_error");
+    add("rad/s", "rotor_speed");
+}
+
+void Units::add_edge() {
+    add("m", "length R Z arc distance lambda_q spreading");
+    add("s", "time");
+    add("m^2", "area");
+    add("J", "energy");
+    add("1/s", "ions core_particles puff source_particles wall_particles recycled pumped particle_storage");
+    add("W",
+        "power core_power source_power drift_work wall_power radiation ionisation_power neutral_power energy_storage");
+    add("A", "wall/current");
+    add("1/(m^2 s)", "ion_flux");
+    add("W/m^2", "heat_load peak_heat_load parallel_heat_flux");
+    add("m^-3", "separatrix_density");
+    add("eV", "separatrix_ion_temperature separatrix_electron_temperature");
+}
+
+void Units::add_xmhd() {
+    add("L0", "length");
+    add("L0/vA", "time");
+    add("vA/L0", "growth_rate frequency");
+    add("n0 L0^3", "mass");
+    add("B0^2 L0^3/mu0", "kinetic_energy poloidal_energy toroidal_energy thermal_energy energy");
+    add("B0 L0^2", "toroidal_flux");
+    add("B0 L0/mu0", "current");
+}
+
+}  // namespace flumen::analysis

@@ -1,0 +1,40 @@
+#include "report/parts.hpp"
+
+namespace flumen::report {
+namespace {
+
+void add_slices(Page& page, const Subject& subject) {
+    const auto snapshot = subject.snapshot();
+    const Names fields = snapshot->field_names();
+    page.add(slice_figure(*snapshot, fields.at(0), {}, true));
+    for (const auto& field : fields) {
+        if (field == "velocity_z" && snapshot->axes({}).size() == 2) continue;
+        page.add(slice_figure(*snapshot, field));
+    }
+}
+
+void add_conservation(Page& page, const Subject& subject) {
+    Table own = subject.series;
+    for (auto& column : own.columns)
+        for (std::size_t n = 0; n < own.rows() && own.has(column.name + "_added"); ++n)
+            column.values[n] -= own[column.name + "_added"].values[n];
+    Names conserved = columns_ending(own, "_mass");
+    conserved.insert(conserved.begin(), {"mass", "energy"});
+    page.add(relative_changes("less what floors and sources added", own, conserved));
+    page.add(curves("momentum", subject.series, "time", "momentum", {"momentum_x", "momentum_y", "momentum_z"}));
+    page.add(curves("energy", subject.series, "time", "energy", {"energy", "kinetic_energy"}));
+}
+
+void add_effort(Page& page, const Subject& subject) {
+    page.add(curves("leaf cells", subject.series, "time", "cells", {"cells"}));
+    page.add(curves("time step", subject.series, "time", "dt", {"dt"}));
+    page.add(curves("cells that lost positivity", subject.series, "time", "count", {"retried_cells", "floored_cells"}));
+}
+
+}  // namespace
+
+Parts amr_parts() {
+    return {{"Slices", add_slices}, {"Conservation", add_conservation}, {"Mesh and steps", add_effort}};
+}
+
+}  // namespace flumen::report

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "report/parts.hpp"
+
+namespace flumen::report {
+namespace {
+
+using analysis::Axis;
+using analysis::Column;
+
+void add_maps(Page& page, const Subject& subject) {
+    const auto snapshot = subject.snapshot();
+    Names shown{"potential", "A_parallel"};
+    for (const auto& field : snapshot->field_names())
+        if (field.ends_with("_density")) shown.push_back(field);
+    for (const auto& field : among_fields(*snapshot, shown)) page.add(slice_figure(*snapshot, field));
+}
+
+/// Columns `<species>_<quantity>` share a figure.
+void add_by_quantity(Page& page, const Subject& subject, const Table& table, const std::string& x, const Names& names) {
+    const analysis::Document& settings = subject.run.settings();
+    std::map<std::string, Names> groups;
+    for (const auto& name : names) {
+        std::string quantity = name;
+        for (int n = 0; n < settings.size("species"); ++n)
+            if (const auto start = settings.text("species." + std::to_string(n) + ".name") + "_";
+                name.starts_with(start))
+                quantity = name.substr(start.size());
+        groups[quantity].push_back(name);
+    }
+    for (const auto& [quantity, columns] : groups) page.add(curves(quantity, table, x, quantity, columns));
+}
+
+void add_profiles(Page& page, const Subject& subject) {
+    const Table profiles = subject.run.table("profiles");
+    Names names;
+    for (std::size_t n = 1; n < profiles.columns.size(); ++n) names.push_back(profiles.columns[n].name);
+    if (names.empty()) return page.note("Profiles and velocity cuts come with the first checkpoint.");
+    add_by_quantity(page, subject, profiles, profiles.columns[0].name, names);
+}
+
+/// A regular axis over nodes that need not be evenly spaced, and the node that is nearest to each of its cells.
+std::pair<Axis, Values> covering(const Column& column, const std::set<double>& nodes) {
+    constexpr int cells = 256;
+    const double span = *nodes.rbegin() - *nodes.begin();
+    const Axis axis{{column.name, column.unit}, *nodes.begin(), (span > 0 ? span : 1) / cells, cells};
+    Values nearest = axis.centres().values;
+    for (double& place : nearest)
+        place = std::ranges::min(nodes, {}, [&](double node) { return std::abs(node - place); });
+    return {axis, nearest};
+}
+
+void add_velocity_cuts(Page& page, const Subject& subject) {
+    const Table cut = subject.run.table("velocity_cut");
+    if (cut.rows() == 0) return;
+    const Column& species = cut["species"];
+    const Column& speed = cut["v_parallel"];
+    const Column& moment = cut["mu"];
+    for (const auto& name : std::set(species.texts.begin(), species.texts.end())) {
+        std::map<std::pair<double, double>, double> values;
+        std::set<double> speeds;
+        std::set<double> moments;
+        for (std::size_t row = 0; row < cut.rows(); ++row) {
+            if (species.texts[row] != name) continue;
+            values[{speed.values[row], moment.values[row]}] = cut["f"].values[row];
+            speeds.insert(speed.values[row]);
+            moments.insert(moment.values[row]);
+        }
+        const auto [across, nearest_speeds] = covering(speed, speeds);
+        const auto [up, nearest_moments] = covering(moment, moments);
+        analysis::Raster map{{"f", cut["f"].unit}, {across, up}};
+        for (const double mu : nearest_moments)
+            for (const double v : nearest_speeds)
+                map.values.push_back(values.contains({v, mu}) ? values.at({v, mu}) : analysis::missing);
+        Figure figure = Figure::of(name, map);
+        figure.to_scale = false;
+        figure.colours.logarithmic = true;
+        page.add(figure);
+    }
+}
+
+void add_history(Page& page, const Subject& subject) {
+    Names names;
+    for (const Column& column : subject.series.columns)
+        if (column.name != "step" && column.name != "time" && column.name.find('.') == std::string::npos)
+            names.push_back(column.name);
+    add_by_quantity(page, subject, subject.series, "time", names);
+}
+
+}  // namespace
+
+Parts gk_parts() {
+    return {{"Poloidal plane", add_maps},
+            {"Profiles", add_profiles},
+            {"Velocity space", add_velocity_cuts},
+            {"History", add_history}};
+}
+
+}  // namespace flumen::report
