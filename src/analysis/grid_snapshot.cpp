@@ -24,6 +24,8 @@ public:
         const std::size_t places = batch.columns.size();
         Names names;
         for (const auto& name : fields) names.push_back(batch.columns.emplace_back(Column{field(name)}).name);
+        for (std::size_t n = 0; n < places; ++n)  // a scalar may be called "level"
+            if (std::ranges::count(names, batch.columns[n].name) > 0) batch.columns[n].name.insert(0, "cell_");
         double finest_volume = 1;
         for (int n = 0; n < dimensions; ++n) finest_volume *= lattice(n, box.level).step;
 

@@ -141,7 +141,9 @@ Table binned(const Snapshot& snapshot, const Names& fields, const Selection& sel
     for (std::size_t f = 0; f < fields.size(); ++f) {
         for (int bin = 0; bin < count; ++bin)
             sums[f][bin] = cells.values[bin] > 0 ? sums[f][bin] / volume.values[bin] : missing;
-        if (!table.has(snapshot.field(fields[f]).name)) table.columns.push_back({snapshot.field(fields[f]), sums[f]});
+        Column mean{snapshot.field(fields[f]), sums[f]};
+        if (table.has(mean.name)) mean.name.insert(0, "mean_");
+        table.columns.push_back(mean);
     }
     return table;
 }

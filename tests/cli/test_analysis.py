@@ -92,6 +92,14 @@ def test_a_compressed_region_in_two_dimensions(flumen):
     assert close(stats(flumen, run.path)["fields"]["density"]["integral"], run.series["mass"][-1])
 
 
+def test_a_field_may_be_named_as_a_column(flumen):
+    run = small_run(flumen, "amr_2d", {"scalar": [{"name": "volume", "initial": 0.5}]})
+    cells = arrays(flumen, "export", run.path)
+    assert close(cells["volume"] @ cells["cell_volume"], 0.5)
+    shells = table(flumen, run.path, "--profile", "radius", "--bins", 3)
+    assert close(shells["volume"].sum(), 1) and close(shells["mean_volume"], [0.5] * 3)
+
+
 def test_a_large_grid_is_written_in_slabs(flumen):
     flat = {"mesh": {"upper": [1, 1], "cells": [8, 12], "levels": 8}, "time": {"steps": 0}, "initial.density": "1 + y"}
     run = flumen.run(example("sod"), flat | {"refine": [{"criterion": "region", "where": "0"}]})

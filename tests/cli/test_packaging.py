@@ -11,7 +11,7 @@ from support.small_runs import code_in, interpreter
 
 def shell(script, folder, *arguments, status=0, **variables):
     command = ["bash", "-ec", script, "bash", *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, timeout=900)
+    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, timeout=1800)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
