@@ -48,8 +48,6 @@ requirements:
     - numpy
     - xarray
     - _openmp_mutex * *gnu
-    - if: x86_64
-      then: _x86_64-microarch-level >=3
 
 tests:
   - python:

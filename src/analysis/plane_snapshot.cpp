@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "config/error.hpp"
@@ -12,8 +11,6 @@ namespace {
 
 using Point = std::array<double, 2>;
 using Triangle = std::array<Point, 3>;
-
-constexpr double two_pi = 2 * std::numbers::pi;
 
 double signed_area(const Point& a, const Point& b, const Point& c) {
     return ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2;
@@ -87,14 +84,7 @@ void PlaneSnapshot::lay_lattice() {
     default_level_ = 4;
     deepest_level_ = 16;
 
-    const Values places = file_->has("/flumen/mesh/planes") ? file_->read("/flumen/mesh/planes") : Values{0};
-    if (places.empty()) file_->damaged("/flumen/mesh/planes");
-    const double period = units_.is_torus() ? two_pi : settings_.number("mesh.length").value_or(1);
-    const double step = places.size() > 1 ? (places.back() - places.front()) / (places.size() - 1.0) : period;
-    planes_ = {{units_.axes()[2], units_.is_torus() ? "rad" : units_.length()},
-               places.front() - step / 2,
-               step,
-               std::ssize(places)};
+    planes_ = planes();
     stored_.end[2] = planes_.count;
     if (planes_.count > 1) lattice_.push_back(planes_);
 }
@@ -186,11 +176,9 @@ void PlaneSnapshot::for_each_batch(const Names& fields, const Selection& selecti
     }
 }
 
-void PlaneSnapshot::fill(Raster& raster, const Box& box, const std::vector<int>& along, Reduction reduction) const {
-    if (!along.empty() && along != std::vector{2})
-        throw InputError("{}: can be projected only across its planes, and it has {}", path().string(), planes_.count);
+void PlaneSnapshot::fill(Raster& raster, const Box& box, const std::vector<int>& along, Reduction /*reduction*/) const {
     const std::int64_t layers = along.empty() ? box.count(2) : 1;
-    const double weight = along.empty() ? 1 : (reduction == Reduction::mean ? 1.0 / box.count(2) : planes_.step);
+    const double weight = along.empty() ? 1 : 1.0 / box.count(2);
     const auto total = static_cast<std::int64_t>(sites_.rows());
     Values at_sites(total * layers);
     for (std::int64_t first = 0; first < total; first += sites_a_batch()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "analysis/plane_snapshot.hpp"
 #include "config/error.hpp"
@@ -56,6 +57,7 @@ std::unique_ptr<Snapshot> Snapshot::open(const fs::path& path) {
     if (type == "OverlappingAMR") return open_blocks(std::move(file));
     if (type == "ImageData") return open_image(std::move(file));
     if (type != "UnstructuredGrid") file->damaged("/VTKHDF");
+    if (file->has("/flumen/mesh/counts")) return open_lattice(std::move(file));
     return std::make_unique<PlaneSnapshot>(std::move(file));
 }
 
@@ -81,6 +83,17 @@ Names Snapshot::field_names() const {
 Quantity Snapshot::volume() const {
     const std::string length = units_.length();
     return {"volume", length.find(' ') == std::string::npos ? length + "^3" : "(" + length + ")^3"};
+}
+
+Axis Snapshot::planes() const {
+    const Values places = file_->has("/flumen/mesh/planes") ? file_->read("/flumen/mesh/planes") : Values{0};
+    if (places.empty()) file_->damaged("/flumen/mesh/planes");
+    const double period = units_.is_torus() ? 2 * std::numbers::pi : settings_.number("mesh.length").value_or(1);
+    const double step = places.size() > 1 ? (places.back() - places.front()) / (places.size() - 1.0) : period;
+    return {{units_.axes()[2], units_.is_torus() ? "rad" : units_.length()},
+            places.front() - step / 2,
+            step,
+            std::ssize(places)};
 }
 
 Axis Snapshot::lattice(int axis, int level) const {
@@ -142,6 +155,8 @@ std::vector<Axis> Snapshot::axes_of(const std::string& /*field*/, const Selectio
 
 Raster Snapshot::resample(const std::string& name, const Selection& selection, const std::vector<int>& along,
                           Reduction reduction) const {
+    if (!is_grid() && !along.empty() && (along != std::vector{2} || reduction != Reduction::mean))
+        throw InputError("{}: can only be averaged over its planes, and it has {}", path().string(), stored_.count(2));
     Raster raster{field(name), axes_of(field(name).name, selection)};
     for (const int n : along) {
         raster.axes[n].step *= static_cast<double>(std::exchange(raster.axes[n].count, 1));

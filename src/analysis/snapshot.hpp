@@ -60,7 +60,7 @@ public:
     /// Whether the cells lie in rows along every axis, so that any axis can be reduced.
     virtual bool is_grid() const = 0;
 
-    /// The axes `along` are reduced to one cell.
+    /// The axes `along` are reduced to one cell. What is no grid has only the mean over its planes.
     Raster resample(const std::string& field, const Selection& selection, const std::vector<int>& along = {},
                     Reduction reduction = Reduction::mean) const;
 
@@ -100,6 +100,8 @@ protected:
     /// The whole domain at a level.
     Axis lattice(int axis, int level) const;
     Quantity volume() const;
+    /// The third axis of a mesh that is no grid.
+    Axis planes() const;
 
     std::unique_ptr<Hdf5Reader> file_;
     Description description_;
@@ -114,8 +116,9 @@ protected:
     Box stored_;  // what a selection without ranges gets
 };
 
-/// Of a VTKHDF OverlappingAMR and ImageData.
+/// Of a VTKHDF OverlappingAMR, an ImageData, and an UnstructuredGrid that lists its cells plane by plane.
 std::unique_ptr<Snapshot> open_blocks(std::unique_ptr<Hdf5Reader> file);
 std::unique_ptr<Snapshot> open_image(std::unique_ptr<Hdf5Reader> file);
+std::unique_ptr<Snapshot> open_lattice(std::unique_ptr<Hdf5Reader> file);
 
 }  // namespace flumen::analysis

@@ -12,7 +12,8 @@ Units::Units(const Document& settings) {
     const std::string solver = config::lower_case(settings.text("solver"));
     if (solver == "amr") add_amr();
     if (solver == "les") add_les(settings);
-    if (solver == "edge" || solver == "gk") {
+    if (solver == "gk") add_gk(settings);
+    if (solver == "edge") {
         add_edge();
         if (!settings.has("slab")) axes_ = {"R", "Z", "phi"};
     }
@@ -82,6 +83,31 @@ void Units::add_edge() {
     add("W/m^2", "heat_load peak_heat_load parallel_heat_flux");
     add("m^-3", "separatrix_density");
     add("eV", "separatrix_ion_temperature separatrix_electron_temperature");
+}
+
+void Units::add_gk(const Document& settings) {
+    const std::string kind = config::lower_case(settings.text("geometry.kind"));
+    if (kind == "circular" || kind == "equilibrium") axes_ = {"R", "Z", "phi"};
+    add("L0", "length");
+    add("L0/c0", "time");
+    add("c0/L0", "growth_rate frequency");
+    add("c0", "v_parallel");
+    add("T0/B0", "mu");
+    add("n0/c0^3", "f");
+    add("T0/e", "potential");
+    add("n0 T0 L0^3",
+        "energy electric_energy magnetic_energy energy_source energy_boundary energy_buffer energy_dissipation "
+        "energy_defect");
+    for (int n = 0; n < settings.size("species"); ++n) {
+        const std::string species = settings.text(fmt::format("species.{}.name", n));
+        add("n0", species + "_density");
+        add("c0", species + "_velocity");
+        add("T0", species + "_temperature");
+        add("n0 L0^3",
+            fmt::format("{0}_particles {0}_source {0}_boundary {0}_buffer {0}_dissipation {0}_defect", species));
+        add("n0 m0 c0 L0^3", species + "_momentum");
+        add("n0 T0 L0^3", fmt::format("{0}_parallel_energy {0}_perpendicular_energy", species));
+    }
 }
 
 void Units::add_xmhd() {

@@ -27,6 +27,7 @@ private:
     void add_amr();
     void add_les(const Document& settings);
     void add_edge();
+    void add_gk(const Document& settings);
     void add_xmhd();
 
     std::map<std::string, std::string> units_;  // by "column", or by "table/column"

@@ -174,8 +174,9 @@ private:
         for (std::int64_t j = y.count - 1; j >= 0; --j)
             for (std::int64_t i = 0; i < x.count; ++i) {
                 const double value = figure_.map->values[j * x.count + i];
-                const double share = std::fmax(colours_.share(value), 0);
-                image.pixels.push_back(std::isnan(value) ? Colour{0, 0, 0, 0} : shade(share, colours_.is_diverging()));
+                const double share = colours_.share(value);
+                const Colour placeless = std::isnan(value) ? Colour{0, 0, 0, 0} : Colour{170, 170, 170};
+                image.pixels.push_back(std::isfinite(share) ? shade(share, colours_.is_diverging()) : placeless);
             }
         const auto [left, top] = place({x_.share(x.lower), y_.share(y.upper())});
         const auto [right, bottom] = place({x_.share(x.upper()), y_.share(y.lower)});

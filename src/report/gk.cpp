@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -18,27 +20,21 @@ void add_maps(Page& page, const Subject& subject) {
     for (const auto& field : among_fields(*snapshot, shown)) page.add(slice_figure(*snapshot, field));
 }
 
-/// Columns `<species>_<quantity>` share a figure.
-void add_by_quantity(Page& page, const Subject& subject, const Table& table, const std::string& x, const Names& names) {
+/// The columns `<species>_<quantity>`.
+Names of_species(const Subject& subject, const std::string& quantity) {
     const analysis::Document& settings = subject.run.settings();
-    std::map<std::string, Names> groups;
-    for (const auto& name : names) {
-        std::string quantity = name;
-        for (int n = 0; n < settings.size("species"); ++n)
-            if (const auto start = settings.text("species." + std::to_string(n) + ".name") + "_";
-                name.starts_with(start))
-                quantity = name.substr(start.size());
-        groups[quantity].push_back(name);
-    }
-    for (const auto& [quantity, columns] : groups) page.add(curves(quantity, table, x, quantity, columns));
+    Names names(settings.size("species"));
+    for (std::size_t n = 0; n < names.size(); ++n)
+        names[n] = fmt::format("{}_{}", settings.text(fmt::format("species.{}.name", n)), quantity);
+    return names;
 }
 
 void add_profiles(Page& page, const Subject& subject) {
     const Table profiles = subject.run.table("profiles");
-    Names names;
-    for (std::size_t n = 1; n < profiles.columns.size(); ++n) names.push_back(profiles.columns[n].name);
-    if (names.empty()) return page.note("Profiles and velocity cuts come with the first checkpoint.");
-    add_by_quantity(page, subject, profiles, profiles.columns[0].name, names);
+    if (profiles.rows() == 0) return page.note("Profiles and velocity cuts come with the first checkpoint.");
+    page.add(curves("potential", profiles, "rho", "potential", {"potential"}));
+    for (const char* quantity : {"density", "temperature", "velocity"})
+        page.add(curves(quantity, profiles, "rho", quantity, of_species(subject, quantity)));
 }
 
 /// A regular axis over nodes that need not be evenly spaced, and the node that is nearest to each of its cells.
@@ -82,11 +78,17 @@ void add_velocity_cuts(Page& page, const Subject& subject) {
 }
 
 void add_history(Page& page, const Subject& subject) {
-    Names names;
-    for (const Column& column : subject.series.columns)
-        if (column.name != "step" && column.name != "time" && column.name.find('.') == std::string::npos)
-            names.push_back(column.name);
-    add_by_quantity(page, subject, subject.series, "time", names);
+    const Table& series = subject.series;
+    Figure fields = curves("in the fields", series, "time", "energy", {"electric_energy", "magnetic_energy"});
+    fields.y.logarithmic = true;
+    page.add(fields);
+    Names contents = of_species(subject, "particles");
+    contents.emplace_back("energy");
+    page.add(relative_changes("contents", series, contents));
+    page.add(
+        curves("what the balance of particles leaves over", series, "time", "defect", of_species(subject, "defect")));
+    page.add(curves("what the balance of energy leaves over", series, "time", "energy_defect", {"energy_defect"}));
+    page.add(curves("time step", series, "time", "dt", {"dt"}));
 }
 
 }  // namespace
