@@ -13,6 +13,9 @@ if(NOT FLUMEN_SOLVERS)
   flumen_folders(FLUMEN_SOLVERS src/solvers)
 endif()
 
+if(SKBUILD)  # pip: the libraries of the interpreter's environment come before the system's
+  list(PREPEND CMAKE_SYSTEM_PREFIX_PATH ${Python_ROOT_DIR})
+endif()
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)

@@ -1,14 +1,25 @@
 # A library of the core is compiled only if a chosen solver needs it.
 flumen_folders(layers .)
-flumen_folders(algebra linalg)
-list(TRANSFORM algebra PREPEND linalg/)
 list(REMOVE_ITEM layers cli)
-foreach(layer ${layers} ${algebra})
+foreach(layer ${layers})
   add_subdirectory(${layer} EXCLUDE_FROM_ALL)
 endforeach()
 # The Python module holds these two.
 set_target_properties(flumen_config flumen_analysis PROPERTIES POSITION_INDEPENDENT_CODE ON)
 foreach(solver ${FLUMEN_SOLVERS})
   add_subdirectory(solvers/${solver})
+endforeach()
+
+# These look for FFTW and MUMPS, which a site should need only for the solvers that link them.
+set(linked flumen_krylov)
+foreach(solver ${FLUMEN_SOLVERS})
+  get_target_property(libraries flumen_${solver} LINK_LIBRARIES)
+  list(APPEND linked ${libraries})
+endforeach()
+flumen_folders(algebra linalg)
+foreach(part ${algebra})
+  if(flumen_${part} IN_LIST linked)
+    add_subdirectory(linalg/${part} EXCLUDE_FROM_ALL)
+  endif()
 endforeach()
 add_subdirectory(cli)
