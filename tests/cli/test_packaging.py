@@ -95,11 +95,14 @@ def test_another_project_links_the_installed_reader(flumen):
 @pytest.mark.full
 @pytest.mark.wrapper
 def test_pip_installs_from_a_git_url(tmp_path):
-    """The last commit, with one solver; the clone is gone before the program is used."""
+    """The last commit, with one solver; the clone is gone before the program is used.
+
+    The interpreter's environment has h5py's serial HDF5, whose CMake package must be passed over.
+    """
     script = """git clone --quiet "$1" clone
         "$2" -m venv --system-site-packages --without-pip venv
         CC=gcc CXX=g++ CMAKE_PREFIX_PATH=$CONDA_PREFIX venv/bin/python -m pip install --no-index --no-build-isolation \\
-            -Ccmake.define.FLUMEN_SOLVERS=amr "git+file://$PWD/clone"
+            -Ccmake.define.FLUMEN_SOLVERS=amr -Ccmake.define.HDF5_NO_FIND_PACKAGE_CONFIG_FILE=ON "git+file://$PWD/clone"
         rm -rf clone"""
     shell(script, tmp_path, ROOT, interpreter("FLUMEN_PACKAGE_PYTHON"))
     use_installed(tmp_path, tmp_path / "venv/bin/flumen")
