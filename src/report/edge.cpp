@@ -149,6 +149,7 @@ void add_balances(Page& page, const Subject& subject) {
                              "neutral_power", "energy_storage"})));
     page.add(curves("what the balances leave over", series, "time", "share", columns_ending(series, "_defect")));
     page.add(curves("content", series, "time", "count", in_play({"particles", "atoms"})));
+    page.add(curves("of the density, between planes", series, "time", "fluctuation", {"fluctuation"}));
     page.add(curves("time step", series, "time", "dt", {"dt"}));
 }
 
