@@ -140,6 +140,28 @@ def test_planes_of_a_torus(flumen):
         assert volume == pytest.approx(4 * own.mesh["volume"].sum(), rel=2e-3)
 
 
+def test_planes_of_a_lattice(flumen):
+    run = small_run(flumen, "gk", ranks=2)
+    with h5py.File(run.snapshots[-1]) as file:
+        mesh = {name: data[:] for name, data in file["flumen/mesh"].items()}
+        density = file["VTKHDF/CellData/ions_density"][:]
+    found = stats(flumen, run.path, "ions_density")["fields"]["ions_density"]
+    assert close(found["integral"], density @ mesh["volume"])
+    assert found["integral"] == pytest.approx(run.series["ions_particles"][-1], rel=1e-3)
+
+    plane = np.repeat(np.arange(len(mesh["planes"])), mesh["counts"])
+    grid = arrays(flumen, "export", run.path, "ions_density", "--resample")
+    row, column = (np.abs(mesh[axis][:, None] - grid[axis]).argmin(axis=1) for axis in "ZR")
+    assert close(grid["phi"], mesh["planes"]) and close(grid["R"][column], mesh["R"])
+    assert np.array_equal(grid["ions_density"][plane, row, column], density)
+    assert np.sum(~np.isnan(grid["ions_density"])) == len(density)
+
+    mean = arrays(flumen, "export", run.path, "ions_density", "--project", "phi")["ions_density"]
+    assert np.allclose(mean, grid["ions_density"].mean(axis=0), rtol=1e-13, equal_nan=True)
+    cells = table(flumen, run.path, "ions_density", "--at", f"phi={mesh['planes'][2]},R={grid['R'][5]}:")
+    assert np.array_equal(cells["ions_density"], density[(plane == 2) & (column >= 5)])
+
+
 def test_triangles_are_interpolated_and_integrated(flumen):
     given = {"mesh.cells": [4, 4], "time.steps": 0, "equilibrium.psi": "2*x - z + 3"}
     run = flumen.run(example("conduction", "xmhd"), given)

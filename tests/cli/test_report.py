@@ -18,6 +18,7 @@ EXPECTED = {
     "edge": ["mesh", "R [m]", "electron_temperature [eV]", "Eich: λq =", "wall_power", "heat_load [W/m^2]"],
     "edge_3d": ["potential, phi = 0.1963"],
     "tube": ["density, x = 0.5", "y [m]"],
+    "gk": ["potential [T0/e]", "electrons_temperature", "v_parallel [c0]", "f [n0/c0^3]", "electric_energy"],
     "xmhd": ["mesh", "flux surfaces, t =", "current_phi [B0/(mu0 L0)]", "poloidal_energy"],
     "xmhd_mode": ["flux surfaces, as the case gives them", "psi_im", "growth_rate [vA/L0]", "kinetic_energy"],
 }

@@ -87,6 +87,16 @@ def test_planes_have_their_own_cells_or_points(flumen):
     assert np.array_equal(fields.psi[-1], points(own)["psi"]) and np.array_equal(fields.z, points(own)["z"])
 
 
+def test_a_lattice_is_a_grid_with_holes(flumen):
+    own = small_run(flumen, "gk")
+    run = package.open(own.path)
+    cells = run.snapshot().cells("potential")
+    potential = run.fields.potential[-1].load()
+    assert potential.dims == ("phi", "Z", "R") and potential.count() == cells.sizes["cell"]
+    assert np.array_equal(potential.sel(phi=cells.phi, Z=cells.Z, R=cells.R, method="nearest"), cells.potential)
+    assert set(run.tables["velocity_cut"].species.values) == {"ions", "electrons"}
+
+
 def test_run_passes_values_of_any_type_on(capsys, monkeypatch):
     monkeypatch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
     settings = {"mesh.cells": np.array([16, 8]), "hydro.gamma": np.float64(1.25), "hydro.dual_energy": True}

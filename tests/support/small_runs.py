@@ -19,6 +19,7 @@ RUNS = {
     "tube": (example("flux_tube", "edge"), {"time": {"steps": 3}}),
     "xmhd": (example("gem", "xmhd"), {"mesh.cells": [8, 8], "time.steps": 3}),
     "xmhd_mode": (example("tokamak", "xmhd"), {"mesh.cells": [6, 20]}),
+    "gk": (example("x_point", "gk"), {"time.steps": 1}),
     "sedov": (example("sedov"), {"mesh.cells": [16, 16, 16], "time.steps": 10, "output": {"steps": 5}}),
 }
 
