@@ -18,6 +18,8 @@ dependencies:
   - indicators
   - muparser=2.3
   - xxhash
+  - libpng
+  - zlib
   - fftw=3.3
   - mumps-mpi=5
   - libblas=*=*openblas
