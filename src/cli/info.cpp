@@ -86,9 +86,10 @@ bool is_text(const fs::path& path) {
 Json describe(const fs::path& path) {
     if (!fs::exists(path)) throw InputError("{}: no such file or folder", path.string());
     if (const run::RunFolder folder(path); folder.holds_run()) return describe_run(folder);
-    if (fs::exists(io::Manifest::path_in(path)) || fs::exists(path / "state.bp")) return describe_checkpoint(path);
-    if (is_text(path)) return describe_equilibrium(path);
     const fs::path beside = path / io::description_file;
+    if (!fs::exists(beside) && (fs::exists(io::Manifest::path_in(path)) || fs::exists(path / "state.bp")))
+        return describe_checkpoint(path);
+    if (is_text(path)) return describe_equilibrium(path);
     return parse_object(
         fs::exists(beside) ? io::read_file(beside) : io::Hdf5File::read_text(path, io::description_dataset), path);
 }
