@@ -106,10 +106,13 @@ Dissection::Dissection(const std::vector<Place>& places, const std::vector<Reach
 
     for (Front* front : by_depth) {
         front->first_row = static_cast<int>(rows.size());
-        if (front->depth == std::ssize(levels)) levels.push_back({.first_row = front->first_row});
+        if (front->depth == std::ssize(levels))
+            levels.push_back({.first_row = front->first_row, .first_pivot = static_cast<int>(pivot_rows.size())});
         Level& level = levels.back();
         const int size = static_cast<int>(front->unknowns.size());
         level.rows += size;
+        level.pivots += front->pivots;
+        for (int index = 0; index < front->pivots; ++index) pivot_rows.push_back(front->first_row + index);
         level.most_pivots = std::max(level.most_pivots, front->pivots);
         level.largest_size = std::max(level.largest_size, size);
         for (int index = 0; index < size; ++index) {

@@ -37,11 +37,9 @@ void PlaneMatrix::fill(const double* coefficients) {
     sum_each_plane<double>("matrix.fill", device_columns_.count(), planes, [=] FLUMEN_DEVICE(int entry) {
         double* value = values + std::int64_t{entry} * planes;
         return series(
-            term_start[entry], term_start[entry + 1],
-            [=](int j, int k) {
-                return terms[j].weight *
-                       coefficients[terms[j].at.row * planes + wrapped(k + terms[j].at.shift, planes)];
-            },
+            term_start[entry], term_start[entry + 1], planes, [=](int j) { return terms[j].at.shift; },
+            [=](int j, std::int64_t k) { return coefficients[terms[j].at.row * planes + k]; },
+            [=](int j, int, double coefficient) { return terms[j].weight * coefficient; },
             [=](int k, double sum) { value[k] = sum; });
     });
     const int* start = device_starts_.data();
@@ -63,11 +61,9 @@ void PlaneMatrix::multiply(double* x, double mass_weight, double* result) const 
     sum_each_plane<double>("matrix.apply", layout_.rows(), planes, [=] FLUMEN_DEVICE(int row) {
         const int own = row * planes;
         return series(
-            start[row], start[row + 1],
-            [=](std::int64_t j, int k) {
-                const double other = x[columns[j].row * planes + wrapped(k + columns[j].shift, planes)];
-                return values[j * planes + k] * (other - x[own + k]);
-            },
+            start[row], start[row + 1], planes, [=](int j) { return columns[j].shift; },
+            [=](int j, std::int64_t k) { return x[columns[j].row * planes + k]; },
+            [=](std::int64_t j, int k, double other) { return values[j * planes + k] * (other - x[own + k]); },
             [=](int k, double sum) { result[own + k] = sum + mass_weight * masses[own + k] * x[own + k]; });
     });
 }

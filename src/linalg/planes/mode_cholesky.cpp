@@ -22,6 +22,12 @@ FLUMEN_INLINE int factor_offset(int index, int pivots) {
     return triangle * (triangle + 1) / 2 + (index - triangle) * pivots;
 }
 
+/// What the fronts below pass on to a row. `no_row` holds zeros.
+FLUMEN_INLINE Complex from_children(const FrontRow& row, int no_row, const Complex* partial, int modes) {
+    return partial[(row.children[0] < 0 ? no_row : row.children[0]) * modes] +
+           partial[(row.children[1] < 0 ? no_row : row.children[1]) * modes];
+}
+
 }  // namespace
 
 ModeCholesky::ModeCholesky(const std::vector<Place>& places, const std::vector<Reach>& columns, int width,
@@ -30,6 +36,7 @@ ModeCholesky::ModeCholesky(const std::vector<Place>& places, const std::vector<R
     const Dissection dissection(places, columns, width);
     levels_ = dissection.levels;
     rows_.upload(dissection.rows);
+    pivot_rows_.upload(dissection.pivot_rows);
     columns_.upload(columns);
     targets_.upload(dissection.targets);
     turns_.upload(turns);
@@ -39,7 +46,7 @@ ModeCholesky::ModeCholesky(const std::vector<Place>& places, const std::vector<R
     for (int parity = 0; parity < 2; ++parity) dense_[parity].resize(dense_sizes[parity] * modes_);
     factors_.resize(dissection.factor_size * modes_);
     gathered_.resize(rows_.size() * modes_);
-    partial_.resize(rows_.size() * modes_);
+    partial_.assign_bytes((rows_.size() + 1) * modes_, 0);
 }
 
 void ModeCholesky::factor(const double* values) {
@@ -155,16 +162,12 @@ void ModeCholesky::sweep_up(int depth, const Complex* vector) {
     const Vec<float, 2>* factors = factors_.data();
     Complex* gathered = gathered_.data();
     Complex* partial = partial_.data();
-    sum_each_plane<Complex>("cholesky.collect", level.rows, modes, [=] FLUMEN_DEVICE(int n) {
-        const int own = level.first_row + n;
-        const FrontRow row = rows[own];
-        const Complex* first = partial + larger(row.children[0], row.children[1]) * modes;
-        const Complex* second = partial + smaller(row.children[0], row.children[1]) * modes;
-        const Complex* given = vector + row.unknown * modes;
-        return series(
-            row.index < row.pivots ? -1 : 0, int{row.children[0] >= 0} + int{row.children[1] >= 0},
-            [=](int j, int mode) { return (j < 0 ? given : (j == 0 ? first : second))[mode]; },
-            [=](int mode, Complex sum) { gathered[own * modes + mode] = sum; });
+    const int* pivot_rows = pivot_rows_.data() + level.first_pivot;
+    const int no_row = rows_.count();
+    for_each_plane("cholesky.collect", level.pivots, modes, [=] FLUMEN_DEVICE(int n, int mode) {
+        const FrontRow& row = rows[pivot_rows[n]];
+        gathered[pivot_rows[n] * modes + mode] =
+            vector[row.unknown * modes + mode] + from_children(row, no_row, partial + mode, modes);
     });
     sum_each_plane<Complex>("cholesky.forward", level.rows, modes, [=] FLUMEN_DEVICE(int n) {
         const int own = level.first_row + n;
@@ -174,9 +177,11 @@ void ModeCholesky::sweep_up(int depth, const Complex* vector) {
         const double passed_on = row.index < row.pivots ? 0 : 1;
         return series(
             0, smaller(row.index + 1, row.pivots),
-            [=](std::int64_t j, int mode) { return widened(factor[j * modes + mode]) * given[j * modes + mode]; },
+            [=](std::int64_t j, std::int64_t mode) {
+                return widened(factor[j * modes + mode]) * given[j * modes + mode];
+            },
             [=](int mode, Complex sum) {
-                partial[own * modes + mode] = sum + passed_on * gathered[own * modes + mode];
+                partial[own * modes + mode] = sum + passed_on * from_children(row, no_row, partial + mode, modes);
             });
     });
 }
@@ -191,22 +196,20 @@ void ModeCholesky::sweep_down(int depth, Complex* vector) {
         const FrontRow& row = rows[level.first_row + n];
         if (row.index >= row.pivots) partial[(level.first_row + n) * modes + mode] = vector[row.unknown * modes + mode];
     });
-    sum_each_plane<Complex>("cholesky.backward", level.rows, modes, [=] FLUMEN_DEVICE(int n) {
-        const int own = level.first_row + n;
+    const int* pivot_rows = pivot_rows_.data() + level.first_pivot;
+    sum_each_plane<Complex>("cholesky.backward", level.pivots, modes, [=] FLUMEN_DEVICE(int n) {
+        const int own = pivot_rows[n];
         const FrontRow row = rows[own];
         const int top = own - row.index;
-        const bool is_pivot = row.index < row.pivots;
         const Vec<float, 2>* factor = factors + (rows[top].factor_start + row.index) * modes;
         return series(
-            row.index, is_pivot ? row.size : 0,
-            [=](int j, int mode) {
+            row.index, row.size,
+            [=](int j, std::int64_t mode) {
                 const Complex* known = partial + std::int64_t{top + j} * modes;
                 return conjugate(widened((factor + std::int64_t{factor_offset(j, row.pivots)} * modes)[mode])) *
                        known[mode];
             },
-            [=](int mode, Complex sum) {
-                if (is_pivot) vector[row.unknown * modes + mode] = sum;
-            });
+            [=](int mode, Complex sum) { vector[row.unknown * modes + mode] = sum; });
     });
 }
 

@@ -34,6 +34,7 @@ private:
     int modes_;
     std::vector<Dissection::Level> levels_;
     exec::Array<FrontRow> rows_;
+    exec::Array<int> pivot_rows_;
     exec::Array<Reach> columns_;
     exec::Array<Vec<int, 2>> targets_;
     exec::Array<Complex> turns_;

@@ -68,7 +68,8 @@ std::vector<T> rows_of_all_ranks(comm::Route& route, const PlaneLayout& layout, 
 
 }  // namespace
 
-ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, bool rescales)
+ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, bool rescales,
+                                       const std::optional<std::vector<int>>& chains)
     : matrix_(matrix), layout_(matrix.layout()), rescales_(rescales), modes_(layout_.planes() / 2 + 1), share_(modes_) {
     const auto& starts = matrix.starts();
     const int rows = layout_.rows();
@@ -97,7 +98,10 @@ ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, bool rescales)
         const double angle = 2 * std::numbers::pi * mode / layout_.planes();
         turns.push_back({std::cos(angle), std::sin(angle)});
     }
-    cholesky_.emplace(places, columns, width_, turns);
+    if (chains)
+        chains_.emplace(*chains, columns, width_, turns);
+    else
+        cholesky_.emplace(places, columns, width_, turns);
     if (layout_.planes() > 1) fft_.emplace(rows, layout_.planes());
     means_.resize(static_cast<std::size_t>(rows) * width_);
     spectrum_.resize(static_cast<std::size_t>(rows) * modes_);
@@ -129,7 +133,7 @@ void ModePreconditioner::factor() {
         means[row * width + place] = sum;
     });
     if (route_) spread(*route_, {layout_.rows(), layout_.first(), width, 0, width}, means, all_means_.data());
-    cholesky_->factor(route_ ? all_means_.data() : means);
+    chains_ ? chains_->factor(means) : cholesky_->factor(route_ ? all_means_.data() : means);
     rescale();
 }
 
@@ -159,7 +163,7 @@ void ModePreconditioner::apply(const double* vector, double* result) {
 
     const Slices slices{layout_.rows(), layout_.first(), modes_, share_, share_};
     if (route_) spread(*route_, slices, spectrum, transposed_.data());
-    cholesky_->solve(route_ ? transposed_.data() : spectrum);
+    chains_ ? chains_->solve(spectrum) : cholesky_->solve(route_ ? transposed_.data() : spectrum);
     if (route_) take_back(*route_, slices, spectrum, transposed_.data());
 
     if (fft_)

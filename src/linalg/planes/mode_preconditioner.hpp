@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "linalg/planes/matrix.hpp"
+#include "linalg/planes/mode_chains.hpp"
 #include "linalg/planes/mode_cholesky.hpp"
 #include "linalg/planes/row_fft.hpp"
 
@@ -14,8 +15,8 @@ namespace flumen::linalg {
 class ModePreconditioner {
 public:
     /// `rescales` also matches the diagonal of each plane. That helps where the mass matters, and harms where the
-    /// matrix is nearly singular.
-    ModePreconditioner(const PlaneMatrix& matrix, bool rescales);
+    /// matrix is nearly singular. `chains` is what ModeChains::find makes of it.
+    ModePreconditioner(const PlaneMatrix& matrix, bool rescales, const std::optional<std::vector<int>>& chains);
 
     void factor();
     /// Follows the matrix's diagonal, between two calls of `factor`.
@@ -33,6 +34,7 @@ private:
     int width_ = 1;
     std::optional<RowFft> fft_;
     std::optional<comm::Route> route_;  // of each row, to each rank that takes modes
+    std::optional<ModeChains> chains_;  // one of these two
     std::optional<ModeCholesky> cholesky_;
     exec::Array<double> means_;  // `width_` a row: the diagonal, then the entries
     exec::Array<double> all_means_;

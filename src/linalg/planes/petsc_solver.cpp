@@ -15,6 +15,16 @@ constexpr bool petsc_is_on_gpu = exec::on_gpu;
 constexpr bool petsc_is_on_gpu = false;
 #endif
 
+// The fastest of those tried on `flumen bench edge`.
+constexpr const char* gamg_options =
+    "-pc_type gamg -pc_gamg_threshold 0.05 -pc_gamg_aggressive_coarsening 0 -pc_gamg_agg_nsmooths 0 "
+    "-mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1 -mg_levels_pc_type sor";
+constexpr const char* boomeramg_options =
+    "-pc_type hypre -pc_hypre_boomeramg_strong_threshold 0.25 -pc_hypre_boomeramg_coarsen_type HMIS "
+    "-pc_hypre_boomeramg_interp_type ext+i -pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_no_CF "
+    "-pc_hypre_boomeramg_agg_nl 1 -pc_hypre_boomeramg_relax_type_down SOR/Jacobi "
+    "-pc_hypre_boomeramg_relax_type_up backward-SOR/Jacobi";
+
 void check(PetscErrorCode status) {
     if (status != PETSC_SUCCESS) throw RunError("PETSc failed with error {}", static_cast<int>(status));
 }
@@ -47,19 +57,14 @@ public:
 
         check(KSPCreate(ranks, &ksp_));
         check(KSPSetOperators(ksp_, operator_, operator_));
-        if (choice.is_elliptic) check(KSPSetMinimumIterations(ksp_, 1));
+        check(KSPSetMinimumIterations(ksp_, 1));
         check(KSPSetInitialGuessNonzero(ksp_, PETSC_TRUE));
         // Each solver reads its options under a prefix of its own. The user's come last, so they win.
         static int made = 0;
         const std::string prefix = fmt::format("system{}_", made++);
-        const std::string options = fmt::format(
-            "-ksp_type cg -ksp_norm_type natural {} {}",
-            choice.method == "gamg" ? "-pc_type gamg -pc_gamg_threshold 0.02 -pc_gamg_aggressive_coarsening 0 "
-                                      "-mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1 -mg_levels_pc_type sor"
-                                    : "-pc_type hypre -pc_hypre_boomeramg_strong_threshold 0.5 "
-                                      "-pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
-                                      "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_no_CF",
-            choice.petsc_options);
+        const std::string options =
+            fmt::format("-ksp_type cg -ksp_norm_type natural {} {}",
+                        choice.method == "gamg" ? gamg_options : boomeramg_options, choice.petsc_options);
         check(PetscOptionsPrefixPush(nullptr, prefix.c_str()));
         check(PetscOptionsInsertString(nullptr, options.c_str()));
         check(PetscOptionsPrefixPop(nullptr));

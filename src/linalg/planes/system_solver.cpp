@@ -16,12 +16,13 @@ public:
     NativeSolver(const PlaneMatrix& matrix, const SolverChoice& choice)
         : matrix_(matrix),
           choice_(choice),
+          chains_(ModeChains::find(matrix)),
           krylov_(matrix.layout().ranks(), matrix.layout().size(),
                   matrix.layout().size_with_ghosts() - matrix.layout().size()) {}
 
     Convergence solve(const double* b, double* x) override {
-        // On a GPU, an iteration with the modes costs about six with the diagonal. In one plane it is nearly exact.
-        const int most_diagonal_iterations = matrix_.layout().planes() > 1 ? 60 : 10;
+        // An iteration with the modes costs about six with the diagonal, or two on chains. In one plane it is exact.
+        const int most_diagonal_iterations = matrix_.layout().planes() > 1 ? (chains_ ? 8 : 60) : (chains_ ? 0 : 20);
         const int most = choice_.tolerance.most_iterations;
         int spent = 0;
         const auto iterate = [&](const Operator& preconditioner, int limit) {
@@ -31,8 +32,9 @@ public:
                 matrix_.apply(const_cast<double*>(v), result);
             };
             Convergence outcome = krylov_.cg(matrix, preconditioner, b, x, tolerance);
-            // A solution that changes by less than the tolerance in each step must still change.
-            if (outcome.reached && outcome.iterations == 0 && choice_.is_elliptic)
+            // What changes by less than the tolerance in each step, or weighs too little in the norm, must still
+            // change.
+            if (outcome.reached && outcome.iterations == 0 && outcome.residual > 0)
                 outcome.iterations = krylov_.cg(matrix, preconditioner, b, x, {0, 0, 1}).iterations;
             outcome.iterations = spent += outcome.iterations;
             return outcome;
@@ -41,15 +43,15 @@ public:
             return outcome.reached || spent >= most || std::isnan(outcome.residual);
         };
 
-        if (!modes_ && !choice_.is_elliptic) {
+        if (!modes_ && !choice_.is_elliptic && most_diagonal_iterations > 0) {
             const auto outcome =
                 iterate([&](const double* v, double* result) { matrix_.divide_by_diagonal(v, result); },
                         most_diagonal_iterations);
             if (is_final(outcome)) return outcome;
         }
-        if (!modes_) modes_.emplace(matrix_, !choice_.is_elliptic);
+        if (!modes_) modes_.emplace(matrix_, !choice_.is_elliptic, chains_);
         for (;;) {
-            if (staleness_.calls_for_renewal()) {
+            if (chains_ || staleness_.calls_for_renewal()) {
                 const exec::Phase phase("factorisation");
                 modes_->factor();
                 staleness_.renewed();
@@ -73,6 +75,7 @@ private:
 
     const PlaneMatrix& matrix_;
     SolverChoice choice_;
+    std::optional<std::vector<int>> chains_;
     Krylov krylov_;
     std::optional<ModePreconditioner> modes_;
     Staleness staleness_{factorisation_cost};

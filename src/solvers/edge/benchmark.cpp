@@ -98,7 +98,12 @@ Timing time_steps(config::Case& settings, const KeptState& state, const comm::Co
     for (const auto& [phase, seconds] : exec::take_phase_seconds())
         timing.details.emplace_back(phase + "_ms", per_step * seconds);
     const auto names = solver.integral_names();
-    timing.wall_power = solver.integrals()[std::ranges::find(names, "wall_power") - names.begin()];
+    const auto integrals = solver.integrals();
+    for (std::size_t n = 0; n < names.size(); ++n) {
+        if (names[n] == "wall_power") timing.wall_power = integrals[n];
+        if (names[n] == "fluctuation" || names[n] == "retried_steps")
+            timing.details.emplace_back(names[n], integrals[n]);
+    }
     for (const auto& [name, value] : solver.results())
         if (name.ends_with("_iterations")) timing.details.emplace_back(name, value);
     return timing;

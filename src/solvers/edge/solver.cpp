@@ -29,6 +29,27 @@ Mesh make_mesh(config::Case& settings) {
     return make_slab(settings.table("slab"), counts);
 }
 
+/// The planes that a field line passes while it crosses one cell: the median, since it has no bound at an X-point.
+double planes_per_cell(const Mesh& mesh) {
+    std::vector<double> counts;
+    counts.reserve(mesh.cells.size());
+    for (const Cell& cell : mesh.cells) {
+        const Corner& corner = cell.corners[0];
+        counts.push_back(cell.area() *
+                         std::abs(corner.toroidal_field / corner.field / parallel_area(mesh, cell, side::ahead)));
+    }
+    std::ranges::nth_element(counts, counts.begin() + std::ssize(counts) / 2);
+    return counts[counts.size() / 2];
+}
+
+std::string describe_pitch(const Mesh& mesh) {
+    if (!mesh.is_torus || mesh.planes == 1) return "";
+    return fmt::format(
+        "A field line passes {:.2g} planes for each cell along the surfaces. Near 1 is best: the coarser of the two "
+        "directions sets which filaments are resolved.",
+        planes_per_cell(mesh));
+}
+
 class Edge : public run::Solver {
 public:
     explicit Edge(config::Case& settings)
@@ -51,11 +72,12 @@ public:
     std::string time_step_limit() override { return plasma_->describe_time_step(); }
 
     void start(const comm::Communicator& ranks) override {
-        begin(ranks, 0, [&](int first, int last) { return initial_.from_formulas(first, last); });
+        begin(ranks, 0, initial_.gives_potential(),
+              [&](int first, int last) { return initial_.from_formulas(first, last); });
     }
 
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
-        begin(ranks, checkpoint.manifest().time,
+        begin(ranks, checkpoint.manifest().time, false,
               [&](int first, int last) { return initial_.from_run(checkpoint, first, last); });
     }
 
@@ -88,14 +110,19 @@ public:
     std::vector<std::string> integral_names() const override {
         auto names = balance_names();
         names.emplace_back("retried_steps");
+        if (mesh_.planes > 1) names.emplace_back("fluctuation");
         return names;
     }
 
-    std::vector<std::string> logged_integrals() const override { return {"wall_power"}; }
+    std::vector<std::string> logged_integrals() const override {
+        if (mesh_.planes > 1) return {"wall_power", "fluctuation"};
+        return {"wall_power"};
+    }
 
     std::vector<double> integrals() override {
         auto values = plasma_->balance();
         values.push_back(plasma_->retries());
+        if (mesh_.planes > 1) values.push_back(density_fluctuation(plasma_->stage(), grid_->ranks()));
         return values;
     }
 
@@ -105,6 +132,7 @@ public:
         results["retried_steps"] = plasma_->retries();
         // The assumption is that of tokamak::Equilibrium: phi runs anticlockwise, seen from above.
         if (mesh_.is_torus) results["ion_drift_direction"] = mesh_.cells.front().corners[0].toroidal_field > 0 ? 1 : -1;
+        if (mesh_.is_torus && mesh_.planes > 1) results["planes_per_cell"] = planes_per_cell(mesh_);
         return results;
     }
 
@@ -165,7 +193,7 @@ public:
                 .checkpoint_size = all * sizeof(double) * int{field::count} * model_.order,
                 .snapshot_size_per_field = all * sizeof(double),
                 .size_key = size_key_,
-                .caveat = ""};
+                .caveat = describe_pitch(mesh_)};
     }
 
 private:
@@ -187,12 +215,12 @@ private:
     }
 
     template <class Make>
-    void begin(const comm::Communicator& ranks, double time, const Make& make_values) {
+    void begin(const comm::Communicator& ranks, double time, bool is_potential_given, const Make& make_values) {
         prepare(ranks);
         InitialState::FieldValues values;
         ranks.together(
             [&] { values = make_values(grid_->layout().first(), grid_->layout().first() + grid_->layout().rows()); });
-        plasma_->begin(values, time);
+        plasma_->begin(values, time, model_.physics.currents && mesh_.is_torus && !is_potential_given);
     }
 
     std::string size_key_;

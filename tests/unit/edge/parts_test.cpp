@@ -56,7 +56,8 @@ TEST(EichFit, FindsTheWidthsOfAConvolution) {
 }
 
 /// Rings of 24 cells, three a rank, with diffusion a million times faster along a helix than across it.
-int iterations_for(const std::string& method, int planes, double fluctuation) {
+int iterations_for(const std::string& method, int planes, double fluctuation, double across = 1,
+                   bool is_closed = true) {
     constexpr int around = 24;
     constexpr int own = 3 * around;
     const auto ranks = all_ranks();
@@ -81,9 +82,10 @@ int iterations_for(const std::string& method, int planes, double fluctuation) {
             const std::vector<linalg::Weighted> step{{{local.at(other), shift}, 1}, {{row, 0}, -1}};
             pattern.add_product(row, weight, step, step);
         };
-        couple(global + around, 0, 1);
-        couple(global - global % around + (global + 1) % around, 0, 1);
-        couple(global - global % around + (global + 1) % around, 1, 1e6);
+        couple(global + around, 0, across);
+        const bool is_cut = !is_closed && (global + 1) % around == 0;
+        couple(global - global % around + (global + 1) % around, 0, is_cut ? 0 : 1);
+        couple(global - global % around + (global + 1) % around, 1, is_cut ? 0 : 1e6);
         for (int k = 0; k < planes; ++k) {
             coefficients[row * planes + k] = 1 + fluctuation * std::sin(global * global + 3 * k * k);
             exact[row * planes + k] = std::cos(0.3 * global * (k + 1));
@@ -107,6 +109,11 @@ int iterations_for(const std::string& method, int planes, double fluctuation) {
 
 TEST(ModePreconditioner, IsExactForAnAxisymmetricOperator) {
     for (const int planes : {1, 2, 7, 8}) EXPECT_LE(iterations_for("native", planes, 0), 4);
+}
+
+TEST(ModeChains, AreExactOnClosedAndOnOpenSurfaces) {
+    for (const int planes : {1, 2, 7, 8})
+        for (const bool is_closed : {true, false}) EXPECT_LE(iterations_for("native", planes, 0, 0, is_closed), 2);
 }
 
 // The condition number is at most 3, so each iteration gains a factor (sqrt(3) + 1) / (sqrt(3) - 1) or so.

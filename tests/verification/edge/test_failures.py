@@ -67,3 +67,24 @@ def test_a_step_that_turns_negative_is_retried(flumen):
 def test_a_plasma_that_must_vanish_stops_the_run(flumen):
     errors = flumen("run", write_case(flumen, box("-1e23")), status=1)
     assert "at (0.5, 0.5, 0.5)" in errors
+
+
+def test_a_step_that_stays_short_stops_the_run_and_its_resumption(flumen):
+    case = write_case(flumen, box("t > 1e-3 ? 1e6 * n * cos(2e6 * t) : 0"))
+    parted = flumen.run(case, {"time.steps": 500, "time.end": 1})
+    errors = flumen("resume", parted.path, "--set", "time.steps=1200", status=1)
+    assert "the time step has collapsed from 0.0001 s" in errors
+    assert "the plasma changes fastest at (0.5, 0.5, 0.5)" in errors
+    assert flumen.run(case, {"time.steps": 1500, "time.end": 1, "time.collapse": 0}).summary["steps"] == 1500
+
+
+def test_diffusion_on_a_skewed_mesh_keeps_a_thin_plasma_positive(flumen):
+    case = {
+        "mesh": {"cells": [8, 8]},
+        "slab": {"upper": [1, 1, 1], "map": ["x + 0.8 * y", "y"], "boundary": "closed"},
+        "initial": {"density": "(x - 0.9)^2 + (y - 0.5)^2 < 0.01 ? 1e19 : 1e15", "electron_temperature": 10},
+        "time": {"end": 0.01},
+    }
+    run = flumen.run(write_case(flumen, case))
+    assert Snapshot(run)["density"].min() > 1e14
+    assert run.drift("particles") < 1e-12

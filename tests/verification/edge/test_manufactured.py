@@ -1,171 +1,138 @@
-"""The order of each term, on given fields in a circular torus with sheared q.
-
-The rate of change over one tiny step is compared with the equations' right sides, which are written out again here.
-"""
+"""Orders of convergence: of each operator, and of solutions that sources drive on skewed meshes."""
 
 import numpy as np
 import pytest
+from numpy.polynomial import chebyshev
 
-from support.edge import CHARGE, ELECTRON_MASS, ION_MASS, NO_TRANSPORT, Snapshot, relative_l1, run_case
+from support.edge import CHARGE, NO_TRANSPORT, Snapshot, relative_l1, run_case
+from support.edge_equations import LOGARITHM, MU, Equations
 
-MAJOR, MINOR, F, POLOIDAL = 1.0, 0.4, 0.05, 0.012
-MU = ION_MASS / CHARGE
-LOGARITHM = 12
+F, POLOIDAL = 0.05, 0.012
 SCALES = {"density": 1e19, "velocity": 1e4, "ion_temperature": 8, "electron_temperature": 5, "potential": 10}
+ALL = "diffusion viscosity conduction drifts"
+EACH = ["advection", *ALL.split()]
 
 
-def psi(r, z):
-    square = (r - MAJOR) ** 2 + z**2
-    return POLOIDAL * square * (1 - square)
+class Circles:
+    """A circular torus with sheared q, between two closed surfaces."""
+
+    edge = POLOIDAL * 0.4**2 * (1 - 0.4**2)
+    current = 2 * POLOIDAL * 0.4**2 * (1 - 2 * 0.4**2) / 2e-7
+    wall = np.array([[1 + 0.4 * np.cos(angle), 0.4 * np.sin(angle)] for angle in np.linspace(0, 2 * np.pi, 400)])
+    levels = (0.3, 0.8)
+    # The disturbed region: the first coordinate runs from -1 to 1, and the second is an angle.
+    across, around, window = "(4 * psi - 2.2)", "atan2(Z, R - 1)", "1"
+
+    @staticmethod
+    def psi(x, z):
+        return POLOIDAL * (x**2 + z**2) * (1 - x**2 - z**2)
+
+    @staticmethod
+    def rise(x, z):
+        return 2 * POLOIDAL * (1 - 2 * (x**2 + z**2)) * np.stack([x, z])
+
+    @classmethod
+    def place(cls, across, around):
+        radius = np.sqrt(0.5 - np.sqrt(0.25 - (across + 2.2) / 4 * cls.edge / POLOIDAL))
+        return 1 + radius * np.cos(around), radius * np.sin(around)
+
+    @staticmethod
+    def is_disturbed(state):
+        return state.mesh["psi"] > 0
+
+    @classmethod
+    def kept_from_the_wall(cls, cells):
+        """Sources in the last ring, for the ions that the magnetic drift would bring in if the wall let it."""
+        inner, outer = (cls.place(across, 0)[0] - 1 for across in (1 - 2 / cells, 1))
+        n, ti, te = (SCALES[name] for name in ("density", "ion_temperature", "electron_temperature"))
+        speed = 2 * ti * F / (F**2 + cls.rise(outer, 0)[0] ** 2)
+        rate = 2 * n * speed * outer / (outer**2 - inner**2)
+        ions = f"(psi > {0.8 - 0.5 / cells}) * max(0, -sin({cls.around})) * {rate}"
+        carried = {"particles": 1, "ion_heating": 2.5 * ti * CHARGE, "electron_heating": 1.5 * te * CHARGE}
+        return {key: f"{each} * {ions}" for key, each in carried.items()}
 
 
-def geqdsk():
-    r, z = np.meshgrid(np.linspace(0.55, 1.45, 129), np.linspace(-0.45, 0.45, 129))
-    edge, angles = psi(MAJOR + MINOR, 0), np.linspace(0, 2 * np.pi, 400)
-    current = 2 * POLOIDAL * MINOR**2 * (1 - 2 * MINOR**2) / 2e-7
-    header = [0.9, 0.9, MAJOR, 0.55, 0, MAJOR, 0, 0, edge, F, current, *[0] * 9]
-    numbers = [*header, *[F] * 129, *[0] * 3 * 129, *psi(r, z).ravel(), *[0] * 129]
-    wall = np.stack([MAJOR + MINOR * np.cos(angles), MINOR * np.sin(angles)], axis=1).ravel()
-    return "\n".join(["circles 0 129 129", *map(str, numbers), "0 400", *map(str, wall)])
+class SingleNull:
+    """Six zones, which meet at the X-point in the middle of the disturbed region."""
+
+    edge = POLOIDAL * 0.3**2 / 3
+    current = 1500
+    wall = np.array([[0.6, -0.55], [1.4, -0.55], [1.4, 0.3], [0.6, 0.3]])
+    levels = (0.3, 1.6)
+    across, around = "((R - 1) / 0.12)", "(pi * (Z + 0.3) / 0.12)"
+    window = "(abs(R - 1) < 0.12) * (abs(Z + 0.3) < 0.12) * cos(pi * (Z + 0.3) / 0.24)^4"
+
+    @staticmethod
+    def psi(x, z):
+        return POLOIDAL * (x**2 + z**2 + z**3 / 0.45)
+
+    @staticmethod
+    def rise(x, z):
+        return 2 * POLOIDAL * np.stack([x, z + z**2 / 0.3])
+
+    @staticmethod
+    def place(across, around):
+        return 1 + 0.12 * across, -0.3 + 0.12 * around / np.pi
+
+    @staticmethod
+    def is_disturbed(state):
+        return np.maximum(np.abs(state.mesh["R"] - 1), np.abs(state.mesh["Z"] + 0.3)) < 0.12
 
 
-def formula(name):
-    phase = list(SCALES).index(name)
-    return f"{SCALES[name]} * (1 + 0.1 * sin(15 * sqrt((R - 1)^2 + Z^2) + 2 * atan2(Z, R - 1) + phi + {phase}))"
+def geqdsk(shape):
+    x, z = np.meshgrid(np.linspace(-0.45, 0.45, 129), np.linspace(-0.65, 0.45, 129))
+    header = [0.9, 1.1, 1, 0.55, -0.1, 1, 0, 0, shape.edge, F, shape.current, *[0] * 9]
+    numbers = [*header, *[F] * 129, *[0] * 3 * 129, *shape.psi(x, z).ravel(), *[0] * 129]
+    return "\n".join(["made 0 129 129", *map(str, numbers), f"0 {len(shape.wall)}", *map(str, shape.wall.ravel())])
 
 
-def given(name):
-    names = {"sin": np.sin, "sqrt": np.sqrt, "atan2": np.arctan2}
-    code = compile(formula(name).replace("^", "**"), name, "eval")
-    return lambda p: eval(code, names | {"R": p[0], "phi": p[1], "Z": p[2]})
-
-
-# A field is a function of the points p = (R, phi, Z), and a vector has its parts in that order.
-def slope(f, p, axis, step=1e-4):
-    shift = step * (np.arange(3) == axis)[:, None]
-    return (f(p + shift) - f(p - shift)) / (2 * step * (p[0] if axis == 1 else 1))
-
-
-def gradient(f, p):
-    return np.stack([slope(f, p, axis) for axis in range(3)])
-
-
-def divergence(v, p):
-    return sum(slope(lambda q, axis=axis: q[0] * v(q)[axis], p, axis) for axis in range(3)) / p[0]
-
-
-def field(p):
-    rise = 2 * POLOIDAL * (1 - 2 * ((p[0] - MAJOR) ** 2 + p[2] ** 2))
-    return np.stack([rise * p[2], np.full_like(p[0], F), -rise * (p[0] - MAJOR)]) / p[0]
-
-
-def strength(p):
-    return np.linalg.norm(field(p), axis=0)
-
-
-def b(p):
-    return field(p) / strength(p)
-
-
-def along(f, p):
-    return np.sum(b(p) * gradient(f, p), axis=0)
-
-
-def across(f, p):
-    """In the poloidal plane."""
-    plane = np.stack([slope(f, p, 0), 0 * p[0], slope(f, p, 2)])
-    return (plane - b(p) * np.sum(b(p) * plane, axis=0)) * np.array([1, 0, 1])[:, None]
-
-
-def turned(f, p):
-    """grad(phi) x grad(f)."""
-    return np.stack([slope(f, p, 2), 0 * p[0], -slope(f, p, 0)]) / p[0]
-
-
-n, u, ti, te, given_potential = map(given, SCALES)
-
-
-def electron_time(p):
-    return 3.4406e11 * te(p) ** 1.5 / (n(p) * LOGARITHM)
-
-
-def ion_time(p):
-    return electron_time(p) * np.sqrt(2 * ION_MASS / ELECTRON_MASS) * (ti(p) / te(p)) ** 1.5
-
-
-def parallel_current(potential, p):
-    resistivity = 0.5129 * ELECTRON_MASS / (CHARGE**2 * n(p) * electron_time(p))
-    return (along(lambda q: n(q) * te(q), p) / n(p) + 0.711 * along(te, p) - along(potential, p)) / resistivity
-
-
-def vorticity(p):
-    return divergence(
-        lambda q: ION_MASS / strength(q) ** 2 * (n(q) * across(given_potential, q) + across(lambda s: n(s) * ti(s), q)),
-        p,
+def as_function(shape, formula, time=0):
+    names = {"sin": np.sin, "cos": np.cos, "sqrt": np.sqrt, "atan2": np.arctan2, "pi": np.pi, "t": time}
+    code = compile(formula.replace("^", "**"), "formula", "eval")
+    return lambda p: eval(
+        code, names | {"R": p[0], "phi": p[1], "Z": p[2], "psi": shape.psi(p[0] - 1, p[2]) / shape.edge}
     )
 
 
-def right_sides(p, terms, potential):
-    """For n, n u, the two energies in eV, and the vorticity."""
-    diffusion, viscous, conducting, drifts = (
-        name in terms for name in ("diffusion", "viscosity", "conduction", "drifts")
-    )
+def equations(shape, plasma, terms, diffusivity):
+    def field(p):
+        outward, upward = shape.rise(p[0] - 1, p[2])
+        return np.stack([upward, np.full_like(p[0], F), -outward]) / p[0]
 
-    def current(q):
-        return parallel_current(potential, q)
+    return Equations(field, plasma, terms, diffusivity)
 
-    def exb(q):
-        return drifts * F / strength(q) ** 2 * turned(potential, q)
 
-    def curvature(q):
-        return -drifts * F * turned(lambda s: strength(s) ** -2, q)
+def points_of(state, cells, planes=np.s_[:]):
+    return np.stack(np.broadcast_arrays(state.x[cells], state.z[:, planes], state.y[cells])).reshape(3, -1)
 
-    def flow(q):
-        return u(q) * b(q) + exb(q) + ti(q) * curvature(q)
 
-    def diffusing(f, q):
-        return -diffusion * 300 * across(f, q)
+def run_torus(flumen, shape, mesh, terms, diffusivity, initial, more):
+    drifts = "drifts" in terms
+    weak = {} if "conduction" in terms else {"electron_conductivity": 1e-12, "ion_conductivity": 1e-12}
+    tables = {
+        "equilibrium": {"file": flumen.write("equilibrium", geqdsk(shape))},
+        "mesh": mesh | {"core": shape.levels[0], "outer": shape.levels[1]},
+        "model": {"drifts": True, "electron_inertia": False} if drifts else {},
+        "collisions": {"coulomb_logarithm": LOGARITHM, "flux_limit": 0, "viscosity": int("viscosity" in terms)} | weak,
+        "transport": dict.fromkeys(NO_TRANSPORT, diffusivity * ("diffusion" in terms))
+        | ({"vorticity": 0} if drifts else {}),
+        "wall": {"decay_length": 1e6},
+        "neutrals": {"model": "none"},
+        "initial": {name: text for name, text in initial.items() if drifts or name != "potential"},
+        "output": {"steps": 10000},
+    }
+    return run_case(flumen, tables | more)
 
-    def particles(q):
-        return n(q) * flow(q) + diffusing(n, q)
 
-    def stress(q):
-        eta = 0.96 * n(q) * ti(q) * ion_time(q)
-        return viscous * 4 / 3 * eta / strength(q) * along(lambda s: np.sqrt(strength(s)) * u(s), q)
+WAVES = {
+    name: f"{scale} * (1 + 0.1 * sin(15 * sqrt((R - 1)^2 + Z^2) + 2 * atan2(Z, R - 1) + phi + {phase}))"
+    for phase, (name, scale) in enumerate(SCALES.items())
+}
 
-    def ion_flux(q):
-        carried = (1.5 * ti(q) + MU * u(q) ** 2 / 2) * particles(q) + n(q) * ti(q) * (flow(q) - exb(q))
-        heat = conducting * 3.906 * n(q) * ti(q) * ion_time(q) / MU * along(ti, q) + stress(q) * np.sqrt(
-            strength(q)
-        ) * u(q)
-        return carried + n(q) * (diffusing(ti, q) + MU * u(q) * diffusing(u, q)) - heat * b(q)
 
-    def electron_flux(q):
-        carried = n(q) * te(q) * (2.5 * (u(q) * b(q) - te(q) * curvature(q)) + 1.5 * exb(q)) + 1.5 * te(q) * diffusing(
-            n, q
-        )
-        heat = conducting * 3.1616 * n(q) * te(q) * electron_time(q) * CHARGE / ELECTRON_MASS * along(te, q)
-        return carried + n(q) * diffusing(te, q) - (heat + drifts * 3.211 * te(q) * current(q) / CHARGE) * b(q)
-
-    charging = drifts * divergence(lambda q: current(q) * b(q) + CHARGE * n(q) * (te(q) + ti(q)) * curvature(q), p)
-    polarised = charging / CHARGE
-    push, expansion = u(p) * along(lambda q: n(q) * te(q), p), divergence(exb, p)
-    exchange = 3 * ELECTRON_MASS / ION_MASS * n(p) * (te(p) - ti(p)) / electron_time(p)
-    force = np.sqrt(strength(p)) * divergence(lambda q: stress(q) * b(q), p) - along(
-        lambda q: n(q) * (te(q) + ti(q)), p
-    )
-    ohmic = -drifts * current(p) * along(potential, p) / CHARGE
-    sides = [
-        polarised - divergence(particles, p),
-        polarised * u(p) + force / MU - divergence(lambda q: u(q) * particles(q) + n(q) * diffusing(u, q), p),
-        polarised * (2.5 * ti(p) + MU * u(p) ** 2 / 2)
-        + exchange
-        - push
-        - n(p) * ti(p) * expansion
-        - divergence(ion_flux, p),
-        ohmic + push - exchange - n(p) * te(p) * expansion - divergence(electron_flux, p),
-    ]
-    return [*sides, charging - divergence(lambda q: vorticity(q) * flow(q), p)] if drifts else sides
+def run_waves(flumen, cells, terms, time):
+    mesh = {"cells": [cells, 2 * cells, cells], "packing": 100}
+    return run_torus(flumen, Circles, mesh, terms, 300, WAVES, {"time": time, "solvers": {"tolerance": 1e-14}})
 
 
 def conserved(state):
@@ -180,60 +147,124 @@ def conserved(state):
     ]
 
 
-def torus(flumen, cells, terms, time):
-    drifts = "drifts" in terms
-    weak = {} if "conduction" in terms else {"electron_conductivity": 1e-12, "ion_conductivity": 1e-12}
-    return run_case(
-        flumen,
-        {
-            "equilibrium": {"file": flumen.write("circles", geqdsk())},
-            "mesh": {"cells": [cells, 2 * cells, cells], "core": 0.3, "outer": 0.8, "packing": 100},
-            "model": {"drifts": True, "electron_inertia": False} if drifts else {},
-            "collisions": {"coulomb_logarithm": LOGARITHM, "flux_limit": 0, "viscosity": int("viscosity" in terms)}
-            | weak,
-            "transport": dict.fromkeys(NO_TRANSPORT, 300 * ("diffusion" in terms))
-            | ({"vorticity": 0} if drifts else {}),
-            "wall": {"decay_length": 1e6},
-            "neutrals": {"model": "none"},
-            "initial": {name: formula(name) for name in SCALES if drifts or name != "potential"},
-            "solvers": {"tolerance": 1e-14},
-            "time": time,
-            "output": {"steps": 10000},
-        },
-    )
-
-
-def errors_in_space(flumen, cells, terms):
-    run = torus(flumen, cells, terms, {"end": 1e-12})
+def errors_of_operators(flumen, cells, terms):
+    """The rate of change over one tiny step, against the equations' right sides."""
+    run = run_waves(flumen, cells, terms, {"end": 1e-12})
     before, after = Snapshot(run, 0), Snapshot(run)
-    inner = np.abs(before.mesh["psi"] - 0.55) < 0.125
-    sample = np.s_[:, :: cells // 4]
-    points = np.stack(np.broadcast_arrays(before.x[inner], before.z[sample], before.y[inner])).reshape(3, -1)
+    inner, planes = np.abs(before.mesh["psi"] - 0.55) < 0.125, np.s_[:: cells // 4]
     # No polarisation current crosses between planes, so each plane's constant jumps to what the parallel one needs.
     jumps = np.mean(after["potential"] - before["potential"], axis=0) if "drifts" in terms else np.zeros(cells)
     modes = {m: 2 * np.mean(jumps * np.exp(-1j * m * before.mesh["planes"])) for m in (1, 2, 3)}
+    *plasma, given = (as_function(Circles, text) for text in WAVES.values())
 
     def potential(p):
-        return given_potential(p) + sum((mode * np.exp(1j * m * p[1])).real for m, mode in modes.items())
+        return given(p) + sum((mode * np.exp(1j * m * p[1])).real for m, mode in modes.items())
 
-    changes = zip(conserved(before), conserved(after), right_sides(points, terms, potential), strict=False)
-    return np.array([relative_l1((new - old)[inner][sample].ravel() / 1e-12, exact) for old, new, exact in changes])
-
-
-ALL = "diffusion viscosity conduction drifts"
+    sides = equations(Circles, [*plasma, potential], terms, 300).right_sides(points_of(before, inner, planes))
+    changes = zip(conserved(before), conserved(after), sides, strict=False)
+    return np.array([relative_l1((new - old)[inner][:, planes].ravel() / 1e-12, exact) for old, new, exact in changes])
 
 
-@pytest.mark.parametrize("terms", ["advection", *ALL.split(), ALL])
-def test_order_in_space(flumen, size, terms):
-    coarse, fine = (errors_in_space(flumen, cells, terms) for cells in size((20, 40), (32, 64)))
+@pytest.mark.parametrize("terms", [*EACH, ALL])
+def test_order_of_the_operators(flumen, size, terms):
+    coarse, fine = (errors_of_operators(flumen, cells, terms) for cells in size((20, 40), (32, 64)))
     assert np.all(np.log2(coarse / fine) > 1.8), (coarse, fine)
 
 
 @pytest.mark.parametrize("order", [2, 3])
 def test_order_in_time(flumen, order):
     times = ({"end": 6.4e-8, "max_dt": 1e-9 / 2**k, "order": order} for k in range(3))
-    coarse, middle, fine = (Snapshot(torus(flumen, 8, ALL, time)) for time in times)
+    coarse, middle, fine = (Snapshot(run_waves(flumen, 8, ALL, time)) for time in times)
     assert np.log2(coarse.difference(middle) / middle.difference(fine)) > 1.8
+
+
+class Manufactured:
+    """A wave that fades towards the boundaries, so that it meets their conditions, and the sources that keep it so."""
+
+    diffusivity = 10
+
+    def __init__(self, shape, terms, frequency):
+        self.shape, self.terms = shape, terms
+        self.turn = f"(phi + {frequency} * t)" if frequency else "phi"
+        fading = f"{shape.window} * (1 - {shape.across}^2)^4"
+        if shape is SingleNull:
+            fading = fading.replace(f"(1 - {shape.across}^2)", f"cos(pi / 2 * {shape.across})")
+        wave = f"{shape.across} + {2 if shape is Circles else 0} * {shape.around} + {self.turn}"
+        self.formulas = {
+            name: f"{scale} * ({int(name != 'velocity')} + 0.1 * {fading} * sin({wave} + {phase}))"
+            for phase, (name, scale) in enumerate(SCALES.items())
+        }
+        across = chebyshev.chebpts1(24)
+        grid = np.meshgrid(across, 2 * np.pi * np.fft.fftfreq(32), 2 * np.pi * np.arange(8) / 8, indexing="ij")
+        r, z = shape.place(grid[0].ravel(), grid[1].ravel())
+        model = equations(shape, self.plasma(0), terms, self.diffusivity)
+        sources = model.sources(np.stack([r, grid[2].ravel(), z]), frequency)
+        self.sources = {}
+        for key, values in sources.items():
+            on_grid = values.reshape(grid[0].shape)
+            self.sources[key] = f"{shape.window} == 0 ? {on_grid[0, 16, 0]} : {self.as_series(across, on_grid)}"
+
+    def plasma(self, time):
+        return [as_function(self.shape, text, time) for text in self.formulas.values()]
+
+    def as_series(self, across, values, least=1e-4):
+        """A formula: harmonics of both angles, each with a polynomial in the other coordinate."""
+        unit = least * np.max(np.abs(values - np.mean(values))) / 10
+        spectrum = np.fft.rfft2(values / unit) / values[0].size
+        terms = []
+        for m, n in np.ndindex(spectrum.shape[1], spectrum.shape[2] - 1):
+            angle = f"{np.fft.fftfreq(32, 1 / 32)[m]:.0f} * {self.shape.around} + {n} * {self.turn}"
+            weights = chebyshev.chebfit(across, spectrum[:, m, n] * (2 if n else 1), len(across) - 1)
+            for wave, part in (("cos", weights.real), ("sin", -weights.imag)):
+                if np.max(np.abs(part)) > 10:
+                    polynomial, *factors = (round(f) for f in chebyshev.cheb2poly(chebyshev.chebtrim(part, 10))[::-1])
+                    for factor in factors:
+                        polynomial = f"({polynomial} * {self.shape.across} {factor:+})"
+                    terms.append(f"({polynomial}) * {wave}({angle})")
+        text = f"{unit} * ({' + '.join(terms)})".replace(" ", "")
+        return text if len(text) < 19000 else self.as_series(across, values, 1.5 * least)  # the parser's limit
+
+    def errors(self, flumen, cells, end):
+        """Of each field, over the size of its wave."""
+        mesh = {"cells": cells, "packing": 100, "skew": 0.1}
+        initial = {name: text.replace("* t)", "* 0)") for name, text in self.formulas.items()}
+        more = {"source": dict(self.sources)}
+        if "drifts" in self.terms:
+            for key, text in Circles.kept_from_the_wall(cells[0]).items():
+                more["source"][key] += f" + {text}"
+        more["time"] = {"end": end, "max_dt": end / cells[0]}
+        state = Snapshot(run_torus(flumen, self.shape, mesh, self.terms, self.diffusivity, initial, more))
+        region = self.shape.is_disturbed(state)
+        weights = state.mesh["volume"][region, None]
+        found = []
+        for name, field in zip(SCALES, self.plasma(end), strict=True):
+            if name in state.fields:
+                exact = field(points_of(state, region)).reshape(len(weights), -1)
+                error = state[name][region] - exact
+                error -= np.mean(error) if name == "potential" else 0  # closed surfaces leave its constant free
+                found.append(np.sum(weights * np.abs(error)) / np.sum(weights * np.abs(exact - np.median(exact))))
+        return np.array(found)
+
+
+@pytest.mark.parametrize(
+    ("terms", "frequency"),
+    [(ALL, 0), *(pytest.param(*case, marks=pytest.mark.full) for case in [*((one, 0) for one in EACH), (ALL, 3e5)])],
+)
+def test_a_driven_solution_on_a_skewed_torus(flumen, terms, frequency):
+    solution = Manufactured(Circles, terms, frequency)
+    sizes = (8, 16) if frequency else (12, 24)  # sources that move are evaluated in each step
+    coarse, fine = (solution.errors(flumen, [cells, 2 * cells, cells], 3e-6) for cells in sizes)
+    assert np.all(np.log2(coarse / fine) > 1.8), (coarse, fine)
+
+
+@pytest.mark.full
+def test_a_driven_solution_across_the_zones_of_a_skewed_single_null(flumen):
+    """Conduction and currents are off: they would bring in what the sheaths do."""
+    solution = Manufactured(SingleNull, "diffusion viscosity", 0)
+    coarse, fine = (solution.errors(flumen, [cells, 4 * cells, cells // 4], 2e-6) for cells in (24, 48))
+    # The cells at an X-point shrink only as the square root of the others.
+    assert np.all(np.log2(coarse / fine) > 1.2), (coarse, fine)
+    assert np.all(fine < 0.02)
 
 
 def test_diffusion_on_a_skewed_mesh(flumen):

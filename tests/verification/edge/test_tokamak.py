@@ -45,8 +45,8 @@ def test_each_equilibrium_meshes_and_runs(flumen, size, name, drifts):
     for x_point in MESHES[name][0]:
         assert np.sum(np.linalg.norm(corners - x_point, axis=1) < 1e-3) >= 6  # 8, but for the wall
     wall = state.table("wall")
-    # With drifts, the total also has the ions that the polarisation drift brings.
-    assert np.sum(wall["ions"]) == pytest.approx(run.series["wall_particles"][-1], rel=0.1 if drifts else 1e-12)
+    assert np.sum(wall["ions"]) == pytest.approx(run.series["wall_particles"][-1], rel=1e-12)
+    assert np.min(wall["ions"]) >= 0
     assert len(state.table("midplane")["psi"]) > 12
 
 
@@ -64,7 +64,7 @@ def test_the_cells_add_up_to_the_volume(flumen, name):
 @pytest.mark.parametrize("drifts", [False, True])
 def test_each_step_balances(flumen, drifts, neutrals):
     settings = {
-        "model.drifts": drifts,
+        "model": {"drifts": True, "polarisation_drift": bool(neutrals)} if drifts else {},
         "neutrals": neutrals,
         "wall.albedo": "Z < -1.3 ? 0.95 : 1",
         "puff.main.hold_density": 2e19,
@@ -73,7 +73,8 @@ def test_each_step_balances(flumen, drifts, neutrals):
     assert_balanced(run)
     series = run.series
     assert series["core_power"][1:] == pytest.approx(2e6, rel=1e-9)
-    assert series["recycled"][-1] == pytest.approx(0.99 * series["wall_particles"][-1], rel=0.01)
+    assert series["recycled"][-1] == pytest.approx(0.99 * series["wall_particles"][-1], rel=1e-12)
+    assert series["core_particles"][1:] == pytest.approx(1e21, rel=1e-9)
     assert min(series["pumped"][-1], series["radiation"][-1], series["puff"][-1]) > 0
     # The listed storage is the true change of the contents.
     stored = np.sum((series["energy_storage"] * series["dt"])[1:])
@@ -151,12 +152,48 @@ def test_a_mirrored_equilibrium_gives_the_mirrored_plasma(flumen):
 
 
 def test_turbulence_starts_from_a_coarser_run_in_2d(flumen):
-    parent = flumen.run(MEAN_FIELD, {"time.steps": 100, "mesh.core": 0.8})
+    parent = flumen.run(TURBULENCE, {"time.steps": 50, "mesh.cells": [16, 48], "initial.perturbation": 0})
     child = flumen.run(TURBULENCE, {"mesh.cells": [32, 96, 4], "time.steps": 5}, "--from", parent.path)
     for name in ("particles", "energy"):
         assert child.series[name][0] == pytest.approx(parent.series[name][-1], rel=0.03)
     assert np.std(Snapshot(child)["density"], axis=1).max() > 0
     assert_balanced(child)
+
+
+def test_a_wedge_is_repeated_in_a_wider_one(flumen):
+    parent = flumen.run(TURBULENCE, {"mesh.cells": [8, 32, 4], "mesh.wedges": 2, "time.steps": 0})
+    settings = {"mesh.cells": [8, 32, 8], "initial.perturbation": 0, "time.steps": 0}
+    child = flumen.run(TURBULENCE, settings, "--from", parent.path)
+    density = Snapshot(parent)["density"]
+    assert np.array_equal(Snapshot(child)["density"], np.tile(density, 2))
+    volume = Snapshot(parent).mesh["volume"]
+    expected = np.sqrt(volume @ np.var(density, axis=1) / (volume @ np.mean(density, axis=1) ** 2))
+    assert child.series["fluctuation"][0] == pytest.approx(expected)
+
+
+def test_cold_cells_are_solved_though_they_weigh_nothing_in_the_norm(flumen):
+    settings = diiid() | {"initial.electron_temperature": "3 + 200 * (1 + tanh(inside / 0.02))", "time.steps": 150}
+    loose, tight = (Snapshot(flumen.run(MEAN_FIELD, settings | {"solvers.tolerance": t})) for t in (1e-5, 1e-13))
+    assert loose["electron_temperature"] == pytest.approx(tight["electron_temperature"], rel=1e-3)
+
+
+def test_limited_fluxes_do_not_oscillate_at_third_order(flumen):
+    settings = diiid() | {"time": {"order": 3, "cfl": 0.25, "steps": 600}, "initial.electron_temperature": 100}
+    run = flumen.run(MEAN_FIELD, settings)
+    flumen.resume(run, {"time.steps": 608, "output.steps": 1})
+    speeds = np.array([Snapshot(run, n)["velocity"] for n in range(-8, 0)])
+    assert np.max(np.abs(np.diff(speeds, 3, axis=0))) < 1e-4 * np.max(np.abs(speeds))
+
+
+@pytest.mark.full
+def test_turbulence_saturates(flumen):
+    run = flumen.run(TURBULENCE, {"time.end": 3e-4})
+    assert_balanced(run)
+    series = run.series
+    early, late = (series["fluctuation"][np.abs(series["time"] - middle) < 5e-5] for middle in (1.5e-4, 2.5e-4))
+    assert np.min(series["fluctuation"]) < 0.03  # the first noise dies away, and an instability takes over
+    assert 0.06 < min(*early, *late) < max(*early, *late) < 0.25
+    assert np.mean(late) == pytest.approx(np.mean(early), rel=0.3)
 
 
 @pytest.mark.parametrize("method", ["gamg", "boomeramg"])

@@ -34,15 +34,6 @@ double mean_of(const Cell& cell, double Corner::* value) {
     return (cell.corners[0].*value + cell.corners[1].*value + cell.corners[2].*value + cell.corners[3].*value) / 4;
 }
 
-/// The integral of b / B along a toroidal edge, towards the viewer of the plane. In a torus, phi points away.
-double circulation_at(const Mesh& mesh, const Corner& corner) {
-    return (mesh.is_torus ? -1 : 1) * corner.toroidal_field / (corner.field * corner.field) * mesh.depth(corner.at);
-}
-
-bool is_sheath(const Mesh& mesh, const Cell& cell, int side) {
-    return cell.neighbours[side] == beyond::wall && parallel_area(mesh, cell, side) != 0;
-}
-
 std::vector<Weighted> difference(linalg::Reach from, linalg::Reach to) { return {{to, 1}, {from, -1}}; }
 
 }  // namespace

@@ -37,6 +37,8 @@ public:
     }
     /// The row and the side of each boundary face.
     const std::vector<std::array<int, 2>>& boundary_sides() const { return boundary_sides_; }
+    /// This rank's number for each of the mesh's nodes that it uses.
+    const std::map<int, int>& node_numbers() const { return node_numbers_; }
     bool has_sheath() const { return has_sheath_; }
 
     // Operators take their coefficients from one array: a row for each cell and ghost, and then one for each link.

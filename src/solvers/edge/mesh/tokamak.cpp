@@ -40,6 +40,23 @@ Point along_midplane(const Equilibrium& equilibrium, const Test& is_beyond) {
     return point;
 }
 
+/// Slides the nodes along their surfaces, by more the farther these are from the middle one. The cuts stay.
+void skew_column(const Equilibrium& equilibrium, const Levels& levels, double skew, Column& column) {
+    const Column upright = column;
+    const int cells = static_cast<int>(column.size()) - 1;
+    const int rings = static_cast<int>(levels.values.size()) - 1;
+    for (int i = 1; i < cells; ++i)
+        for (int j = 0; j <= rings; ++j) {
+            const double turn = 2 * std::numbers::pi / cells;
+            const double place = i + skew * (2.0 * j / rings - 1) * std::sin(turn * i) / turn;
+            const LineNode& before = upright[static_cast<int>(place)][j];
+            const LineNode& after = upright[static_cast<int>(place) + 1][j];
+            if (before.number < 0 || after.number < 0) continue;
+            column[i][j].at =
+                equilibrium.project(before.at + (place - std::floor(place)) * (after.at - before.at), levels.values[j]);
+        }
+}
+
 void add_cells(const Equilibrium& equilibrium, const Levels& levels, const std::vector<Column>& columns, Mesh& mesh) {
     int line = 0;
     for (const Column& column : columns)
@@ -153,6 +170,11 @@ std::vector<config::Key> tokamak_keys() {
          .fallback = "0.05",
          .range = config::positive,
          .fixed = true},
+        {.path = "mesh.skew",
+         .help = "Tilts the lines across the surfaces between the cuts, to show how a result depends on the mesh.",
+         .fallback = "0",
+         .range = {.least = -0.5, .most = 0.5},
+         .fixed = true},
         {.path = "mesh.wedges",
          .type = Type::integer,
          .help = "The planes span the torus divided by this. Powers, rates and integrals are those of the whole torus.",
@@ -181,7 +203,10 @@ Mesh make_tokamak_mesh(config::Case& settings, CellCounts counts) {
     mesh.plane_step = 2 * std::numbers::pi / (mesh.wedges * mesh.planes);
     mesh.wall = equilibrium.wall();
     const Levels levels(equilibrium, core, outer, keys.number("packing"), counts[0]);
-    add_cells(equilibrium, levels, trace_columns(equilibrium, levels, counts[1]), mesh);
+    auto columns = trace_columns(equilibrium, levels, counts[1]);
+    if (const double skew = keys.number("skew"); skew != 0)
+        for (Column& column : columns) skew_column(equilibrium, levels, skew, column);
+    add_cells(equilibrium, levels, columns, mesh);
     join_cells(mesh);
     mesh.keep(joined_to(mesh, mesh.nearest_cell(equilibrium.surface(core, 1).front())));
 

@@ -15,6 +15,14 @@ double side_area(const Mesh& mesh, const Cell& cell, int side) {
     return length(cell.end(side, 1).at - cell.end(side, 0).at) * mesh.depth(cell.middle(side));
 }
 
+double circulation_at(const Mesh& mesh, const Corner& corner) {
+    return (mesh.is_torus ? -1 : 1) * corner.toroidal_field / (corner.field * corner.field) * mesh.depth(corner.at);
+}
+
+bool is_sheath(const Mesh& mesh, const Cell& cell, int side) {
+    return cell.neighbours[side] == beyond::wall && parallel_area(mesh, cell, side) != 0;
+}
+
 WallPatch::WallPatch(const Mesh& mesh, const Cell& cell, int side)
     : at(cell.middle(side)),
       length(tokamak::length(cell.end(side, 1).at - cell.end(side, 0).at)),

@@ -8,6 +8,9 @@ namespace flumen::edge {
 /// b . A of a cell's side, along its rising direction.
 double parallel_area(const Mesh& mesh, const Cell& cell, int side);
 double side_area(const Mesh& mesh, const Cell& cell, int side);
+/// The integral of b / B along a toroidal edge, towards the viewer of the plane. In a torus, phi points away.
+double circulation_at(const Mesh& mesh, const Corner& corner);
+bool is_sheath(const Mesh& mesh, const Cell& cell, int side);
 
 /// The stretch of the real wall that gets what leaves through one face.
 struct WallPatch {

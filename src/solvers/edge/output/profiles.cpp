@@ -31,13 +31,13 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
         return plane_means(stage.flux[which], view.inner_faces, view.boundary_faces, view.planes);
     };
     const std::array fluxes{flux(flux::particles), flux(flux::ion_energy), flux(flux::electron_energy),
-                            flux(flux::current)};
+                            flux(flux::current), flux(flux::field_energy)};
     own.clear();
     for (int n = 0; const auto [row, s] : grid.boundary_sides()) {
         if (grid.cell(row).neighbours[s] == beyond::wall)
             own.insert(own.end(), {static_cast<double>(grid.layout().global_row(row)), static_cast<double>(s),
-                                   fluxes[0][n], fluxes[1][n] + fluxes[2][n], fluxes[3][n], means[0][row],
-                                   means[1][row], means[2][row], means[3][row]});
+                                   fluxes[0][n], fluxes[1][n] + fluxes[2][n] + fluxes[4][n], fluxes[3][n],
+                                   means[0][row], means[1][row], means[2][row], means[3][row]});
         ++n;
     }
     const auto all = on_all_ranks(grid.ranks(), own);
@@ -153,10 +153,15 @@ std::map<std::string, double> Profiles::results() const {
                               inside / (inside - outside));
     }
     std::vector<EichSample> samples;
-    for (const WallFace& face : outer_target())
+    const auto target = outer_target();
+    const double strike_width = target.empty() ? 0 : mesh_.cells[target.front().cell].level_width;
+    samples.reserve(target.size());
+    for (const WallFace& face : target)
         samples.push_back({midplane_distance(mesh_.cells[face.cell].level), face.plasma_power / face.parallel_area});
     if (const auto fit = fit_eich(samples)) {
-        results["lambda_q"] = fit->width;
+        // A profile that the spreading has made Gaussian leaves the width free to fall far below a cell.
+        if (fit->width > 0.25 * (midplane_distance(1 + strike_width) - midplane_distance(1)))
+            results["lambda_q"] = fit->width;
         results["spreading"] = fit->spreading;
     }
     return results;

@@ -1,5 +1,6 @@
 #include "solvers/edge/output/shown.hpp"
 
+#include "linalg/krylov/sum_over.hpp"
 #include "linalg/planes/for_each_plane.hpp"
 
 namespace flumen::edge {
@@ -27,6 +28,23 @@ std::vector<double> plane_means(Values values, int first, int rows, int planes) 
         mean[row] = sum / planes;
     });
     return means.download();
+}
+
+double density_fluctuation(const Stage& stage, const comm::Communicator& ranks) {
+    comm::ExactSums sums;
+    const auto totals = sums.start(2);
+    for (const int which : {0, 1})
+        linalg::sum_over("output.fluctuation", stage.grid.cells, totals, which, [=] FLUMEN_DEVICE(int row) {
+            const int planes = stage.grid.planes;
+            const double* density = &stage.next[field::density](row * planes);
+            double mean = 0;
+            for (int k = 0; k < planes; ++k) mean += density[k] / planes;
+            double variance = 0;
+            for (int k = 0; k < planes; ++k) variance += (density[k] - mean) * (density[k] - mean) / planes;
+            return stage.grid.metric[row].volume * (which == 0 ? variance : mean * mean);
+        });
+    const auto found = sums.finish(ranks);
+    return std::sqrt(found[0] / found[1]);
 }
 
 Statistics::Statistics(std::vector<ShownField> fields, const Grid& grid) : fields_(std::move(fields)), grid_(grid) {

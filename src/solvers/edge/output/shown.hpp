@@ -19,6 +19,8 @@ std::vector<ShownField> shown_fields(const Physics& physics);
 
 /// For each of `rows` rows from `first` on, the mean over the planes. Only that comes to the host.
 std::vector<double> plane_means(Values values, int first, int rows, int planes);
+/// Collective. The root mean square of the density's departure from its mean over the planes, over that of the mean.
+double density_fluctuation(const Stage& stage, const comm::Communicator& ranks);
 
 /// The mean and the moments of each field, over the planes and over time, summed on the device.
 class Statistics {

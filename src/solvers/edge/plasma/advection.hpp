@@ -23,6 +23,12 @@ FLUMEN_INLINE double bounded(double value, double step) {
     return value + larger(-0.5 * value, smaller(step, 0.5 * value));
 }
 
+/// Keeps the kinetic energy of a step in the flow below the ions' heat, from which the fluxes take it.
+FLUMEN_INLINE double bounded_flow(const Physics& physics, double ti, double step) {
+    const double most = exec::root_of_ratio(ti, 2 * physics.mass);
+    return larger(-most, smaller(step, most));
+}
+
 struct Primitives {
     double n;
     double u;
@@ -33,13 +39,14 @@ struct Primitives {
 };
 
 /// Three cells in a row, towards a face after the second. `extends` is 1 if the first is missing and the slope goes on.
-FLUMEN_INLINE Primitives reconstruct(const Primitives& far, const Primitives& near, const Primitives& across,
-                                     double extends, double sound_speed) {
+FLUMEN_INLINE Primitives reconstruct(const Physics& physics, const Primitives& far, const Primitives& near,
+                                     const Primitives& across, double extends, double sound_speed) {
     const auto step = [&](double Primitives::* value, double scale) {
         const double ahead = across.*value - near.*value;
         return weno_step(near.*value - far.*value + extends * ahead, ahead, scale);
     };
-    return {bounded(near.n, step(&Primitives::n, near.n)), near.u + step(&Primitives::u, sound_speed),
+    return {bounded(near.n, step(&Primitives::n, near.n)),
+            near.u + bounded_flow(physics, near.ti, step(&Primitives::u, sound_speed)),
             bounded(near.ti, step(&Primitives::ti, near.ti)), bounded(near.te, step(&Primitives::te, near.te))};
 }
 
@@ -99,7 +106,8 @@ FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[
     const auto upwind = [&](double direction, const auto& value) {
         return direction > 0 ? value(sides[0]) : value(sides[1]);
     };
-    flux.ion_energy += opening.curvature * mean([](const Primitives& gas) { return gas.n * gas.ti * gas.ti; });
+    flux.ion_energy +=
+        opening.curvature * upwind(opening.curvature, [](const Primitives& gas) { return gas.n * gas.ti * gas.ti; });
     // The electrons' magnetic drift replaces the ions', and is the other way.
     flux.electron_energy -=
         opening.curvature *

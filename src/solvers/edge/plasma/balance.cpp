@@ -45,16 +45,16 @@ FLUMEN_INLINE double in_cell(const Stage& stage, int term, int place) {
 
 FLUMEN_INLINE double at_boundary(const Stage& stage, int term, const Boundary& boundary, int place) {
     const auto flux = [&](int which) { return stage.flux[which](place); };
-    // The vorticity that leaves is charge, which the polarisation drift has brought as ions.
-    const double ions = flux(flux::particles) - stage.physics.polarisation * flux(flux::vorticity) / elementary_charge;
+    const double ions = flux(flux::particles);
     const double heat = flux(flux::ion_energy) + flux(flux::electron_energy);
     const bool is_wall = boundary.kind == beyond::wall;
     switch (term) {
         case core_particles: return is_wall ? 0 : -ions;
         case wall_particles: return is_wall ? ions : 0;
-        case recycled: return boundary.recycling * flux(flux::particles);
+        case recycled: return boundary.recycling * ions;
         case core_power: return is_wall ? 0 : -heat;
-        default: return is_wall ? heat : 0;
+        case drift_work: return flux(flux::field_energy);
+        default: return is_wall ? heat + flux(flux::field_energy) : 0;
     }
 }
 
@@ -97,14 +97,15 @@ std::vector<double> find_balance(const Stage& stage, double puffed, int copies, 
     const int planes = stage.grid.planes;
     const auto totals = sums.start(term_count);
     for (int term = 0; term < (stage.h > 0 ? term_count : core_particles); ++term) {
-        if (term == core_particles || term == wall_particles || term == recycled || term == core_power ||
-            term == wall_power)
+        const bool is_flux = term == core_particles || term == wall_particles || term == recycled ||
+                             term == core_power || term == wall_power;
+        if (is_flux || term == drift_work)
             linalg::sum_over("balance.boundary", stage.grid.boundary_faces * planes, totals, term,
                              [=] FLUMEN_DEVICE(int i) {
                                  return at_boundary(stage, term, stage.grid.boundaries[i / planes],
                                                     stage.grid.inner_faces * planes + i);
                              });
-        else if (term != puff && term != particle_defect && term != power_defect)
+        if (!is_flux && term != puff && term != particle_defect && term != power_defect)
             linalg::sum_over("balance.cells", stage.grid.cells * planes, totals, term, [=] FLUMEN_DEVICE(int i) {
                 return stage.grid.metric[i / planes].volume * in_cell(stage, term, i);
             });

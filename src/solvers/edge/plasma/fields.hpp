@@ -35,7 +35,7 @@ enum : int {
     exb,                // of volume
     current,            // diamagnetic; through a sheath, all of it
     pressure_gradient,  // the ions' part of the vorticity
-    sheath_ions,        // only through sheaths: the particles, without those that a drift brings back in
+    field_energy,       // only into the wall: what the current gains on its way down to the wall's potential
     count
 };
 }  // namespace flux
@@ -58,6 +58,7 @@ enum : int {
     momentum_source,
     electron_heating,
     ion_heating,
+    current_source,
     // Reactions per atom and second, and what the electrons lose by them.
     ionisation_rate,
     exchange_rate,

@@ -15,8 +15,8 @@ FLUMEN_INLINE Fluxes advect(const Stage& stage, const int (&places)[4], Vec<doub
     const Primitives c = stage.star.primitives(places[2]);
     const Primitives d = stage.star.primitives(places[3]);
     const double sound_speed = stage.physics.sound_speed(b.ti + c.ti, b.te + c.te);
-    const Primitives sides[2] = {reconstruct(a, b, c, extends[0], sound_speed),
-                                 reconstruct(d, c, b, extends[1], sound_speed)};
+    const Primitives sides[2] = {reconstruct(stage.physics, a, b, c, extends[0], sound_speed),
+                                 reconstruct(stage.physics, d, c, b, extends[1], sound_speed)};
     return marquina(stage.physics, sides, opening);
 }
 
@@ -26,35 +26,23 @@ FLUMEN_INLINE void add_transport(const Stage& stage, const Face& face, int k, Fl
     const Primitives a = stage.star.primitives(stage.grid.at(face.cells[0], k));
     const Primitives b = stage.star.primitives(stage.grid.at(face.cells[1], k));
     const Primitives mean{(a.n + b.n) / 2, (a.u + b.u) / 2, (a.ti + b.ti) / 2, (a.te + b.te) / 2};
-    const auto gradient = [&](int which) { return stage.grid.gradient(face, k, stage.star[which]); };
-    const double particles = transport.pinch * mean.n - transport.particles * gradient(field::density);
-    const double stress = -mean.n * transport.momentum * gradient(field::velocity);
+    // The part that a skewed cell adds could take more of a positive quantity than a cell has.
+    const double across = face.gradient[0].across + face.gradient[1].across;
+    const auto gradient = [&](int which, double first, double second) {
+        const double whole = stage.grid.gradient(face, k, stage.star[which]);
+        return larger(across * (second - 2 * first), smaller(whole, across * (2 * second - first)));
+    };
+    const double particles = transport.pinch * mean.n - transport.particles * gradient(field::density, a.n, b.n);
+    const double stress = -mean.n * transport.momentum * stage.grid.gradient(face, k, stage.star[field::velocity]);
     flux.particles += particles;
     flux.momentum += particles * mean.u + stress;
     flux.ion_energy += stage.physics.ion_energy(particles, mean.u, mean.ti) + stage.physics.mass * mean.u * stress -
-                       mean.n * transport.ion_heat * gradient(field::ion_temperature);
-    flux.electron_energy +=
-        1.5 * particles * mean.te - mean.n * transport.electron_heat * gradient(field::electron_temperature);
+                       mean.n * transport.ion_heat * gradient(field::ion_temperature, a.ti, b.ti);
+    flux.electron_energy += 1.5 * particles * mean.te -
+                            mean.n * transport.electron_heat * gradient(field::electron_temperature, a.te, b.te);
     const double largest = larger(larger(transport.particles, transport.momentum),
                                   larger(transport.vorticity, larger(transport.ion_heat, transport.electron_heat)));
-    flux.speed += std::abs(transport.pinch) + 1.5 * largest * (face.gradient[0].across + face.gradient[1].across);
-}
-
-/// A conducting wall shorts the potential's toroidal variation. Otherwise eddies would pass through it.
-void level_wall_nodes(const Stage& stage) {
-    const GridView grid = stage.grid;
-    const Values nodes = stage.node_potential;
-    const Values means = stage.flux[flux::exb];  // free until the boundary's fluxes are found
-    for_each_plane("fluxes.wall_means", grid.boundary_faces, 2, [=] FLUMEN_DEVICE(int n, int end) {
-        double sum = 0;
-        for (int k = 0; k < grid.planes; ++k) sum += nodes(grid.at(grid.faces[grid.inner_faces + n].nodes[end], k));
-        means(grid.at(grid.inner_faces + n, end)) = sum / grid.planes;
-    });
-    for_each_plane("fluxes.wall_nodes", 2 * grid.boundary_faces, grid.planes, [=] FLUMEN_DEVICE(int n, int k) {
-        const int f = grid.inner_faces + n / 2;
-        if (grid.boundaries[n / 2].kind == beyond::wall)
-            nodes(grid.at(grid.faces[f].nodes[n % 2], k)) = means(grid.at(f, n % 2));
-    });
+    flux.speed += std::abs(transport.pinch) + 1.5 * largest * across;
 }
 
 }  // namespace
@@ -71,7 +59,6 @@ void find_node_potentials(const Stage& stage, Values potential) {
             },
             [=](int k, double sum) { nodes(grid.at(node, k)) = sum; });
     });
-    if (grid.planes > 1) level_wall_nodes(stage);
 }
 
 void find_fluxes(const Stage& stage) {

@@ -103,6 +103,11 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
         parents.push_back(std::ranges::min_element(stored, {}, distance) - stored.begin());
     }
 
+    // By the angle, so that filaments stay along the field in a wedge of another size.
+    const std::size_t wedges = mesh_.is_torus ? std::stoul(checkpoint.manifest().fixed_keys.at("mesh.wedges")) : 1;
+    const auto plane_of = [&](std::size_t k) {
+        return (2 * k + 1) * planes * wedges / (2 * mesh_.planes * mesh_.wedges) % planes;
+    };
     FieldValues values(field::count);
     std::vector<double> old(rows * planes);
     for (int which = 0; which < field::count; ++which) {
@@ -112,8 +117,7 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
         checkpoint.read(field::names()[which].name, io::Box::rows(rows, 0, rows, planes), old.data());
         for (const std::size_t parent : parents)
             for (std::size_t k = 0; k < static_cast<std::size_t>(mesh_.planes); ++k)
-                values[which].push_back(is_wanted ? old[parent * planes + (2 * k + 1) * planes / (2 * mesh_.planes)]
-                                                  : 0);
+                values[which].push_back(is_wanted ? old[parent * planes + plane_of(k)] : 0);
     }
     const bool lacks_potential = physics_.currents && checkpoint.manifest().fixed_keys.at("model.currents") != "true";
     for (int place = 0; place < std::ssize(values[0]); ++place) {

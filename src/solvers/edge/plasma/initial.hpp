@@ -19,6 +19,7 @@ public:
     FieldValues from_run(const io::CheckpointReader& checkpoint, int first, int last) const;
     /// What `from_run` needs to know of the mesh.
     static void save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid);
+    bool gives_potential() const { return fields_.contains(field::potential); }
 
 private:
     Variables variables(const Cell& cell, int plane) const;

@@ -44,7 +44,9 @@ std::vector<config::Key> Model::keys() {
         fixed(flag("model.currents", "Solves the current balance for the potential. Default: as model.drifts.", "")),
         flag("model.electron_inertia", "In Ohm's law.", "true"),
         flag("model.polarisation_drift",
-             "Lets the polarisation current move ions. Without it, steps on fine meshes can be longer.", "true"),
+             "Lets the polarisation current move ions, which shortens the steps on fine meshes. Default: true, but for "
+             "a tokamak in 2D.",
+             ""),
         number("model.boussinesq_density", "Takes the place of the density in the vorticity.", "", "m^-3", positive),
         number("model.filter", "The width over which the potential is smoothed for the ExB drift.", "0", "cells",
                not_negative),
@@ -105,6 +107,7 @@ std::vector<config::Key> Model::keys() {
         source("source.force", "On the ions, along the field. Its work is added too.", "0", "N/m^3"),
         source("source.ion_heating", "Power to the ions.", "0", "W/m^3"),
         source("source.electron_heating", "Power to the electrons.", "0", "W/m^3"),
+        source("source.current", "Charge that an electrode brings, and the plasma's currents take away.", "0", "A/m^3"),
         method("solvers.method", "For each implicit system that names none. The last two are PETSc's.", "\"native\""),
         method("solvers.viscosity", "For the parallel viscosity."),
         method("solvers.conduction", "For both parallel conductions."),
@@ -133,6 +136,10 @@ std::vector<config::Key> Model::keys() {
                "Steps aim to change no density or temperature by more than this part. One that does by five times that "
                "is retried.",
                "0.05", "", {.least = 0, .most = 1, .open_below = true}),
+        number("time.collapse",
+               "The run stops when steps below this part of the longest outnumber the others by 1000. Zero never stops "
+               "it.",
+               "0.01", "", {.least = 0, .most = 0.5}),
     };
 }
 

@@ -44,11 +44,12 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     : order(static_cast<int>(settings.table("time").integer("order"))),
       cfl(settings.table("time").number("cfl")),
       largest_change(settings.table("time").number("change")),
+      collapse(settings.table("time").number("collapse")),
       wedges_(mesh.wedges) {
     const auto species = settings.entries("species", true);
     if (species.size() > 1) species[1].refuse("mass", "belongs to a second species; this version has one");
     physics.mass = species[0].number("mass") * atomic_mass / elementary_charge;
-    read_terms(settings.table("model"), settings.table("collisions"));
+    read_terms(settings.table("model"), settings.table("collisions"), mesh);
 
     const auto transport = settings.table("transport");
     for (const char* key : {"particles", "momentum", "electron_heat", "ion_heat"})
@@ -64,7 +65,9 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     if (has_boundary(mesh, beyond::core)) read_core(settings.table("core"));
     read_neutrals(settings, mesh);
 
-    for (const char* key : {"particles", "force", "ion_heating", "electron_heating"}) {
+    std::vector source_keys{"particles", "force", "ion_heating", "electron_heating"};
+    if (physics.currents) source_keys.push_back("current");
+    for (const char* key : source_keys) {
         const auto formula = settings.table("source").field(key);
         sources_vary = sources_vary || formula.variables_used() > place_variables;
         sources.add(formula);
@@ -72,7 +75,7 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     read_solvers(settings.table("solvers"));
 }
 
-void Model::read_terms(const config::Section& model, const config::Section& collisions) {
+void Model::read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh) {
     physics.drifts = model.flag("drifts") ? 1 : 0;
     model.set_default("currents", physics.drifts == 1 ? "true" : "false");
     physics.currents = model.flag("currents");
@@ -80,6 +83,8 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
         model.refuse("currents", "must be true with model.drifts, which need the potential");
     if (physics.currents) {
         physics.inertia = model.flag("electron_inertia") ? 1 : 0;
+        // A mean field has next to none, and with it the steps would follow the electrons' thermal speed.
+        model.set_default("polarisation_drift", mesh.is_torus && mesh.planes == 1 ? "false" : "true");
         physics.polarisation = model.flag("polarisation_drift") ? 1 : 0;
         physics.boussinesq_density = or_zero(model, "boussinesq_density");
     }

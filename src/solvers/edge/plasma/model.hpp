@@ -63,13 +63,14 @@ public:
     int order;
     double cfl;
     double largest_change;
-    /// Particles, force, and the ions' and the electrons' heating.
+    double collapse;
+    /// Particles, force, the ions' and the electrons' heating and, with currents, charge.
     exec::FormulaSet sources;
     bool sources_vary = false;
     std::vector<Puff> puffs;
 
 private:
-    void read_terms(const config::Section& model, const config::Section& collisions);
+    void read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh);
     void read_core(const config::Section& core);
     void read_neutrals(config::Case& settings, const Mesh& mesh);
     void read_solvers(const config::Section& keys);

@@ -17,7 +17,7 @@ FLUMEN_INLINE double steepness(const Stage& stage, int cell, int k) {
     const GridView& grid = stage.grid;
     const CellMetric& metric = grid.metric[cell];
     const auto pressure = [&](int place) {
-        return stage.star[field::neutral_density](place) * stage.star[field::ion_temperature](place);
+        return stage.lagged[field::neutral_density](place) * stage.lagged[field::ion_temperature](place);
     };
     const double own = pressure(grid.at(cell, k));
     double squares = 0;

@@ -13,7 +13,7 @@ void apply_viscosity(const Stage& stage, System& system) {
     for_each_plane(
         "viscosity.guess", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
             w(stage.grid.at(cell, k)) =
-                std::sqrt(stage.grid.metric[cell].field) * stage.star[field::velocity](stage.grid.at(cell, k));
+                std::sqrt(stage.grid.metric[cell].field) * stage.lagged[field::velocity](stage.grid.at(cell, k));
         });
     for_each_plane(
         "viscosity.links", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
@@ -78,7 +78,7 @@ void conduct_heat(const Stage& stage, System& system, int which) {
     const double limiting = stage.physics.flux_limit > 0 ? std::sqrt(particle_mass) / stage.physics.flux_limit : 0;
     for_each_plane("conduction.guess", stage.grid.cells_with_ghosts, stage.grid.planes,
                    [=] FLUMEN_DEVICE(int cell, int k) {
-                       const double t = star(stage.grid.at(cell, k));
+                       const double t = stage.lagged[which](stage.grid.at(cell, k));
                        w(stage.grid.at(cell, k)) = t * power_2_5(t) * (1 / 3.5);
                    });
     for_each_plane(
@@ -96,7 +96,7 @@ void conduct_heat(const Stage& stage, System& system, int which) {
     for_each_plane("conduction.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const int place = stage.grid.at(cell, k);
         const double capacity = 1.5 / stage.h * stage.grid.metric[cell].volume * stage.next[field::density](place);
-        mass(place) = capacity * star(place) / (3.5 * w(place));
+        mass(place) = capacity / power_2_5(star(place));
         stage.work[work::right_side](place) = capacity * (next(place) - (2.5 / 3.5) * star(place));
     });
     system.fill(stage);

@@ -13,6 +13,7 @@ namespace {
 constexpr double first_step = 1e-9;  // s, at most: the first is of first order, and the fields may be far from balance
 constexpr double growth = 1.15;
 constexpr int most_retries = 12;
+constexpr int most_short_steps = 1000;
 
 exec::FieldSet zeros(int count, std::size_t size) {
     exec::FieldSet fields{std::vector<exec::FieldInfo>(count)};
@@ -68,6 +69,18 @@ void Plasma::try_step(double time, double dt) {
     const double stable = model_.cfl / largest_rate();
     change_sets_step_ = dt / change < stable;
     next_step_ = std::min({growth * dt, dt / change, stable});
+    watch_for_collapse(dt, std::min(dt / change, stable));
+}
+
+// A transient shortens the step for a while. One that stays short has a few cells that have run away.
+void Plasma::watch_for_collapse(double dt, double allowed) {
+    longest_step_ = std::max(longest_step_, dt);
+    short_steps_ = std::max(short_steps_ + (allowed < model_.collapse * longest_step_ ? 1 : -1), 0);
+    if (short_steps_ >= most_short_steps)
+        throw RunError(
+            "the time step has collapsed from {:.3g} s to {:.3g} s {}. Try larger transport coefficients there or, if "
+            "this is meant, a smaller time.collapse",
+            longest_step_, allowed, describe_time_step());
 }
 
 Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid) {
@@ -86,6 +99,7 @@ Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid
               model.physics,
               {},
               {star_.view()},
+              {star_.view()},
               {base_.view()},
               {states_.front().view()},
               {fluxes_.view()},
@@ -94,6 +108,7 @@ Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid
               {coefficients_.data()},
               {coefficients_.data() + size}};
     if (model.physics.neutrals) hydrogen_.emplace();
+    if (model.physics.drifts == 1) wall_potential_.emplace(grid);
     make_systems();
 }
 
@@ -131,6 +146,8 @@ History Plasma::weigh_history(double dt) {
     double rate = 0;
     for (const double age : ages) rate += 1 / age;
     stage_.h = 1 / rate;
+    // A flux at its limit repeats the gradient that set the limit. From a parabola through three, that oscillates.
+    stage_.lagged = ages.size() > 2 ? Fields{states_.front().view()} : stage_.star;
     History history{};
     for (std::size_t n = 0; n < History::longest; ++n) {
         history.states[n] = {states_[std::min(n, ages.size() - 1)].view()};
@@ -153,6 +170,7 @@ void Plasma::find_explicit_terms() {
             grid_.layout().exchange(stage_.work[work::unknown].data);
         }
         find_node_potentials(stage_, filter_ ? stage_.work[work::unknown] : stage_.star[field::potential]);
+        wall_potential_->impose(stage_);
     }
     find_fluxes(stage_);
     find_boundary_fluxes(stage_);
@@ -198,7 +216,7 @@ void Plasma::advance(double time, double dt) {
             left = step < left * (1 - 1e-9) ? left - step : 0;
             step = next_step_;
             if (step < 1e-6 * dt)
-                throw RunError("the time step has collapsed to {:.3g} {}", step, describe_time_step());
+                throw RunError("the time step has collapsed to {:.3g} s {}", step, describe_time_step());
         } catch (const StepFailure& failure) {
             if (++failures > most_retries) throw RunError("{}, even with a step of {:.3g} s", failure.what(), step);
             ++retries_;
@@ -221,12 +239,31 @@ void Plasma::look_at_present(double time) {
     stage_.h = 0;
 }
 
-void Plasma::begin(const std::vector<std::vector<double>>& values, double time) {
+// A guessed potential does not balance the electrons along the field. With their inertia it would ring, in waves far
+// too fast to matter, which grow as they run into thin plasma. Steps of the potential alone, without it, damp them.
+void Plasma::settle_potential() {
+    constexpr int steps = 20;
+    constexpr double longest = 1e-7;  // s
+    const double inertia = std::exchange(stage_.physics.inertia, 0);
+    for (int step = 0; step < steps; ++step) {
+        predict(stage_, weigh_history(std::min(longest, model_.cfl / largest_rate())));
+        find_explicit_terms();
+        solve_potential(stage_, *potential_, grid_, sums_);
+        grid_.layout().exchange(stage_.next.view);
+    }
+    stage_.physics.inertia = inertia;
+}
+
+void Plasma::begin(const std::vector<std::vector<double>>& values, double time, bool settles_potential) {
     for (int which = 0; which < field::count; ++which)
         exec::upload(stage_.next[which].data, values[which].data(), values[which].size() * sizeof(double));
     look_at_present(time);
     if (model_.physics.currents) find_vorticity(stage_);
     grid_.layout().exchange(stage_.next.view);
+    if (settles_potential) {
+        settle_potential();
+        look_at_present(time);
+    }
     next_step_ = std::min(first_step, 0.1 * model_.cfl / largest_rate());
 }
 
@@ -239,6 +276,8 @@ void Plasma::save(io::CheckpointWriter& checkpoint) {
     auto& numbers = checkpoint.manifest().numbers;
     numbers["next_step"] = next_step_;
     numbers["retries"] = retries_;
+    numbers["longest_step"] = longest_step_;
+    numbers["short_steps"] = short_steps_;
     for (std::size_t n = 0; n < steps_.size(); ++n) numbers[stored_name("step", n + 1)] = steps_[n];
     for (std::size_t n = 0; const auto& name : balance_names()) numbers[name] = balance()[n++];
     std::vector<double> values(grid_.layout().size());
@@ -261,6 +300,8 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
     look_at_present(checkpoint.manifest().time);
     next_step_ = checkpoint.number("next_step");
     retries_ = checkpoint.number("retries");
+    longest_step_ = checkpoint.number("longest_step");
+    short_steps_ = static_cast<int>(checkpoint.number("short_steps"));
     for (const auto& name : balance_names()) balance_.push_back(checkpoint.number(name));
 }
 

@@ -6,6 +6,7 @@
 #include "io/checkpoint.hpp"
 #include "solvers/edge/plasma/model.hpp"
 #include "solvers/edge/plasma/terms.hpp"
+#include "solvers/edge/plasma/wall_potential.hpp"
 
 namespace flumen::edge {
 
@@ -15,7 +16,7 @@ public:
     Plasma(const Model& model, const Grid& grid);
 
     /// `values` has each field of this rank's cells. The vorticity is then found from the potential.
-    void begin(const std::vector<std::vector<double>>& values, double time);
+    void begin(const std::vector<std::vector<double>>& values, double time, bool settles_potential);
     void resume(const io::CheckpointReader& checkpoint);
     void save(io::CheckpointWriter& checkpoint);
 
@@ -36,7 +37,9 @@ private:
     void find_explicit_terms();
     std::vector<Puffing> find_puffs();
     void try_step(double time, double dt);
+    void watch_for_collapse(double dt, double allowed);
     void look_at_present(double time);
+    void settle_potential();
     double largest_rate();
     std::string describe_largest(const exec::Array<double>& values, Fields state) const;
     io::Box own_box() const;
@@ -55,6 +58,7 @@ private:
     exec::Array<double> rates_;
     comm::ExactSums sums_;
     std::optional<atomic::HydrogenTables> hydrogen_;
+    std::optional<WallPotential> wall_potential_;
     std::optional<System> viscosity_;
     std::optional<System> electron_conduction_;
     std::optional<System> ion_conduction_;
@@ -64,6 +68,8 @@ private:
 
     Stage stage_;
     double next_step_ = 0;
+    double longest_step_ = 0;
+    int short_steps_ = 0;  // that the plasma has kept far below the longest, less the others since
     bool change_sets_step_ = false;
     double puffed_ = 0;
     double retries_ = 0;

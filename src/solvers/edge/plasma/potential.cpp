@@ -18,9 +18,13 @@ struct SheathCurrent {
         const double potential = stage.star[field::potential](place);
         // The electrons' flux saturates when the sheath's drop is gone.
         const double ratio = std::exp(stage.physics.sheath_drop(gas.ti, gas.te) - larger(potential, 0.0) / gas.te);
-        // A slope that is too steep errs only at second order in time, and keeps the next potential from overshooting.
-        slope = elementary_charge * ions * larger(ratio, 1.0) / gas.te;
-        at_zero = elementary_charge * ions * (1 - ratio) - slope * larger(potential, 0.0);
+        // Towards the ions' saturation the slope fades, and the next potential could overshoot. A capacitance that
+        // vanishes with the step makes up for it; a slope about the extrapolated potential would feed oscillations.
+        const double conductance = elementary_charge * ions / gas.te;
+        const double lacking = larger(1 - ratio, 0.0);
+        slope = conductance * (ratio + lacking);
+        at_zero = conductance * (gas.te * (1 - ratio) - ratio * larger(potential, 0.0) -
+                                 lacking * stage.base[field::potential](place));
     }
 
     FLUMEN_INLINE double operator()(double potential) const { return at_zero + slope * potential; }
@@ -73,7 +77,7 @@ void for_each_sheath(const char* name, const Stage& stage, const Use& use) {
             if (grid.is_boundary(f) && grid.boundaries[f - grid.inner_faces].kind == beyond::wall &&
                 grid.faces[f].parallel_area != 0)
                 use(grid.at(cell, k), grid.at(f, k),
-                    SheathCurrent(stage, grid.at(cell, k), stage.flux[flux::sheath_ions](grid.at(f, k))));
+                    SheathCurrent(stage, grid.at(cell, k), stage.flux[flux::particles](grid.at(f, k))));
         }
     });
 }
@@ -113,7 +117,8 @@ void assemble(const Stage& stage, Values mass) {
         mass(place) = anchor(stage, cell, place);
         stage.work[work::right_side](place) = mass(place) * stage.base[field::potential](place) + stored / stage.h +
                                               grid.outflow(cell, k, stage.flux[flux::vorticity]) -
-                                              grid.sideways_outflow(cell, k, stage.flux[flux::current]) - driven;
+                                              grid.sideways_outflow(cell, k, stage.flux[flux::current]) - driven +
+                                              metric.volume * stage.work[work::current_source](place);
         stage.next[field::potential](place) = stage.star[field::potential](place);
     });
     const Values right_side = stage.work[work::right_side];
@@ -132,8 +137,9 @@ void assemble(const Stage& stage, Values mass) {
     });
 }
 
-/// Also leaves, on the links, the heat that the current carries and the work j E. The heat goes with the harmonic mean
-/// of the temperatures, so that a current cannot take more from a cold cell than it has.
+/// Also leaves, on the links, the heat that the current carries and the work j E over the electrons' pressure. The heat
+/// goes with the harmonic mean of the temperatures, and cells share the work as they share that pressure, so a current
+/// cannot take more from a cold or thin cell than it has.
 void find_currents(const Stage& stage) {
     for_each_plane(
         "potential.current", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
@@ -148,7 +154,10 @@ void find_currents(const Stage& stage) {
                 -(2.5 + Physics::thermal_force) / elementary_charge * current / grid.link_mean(cell, k, [&](int i) {
                     return exec::reciprocal(stage.star[field::electron_temperature](i));
                 });
-            stage.work[work::link_heating](place) = current * field / elementary_charge;
+            stage.work[work::link_heating](place) =
+                current * field / (elementary_charge * grid.link_mean(cell, k, [&](int i) {
+                    return stage.star[field::density](i) * stage.star[field::electron_temperature](i);
+                }));
         });
     const Values currents = stage.flux[flux::current];
     const Values potential = stage.next[field::potential];

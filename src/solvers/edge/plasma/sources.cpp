@@ -25,6 +25,7 @@ void find_sources(const Stage& stage, exec::FormulaView formulas) {
         stage.work[work::momentum_source](place) = force / stage.physics.mass;
         stage.work[work::ion_heating](place) = formulas(2, at.items) / elementary_charge + force * gas.u;
         stage.work[work::electron_heating](place) = formulas(3, at.items) / elementary_charge;
+        if (stage.physics.currents) stage.work[work::current_source](place) = formulas(4, at.items);
     });
 }
 

@@ -25,14 +25,21 @@ struct Fields {
     }
 };
 
+/// What the magnetic drift of one species carries, for each unit of curl(b / B) . A.
+struct Drifting {
+    double particles = 0;
+    double energy = 0;
+};
+
 /// For the part of the torus that is simulated. A fixed value that is zero is not fixed.
 struct CoreBoundary {
     double particles = 0;
     double electron_power = 0;  // eV/s
     double ion_power = 0;
     Primitives fixed{};
-    Primitives mean{};  // of the cells beside it
-    double mean_potential = 0;
+    Drifting ions{};  // the means of what drifts into the core
+    Drifting electrons{};
+    double mean_potential = 0;  // of the cells beside it
 };
 
 struct Stage {
@@ -40,6 +47,7 @@ struct Stage {
     Physics physics;
     CoreBoundary core;
     Fields star;
+    Fields lagged;  // for the limits on implicit fluxes: `star`, or the last state where that would be unstable
     Fields base;
     Fields next;
     Fields flux;

@@ -47,9 +47,10 @@ FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Pr
     const double polarised = stage.physics.polarisation * charging;
     const double on_ions =
         stage.physics.ion_energy(polarised, gas.u, gas.ti) + gas.ti * (polarised - gas.n * expansion);
-    // If the density ignores that drift, so must the heat of the electrons that the current brings.
-    const double on_electrons = per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) -
-                                gas.te * (gas.n * expansion + 1.5 * (charging - polarised));
+    // Electrons that the current brings, but that an electrode takes or the density ignores, leave no heat.
+    const double taken = charging - polarised + stage.work[work::current_source](place) / elementary_charge;
+    const double on_electrons = gas.n * gas.te * per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) -
+                                gas.te * (gas.n * expansion + 1.5 * taken);
     rates.particles += polarised;
     rates.momentum += polarised * gas.u;
     rates.ion_energy += on_ions;
