@@ -136,7 +136,7 @@ void Plasma::find_rate(int from, int to, double time, Terms terms, int slot, boo
         if (model_.collisions == Model::Collisions::bgk) add_bgk(stage, f_.array(from), f_.array(to));
         sources_.add(stage, time, f_.array(from), f_.array(to));
         if (steady_) steady_->add(stage, f_.array(to));
-        if (keeps_books) book_boundary_and_work(stage, f_.array(from));
+        if (keeps_books) book_boundary_and_work(stage, f_.neighbourhood(from).planes);
     }
     if (!stage.model.solves_a) return;
     exchange_.sum_each(current_rate_.data(), current_rate_.count());

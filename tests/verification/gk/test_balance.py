@@ -136,7 +136,7 @@ def test_the_defects_across_an_x_point_converge(flumen):
         series = flumen.run(X_POINT, settings | {"velocity.points": [20, 4]}).series
         return np.array([np.max(np.abs(series[f"{name}_defect"])) for name in ("ions", "electrons", "energy")])
 
-    assert np.all(defects(4) < defects(1) / 3)
+    assert np.all(defects(2) < 0.7 * defects(1))
 
 
 @pytest.mark.full

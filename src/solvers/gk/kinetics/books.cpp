@@ -1,59 +1,100 @@
+// The motion is J g_i = -sum_k w_ik f_k, and has no divergence. So w_ik (f_i + f_k) flows from point i to point k, as
+// far as the weights are antisymmetric. What they lack of that is the defect.
 #include "solvers/gk/kinetics/books.hpp"
 
+#include "solvers/gk/kinetics/book_entry.hpp"
+#include "solvers/gk/kinetics/lanes.hpp"
 #include "solvers/gk/kinetics/motion.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
 
 namespace flumen::gk {
 namespace {
 
-FLUMEN_KERNEL void book_face(const Stage& stage, const double* f, int s, const Spot& at, int face) {
-    const SpeciesView& kind = stage.phase.kinds[s];
-    const Metric& metric = stage.mesh.metrics[at.table];
-    const Int4 rows = stage.mesh.rows[at.table];
-    const int across = face / 2;
-    const Vec<int, 5> line = across == 0 ? Vec<int, 5>{at.point - 2, at.point - 1, at.point, at.point + 1, at.point + 2}
-                                         : Vec<int, 5>{rows[0], rows[1], at.point, rows[2], rows[3]};
-    double particles = 0;
-    double energy = 0;
-    for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
-        const MuNode& node = stage.phase.node(s, k);
-        const Motion motion = motion_of(stage.model, metric, stage.slopes[at.index], kind, node.mu, true);
-        const Quadratic speed = across == 0 ? motion.speed[0] : motion.speed[1];
-        const auto row = [&](int n) {
-            return f + stage.row(stage.phase.layer(s, k), at.index - at.point + line[face % 2 + n]);
-        };
-        for (int lane = 0; lane < stage.phase.v.count; ++lane) {
-            const double v = kind.v(stage.phase.v.first + lane);
-            // The value whose differences are the centred derivative.
-            const double on_face = (7 * (row(1)[lane] + row(2)[lane]) - (row(0)[lane] + row(3)[lane])) / 12;
-            const double flux =
-                node.weight * on_face * (speed(v) + (across == 0 ? metric.bx : metric.by) * motion.speed[2](v));
-            particles += flux;
-            energy += flux * (kind.mass / 2 * v * v + node.mu * stage.whole_field(at));
+/// Calls `visit(plane offset, point, weight)` for each point of a stencil that does not evolve.
+template <class Visit>
+FLUMEN_KERNEL void each_outlet(const Stage& stage, const Spot& at, const SpeciesView& kind, double mu,
+                               const Visit& visit) {
+    const MeshView& mesh = stage.mesh;
+    const FieldSlopes& slopes = stage.slopes[at.index];
+    const Motion motion = motion_of(stage.model, mesh.metrics[at.table], slopes, kind, mu, false);
+    const Outlets outlets = mesh.outlets[at.table];
+    const auto points = plane_stencil(at.point, mesh.rows[at.table]);
+    const double bracket =
+        stage.model.delta * mesh.metrics[at.table].bracket / (12 * mesh.spacing[0] * mesh.spacing[1]);
+    for (int n = 0; n < plane_stencil_size; ++n) {
+        if ((outlets.in_plane >> n & 1) == 0) continue;
+        Quadratic weight{};
+        if (const int way = n < 8 ? n / 2 : n - 8; n >= 8 || n % 2 == 0)
+            weight = (way % 2 == 0 ? motion.speed[0] : motion.speed[1]) *
+                     ((way < 2 ? 1 : -1) * (n < 8 ? 8 : -1) / (12 * mesh.spacing[way % 2]));
+        if (n < 8) {
+            weight.constant +=
+                bracket / kind.charge * field_energy(kind, mu, [&](int which) { return slopes.bracket[which][n]; });
+            weight.linear -= bracket * slopes.bracket[field::a][n];
         }
+        visit(0, points[n], weight);
     }
-    energy += stage.potential_energy(kind, at.index) * particles;
-    const double area = (face % 2 == 0 ? -1 : 1) * kind.measure * stage.mesh.volume(at) / stage.mesh.spacing[across];
-    stage.books.add(book::entry(s, book::boundary, book::particles), area * particles, at.index);
-    stage.books.add(book::entry(s, book::boundary, book::energy), area * energy, at.index);
+    const Landings& landings = mesh.landings[at.table];
+    for (int n = 0; n < 4; ++n) {
+        if (outlets.at_landings[n] == 0) continue;
+        const Real4 x = cubic_weights(landings.x[n]);
+        const Real4 y = cubic_weights(landings.y[n]);
+        const Quadratic along = motion.speed[2] * AlongField::of(landings.length).slope[n];
+        for (int entry = 0; entry < 16; ++entry)
+            if ((outlets.at_landings[n] >> entry & 1) != 0)
+                visit(plane_offset(n), mesh.landing_rows[at.table][n][entry / 4] + entry % 4,
+                      along * (y[entry / 4] * x[entry % 4]));
+    }
+}
+
+void book_boundary(const Stage& stage, const PlaneStack& f, int s) {
+    const std::ptrdiff_t width = stage.phase.v.count;
+    const Tiling tiling(stage.mesh, stage.mesh.active, stage.phase.v.count);
+    exec::for_each_tile(
+        "gk.boundary_flux", tiling.tiles(), {2 * tiling.length * stage.phase.v.count, 256},
+        [=] FLUMEN_DEVICE(const exec::Team& team) {
+            const SpeciesView kind = stage.phase.kinds[s];
+            const int count = tiling.count(stage.mesh, team.tile);
+            for_each_row(team, count, stage.phase.v.count, [&](int n, const Lanes& lanes) {
+                const Spot at = tiling.spot(stage.mesh, team.tile, n);
+                if (!stage.mesh.outlets[at.table].any()) return;
+                double* sums = team.scratch + 2 * n * width;  // over mu: of the flux, and of mu times it
+                lanes.each([&](int lane) { sums[lane] = sums[width + lane] = 0; });
+                for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
+                    const MuNode node = stage.phase.node(s, k);
+                    const double* own = f(stage.phase.layer(s, k), at.plane) + at.point * width;
+                    each_outlet(stage, at, kind, node.mu, [&](int offset, int point, const Quadratic weight) {
+                        const double* other = f(stage.phase.layer(s, k), at.plane + offset) + point * width;
+                        const int first = stage.phase.v.first;
+                        lanes.each([&](int lane) {
+                            const double flux = node.weight * weight(kind.v(first + lane)) * (own[lane] + other[lane]);
+                            sums[lane] += flux;
+                            sums[width + lane] += node.mu * flux;
+                        });
+                    });
+                }
+            });
+            team.barrier();
+            team.for_each(count, [&](int n) {
+                const Spot at = tiling.spot(stage.mesh, team.tile, n);
+                if (stage.mesh.outlets[at.table].any())
+                    enter_in_books(stage, s, book::boundary, at, 1, team.scratch + 2 * n * width);
+            });
+        });
 }
 
 }  // namespace
 
-void book_boundary_and_work(const Stage& stage, const double* f) {
-    for_each_point("gk.boundary_flux", stage.mesh, stage.mesh.active, [=] FLUMEN_DEVICE(const Spot& at) {
-        for (int face = 0; face < side::count; ++face)
-            for (int s = stage.phase.species.first;
-                 (stage.mesh.open_sides[at.table] >> face & 1) != 0 && s < stage.phase.species.end(); ++s)
-                book_face(stage, f, s, at, face);
-    });
-    if (stage.model.applied_field == 0 || !stage.phase.leads_species()) return;
-    for (int s = stage.phase.species.first; s < stage.phase.species.end(); ++s)
+void book_boundary_and_work(const Stage& stage, const PlaneStack& f) {
+    for (int s = stage.phase.species.first; s < stage.phase.species.end(); ++s) {
+        book_boundary(stage, f, s);
+        if (stage.model.applied_field == 0 || !stage.phase.leads_species()) continue;
         integrate("gk.applied_work", stage.mesh, stage.books, book::entry(s, book::source, book::energy),
                   [=] FLUMEN_DEVICE(const Spot& at) {
                       return stage.model.applied_field * stage.phase.kinds[s].charge *
                              stage.moments(s, moment::flux, at.index);
                   });
+    }
 }
 
 }  // namespace flumen::gk

@@ -1,5 +1,6 @@
 // The first sweep of a stage: g, which is all of df/dt but the force of dA/dt, and its current for Ohm's law.
 #include "exec/timers.hpp"
+#include "solvers/gk/kinetics/book_entry.hpp"
 #include "solvers/gk/kinetics/distribution.hpp"
 #include "solvers/gk/kinetics/lanes.hpp"
 #include "solvers/gk/kinetics/lbd.hpp"
@@ -219,19 +220,9 @@ FLUMEN_KERNEL void finish_site(const Job& job, const SpeciesView& kind, const Si
     const int lanes = stage.phase.v.count;
     const Spot& at = site.spot;
     stage.current_rate[at.index] += kind.charge * kind.measure * lane_sum(lanes, sums, speeds);
-    if (job.sums() == 1) return;
-    double particles = 0;
-    double energy = 0;
-    for (int lane = 0; lane < lanes; ++lane) {
-        particles += sums[lanes + lane];
-        energy += kind.mass / 2 * speeds[lane] * speeds[lane] * sums[lanes + lane] +
-                  stage.whole_field(at) * sums[2 * lanes + lane];
-    }
-    energy += stage.potential_energy(kind, at.index) * particles;
-    const book::Term term = site.damping.buffer > 0 ? book::buffer : book::dissipation;
-    const double loss = -kind.measure * stage.mesh.volume(at);
-    stage.books.add(book::entry(job.species, term, book::particles), loss * particles, at.index / 32);
-    stage.books.add(book::entry(job.species, term, book::energy), loss * energy, at.index / 32);
+    if (job.sums() > 1)
+        enter_in_books(stage, job.species, site.damping.buffer > 0 ? book::buffer : book::dissipation, at, -1,
+                       sums + lanes);
 }
 
 void launch(const Job& job) {

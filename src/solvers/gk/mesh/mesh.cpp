@@ -20,14 +20,6 @@ auto joined(const std::vector<Plane>& planes, int stride, const Column& column) 
     return all;
 }
 
-std::vector<int> open_sides_of(const Plane& plane) {
-    std::vector<int> bits(plane.size());
-    for (std::size_t n = 0; n < plane.active.size(); ++n)
-        for (int s = 0; s < side::count; ++s)
-            if (plane.hierarchy.neighbours[n][s] < 0) bits[plane.active[n]] |= 1 << s;
-    return bits;
-}
-
 std::vector<int> every_point_of(const Plane& plane) {
     std::vector<int> points(plane.size());
     std::iota(points.begin(), points.end(), 0);
@@ -76,7 +68,7 @@ void Mesh::upload() {
     places_.upload(joined(planes_, stride, &Plane::places));
     metrics_.upload(joined(planes_, stride, &Plane::metrics));
     depths_.upload(joined(planes_, stride, &Plane::depths));
-    open_sides_.upload(joined(planes_, stride, open_sides_of));
+    outlets_.upload(joined(planes_, stride, &Plane::outlets));
     rows_.upload(joined(planes_, stride, &Plane::rows));
     landings_.upload(joined(planes_, stride, &Plane::landings));
     landing_rows_.upload(joined(planes_, stride, &Plane::landing_rows));
@@ -96,7 +88,7 @@ void Mesh::upload() {
              .places = places_.data(),
              .metrics = metrics_.data(),
              .depths = depths_.data(),
-             .open_sides = open_sides_.data(),
+             .outlets = outlets_.data(),
              .rows = rows_.data(),
              .landings = landings_.data(),
              .landing_rows = landing_rows_.data(),

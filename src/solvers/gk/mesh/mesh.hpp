@@ -54,7 +54,7 @@ private:
     exec::Array<Place> places_;
     exec::Array<Metric> metrics_;
     exec::Array<int> depths_;
-    exec::Array<int> open_sides_;
+    exec::Array<Outlets> outlets_;
     exec::Array<Int4> rows_;
     exec::Array<Landings> landings_;
     exec::Array<LandingRows> landing_rows_;

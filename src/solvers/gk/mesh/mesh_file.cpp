@@ -25,6 +25,7 @@ void each_array(const Visit& visit) {
     visit("mesh/rows", "points 2 and 1 below, 1 and 2 above", points, of_plane(&Plane::rows), 0);
     visit("mesh/landings", "x (4), y (4) in cells, length (4) in L0", points, of_plane(&Plane::landings), 0.0);
     visit("mesh/landing_rows", "points", points, of_plane(&Plane::landing_rows), 0);
+    visit("mesh/outlets", "bits: in the plane, and at each landing", points, of_plane(&Plane::outlets), 0);
     visit("mesh/active", "point", actives, of_plane(&Plane::active), 0);
     visit("multigrid/starts", "cells before each level", levels, of_levels(&Hierarchy::starts), 0);
     visit("multigrid/sites", "i, j", cells, of_levels(&Hierarchy::sites), 0);

@@ -171,6 +171,20 @@ void Plane::add_maps(const Geometry& geometry, double z, const std::array<const 
             "the field line through {} cannot be followed to the next planes: it leaves the mesh, or the field turns "
             "into the plane. A finer mesh may resolve the region there.",
             geometry.describe(lattice.at(sites[lost]), z));
+
+    outlets.assign(size(), {});
+    for (const int point : active) {
+        const auto stencil = plane_stencil(point, rows[point]);
+        for (int n = 0; n < plane_stencil_size; ++n)
+            if (kinds[kinds[stencil[n]] == kind::image ? sources[stencil[n]] : stencil[n]] != kind::active)
+                outlets[point].in_plane |= 1 << n;
+        for (int n = 0; n < 4; ++n)
+            for (int entry = 0; entry < 16; ++entry) {
+                const Int2 site = around[n]->sites[landing_rows[point][n][entry / 4] + entry % 4];
+                if (around[n]->kinds[around[n]->number(lattice.wrapped(site))] != kind::active)
+                    outlets[point].at_landings[n] |= 1 << entry;
+            }
+    }
 }
 
 }  // namespace flumen::gk

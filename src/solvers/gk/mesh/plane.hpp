@@ -29,6 +29,7 @@ struct Plane {
     std::vector<Int4> rows;    // the points 2 and 1 below, and 1 and 2 above
     std::vector<Landings> landings;
     std::vector<LandingRows> landing_rows;
+    std::vector<Outlets> outlets;
 
     std::vector<int> active;  // in tiles along bands of flux, so that a sweep finds its mapped points in the cache
     Hierarchy hierarchy;      // whose first level is in that order

@@ -68,6 +68,24 @@ struct Landings {
 /// For each of those planes, the first of four points in each of four rows.
 using LandingRows = Vec<Int4, 4>;
 
+inline constexpr int plane_stencil_size = 12;
+
+/// The ring of eight, anticlockwise from the right, and then the four points that lie two away, likewise.
+FLUMEN_INLINE Vec<int, plane_stencil_size> plane_stencil(int point, const Int4& rows) {
+    return {point + 1, rows[2] + 1, rows[2],   rows[2] - 1, point - 1, rows[1] - 1,
+            rows[1],   rows[1] + 1, point + 2, rows[3],     point - 2, rows[0]};
+}
+
+/// A bit for each point of a point's stencils that does not evolve.
+struct Outlets {
+    int in_plane = 0;
+    Int4 at_landings{};
+
+    FLUMEN_INLINE bool any() const {
+        return (in_plane | at_landings[0] | at_landings[1] | at_landings[2] | at_landings[3]) != 0;
+    }
+};
+
 FLUMEN_INLINE constexpr int plane_offset(int landing) { return landing < 2 ? landing - 2 : landing - 1; }
 
 }  // namespace flumen::gk

@@ -34,7 +34,7 @@ struct MeshView {
     const Place* places;
     const Metric* metrics;
     const int* depths;
-    const int* open_sides;  // a bit for each side that faces a point that does not evolve
+    const Outlets* outlets;
     const Int4* rows;
     const Landings* landings;
     const LandingRows* landing_rows;
