@@ -220,3 +220,14 @@ def test_the_benchmark_reports_what_it_ran(flumen):
     assert 800 < result["cells"] <= 1024
     assert 0 < result["potential_ms"] < result["milliseconds_per_step"]
     assert not list(flumen.folder.iterdir())
+
+
+def test_a_finer_mesh_starts_without_stairs(flumen):
+    settings = {"initial.perturbation": 0, "time.steps": 0}
+    parent = flumen.run(TURBULENCE, settings | {"mesh.cells": [10, 64]})
+    started, exact = (
+        Snapshot(flumen.run(TURBULENCE, settings | {"mesh.cells": [40, 256]}, *more))
+        for more in (["--from", parent.path], [])
+    )
+    slopes = [np.diff(state.table("midplane")["density"])[6:-6] for state in (started, exact)]
+    assert slopes[0] == pytest.approx(slopes[1], abs=0.2 * np.max(np.abs(slopes[1])))

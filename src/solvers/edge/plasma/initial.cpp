@@ -14,6 +14,14 @@ struct StoredCell {
 };
 constexpr std::size_t stored_values = sizeof(StoredCell) / sizeof(double);
 
+std::vector<double> smoothed(const Mesh& mesh, const std::vector<double>& values) {
+    std::vector<double> result = values;
+    for (int n = 0; n < mesh.size(); ++n)
+        for (const int other : mesh.cells[n].neighbours)
+            if (other >= 0) result[n] += (values[other] - values[n]) / 8;
+    return result;
+}
+
 }  // namespace
 
 std::vector<config::Key> InitialState::keys() {
@@ -92,7 +100,11 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
     // The plasma varies far faster across the surfaces than along them.
     const double per_level = mesh_.is_torus ? 10 * mesh_.wall->perimeter() : 0;
     std::vector<std::size_t> parents;
-    for (int n = first; n < last; ++n) {
+    // On a finer mesh the parents' values are stairs, whose edges would drive currents that no step can follow.
+    const int refinement = mesh_.size() / static_cast<int>(rows);
+    const int passes = refinement < 2 ? 0 : std::min(refinement, 1000);
+    const int from = passes > 0 ? 0 : first;
+    for (int n = from; n < (passes > 0 ? mesh_.size() : last); ++n) {
         const Cell& cell = mesh_.cells[n];
         const auto distance = [&](const StoredCell& other) {
             const Point offset = cell.centre - Point{other.r, other.z};
@@ -105,19 +117,25 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
 
     // By the angle, so that filaments stay along the field in a wedge of another size.
     const std::size_t wedges = mesh_.is_torus ? std::stoul(checkpoint.manifest().fixed_keys.at("mesh.wedges")) : 1;
-    const auto plane_of = [&](std::size_t k) {
-        return (2 * k + 1) * planes * wedges / (2 * mesh_.planes * mesh_.wedges) % planes;
-    };
+    const double planes_a_step = static_cast<double>(planes * wedges) / (mesh_.planes * mesh_.wedges);
     FieldValues values(field::count);
     std::vector<double> old(rows * planes);
     for (int which = 0; which < field::count; ++which) {
+        values[which].assign(static_cast<std::size_t>(last - first) * mesh_.planes, 0);
         const bool is_of_currents = which == field::potential || which == field::vorticity || which == field::current;
-        const bool is_wanted =
-            is_of_currents ? physics_.currents : which != field::neutral_density || physics_.neutrals;
+        if (is_of_currents ? !physics_.currents : which == field::neutral_density && !physics_.neutrals) continue;
         checkpoint.read(field::names()[which].name, io::Box::rows(rows, 0, rows, planes), old.data());
-        for (const std::size_t parent : parents)
-            for (std::size_t k = 0; k < static_cast<std::size_t>(mesh_.planes); ++k)
-                values[which].push_back(is_wanted ? old[parent * planes + plane_of(k)] : 0);
+        for (int k = 0; k < mesh_.planes; ++k) {
+            const double place = (k + 0.5) * planes_a_step - 0.5 + static_cast<double>(planes);
+            const auto before = static_cast<std::size_t>(place);
+            std::vector<double> plane;
+            plane.reserve(parents.size());
+            for (const std::size_t parent : parents)
+                plane.push_back(std::lerp(old[parent * planes + before % planes],
+                                          old[parent * planes + (before + 1) % planes], place - std::floor(place)));
+            for (int pass = 0; pass < passes; ++pass) plane = smoothed(mesh_, plane);
+            for (int n = first; n < last; ++n) values[which][(n - first) * mesh_.planes + k] = plane[n - from];
+        }
     }
     const bool lacks_potential = physics_.currents && checkpoint.manifest().fixed_keys.at("model.currents") != "true";
     for (int place = 0; place < std::ssize(values[0]); ++place) {

@@ -15,7 +15,8 @@ public:
     InitialState(const config::Section& keys, const Mesh& mesh, const Physics& physics);
 
     FieldValues from_formulas(int first, int last) const;
-    /// Each cell takes the values of the nearest one that is of its kind, open or closed, and of the nearest plane.
+    /// Each cell takes the values of the nearest one that is of its kind, open or closed, between the nearest planes. A
+    /// finer mesh smooths them.
     FieldValues from_run(const io::CheckpointReader& checkpoint, int first, int last) const;
     /// What `from_run` needs to know of the mesh.
     static void save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid);
