@@ -176,6 +176,10 @@ void Plasma::runge_kutta(double time, double dt) {
         from = to;
     }
     current_ = from;
+    close_books(dt);
+}
+
+void Plasma::close_books(double dt) {
     const auto rates = book_rates_.finish(mesh_.split().ranks());
     for (std::size_t n = 0; n < books_.size(); ++n) books_[n] += dt * rates[n];
 }
@@ -186,7 +190,8 @@ void Plasma::collide(double dt) {
     int older = current_;
     for (int n = 0; n < std::ssize(stages); ++n) {
         const int next = other_array(current_, n);
-        find_rate(last, next, 0, {.motion = false, .lbd = true}, Fields::no_slot);
+        find_rate(last, next, 0, {.motion = false, .lbd = true}, Fields::no_slot,
+                  n == 0);  // the books get its work on B1
         update({.stage = last,
                 .result = next,
                 .base = current_,
@@ -200,6 +205,7 @@ void Plasma::collide(double dt) {
         older = std::exchange(last, next);
     }
     current_ = last;
+    close_books(dt);
 }
 
 void Plasma::advance(double time, double dt) {

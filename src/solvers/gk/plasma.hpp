@@ -48,6 +48,7 @@ private:
     void update(const Update& update, std::optional<int> slot);
     void runge_kutta(double time, double dt);
     void collide(double dt);
+    void close_books(double dt);
     void find_time_step();
 
     const Model& model_;

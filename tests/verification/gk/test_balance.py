@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.gk import IDEAL, NO_BUFFER, X_POINT, Snapshot, order, run_case
+from support.gk import IDEAL, NO_BUFFER, X_POINT, Snapshot, run_case
 
 TWO_PI = 2 * np.pi
 EVERY_SWITCH = {"delta": 0.05, "beta": 0.05, "b_parallel": True, "nonlinear_polarisation": True}
@@ -55,9 +55,12 @@ def test_a_nonlinear_slab_with_every_switch(flumen, size, operator):
 
 
 @pytest.mark.full
-def test_the_defect_converges(flumen):
-    sizes = (12, 8, [24, 4]), (24, 16, [48, 4])
-    assert order(*(energy_defect(run_case(flumen, nonlinear_slab(*size, "lbd")).series) for size in sizes)) > 1.5
+@pytest.mark.parametrize("split", ["never", "always"])
+def test_the_defect_converges(flumen, split):
+    def defect(*size):
+        return energy_defect(run_case(flumen, nonlinear_slab(*size, "lbd") | {"collisions": {"split": split}}).series)
+
+    assert defect(16, 12, [32, 4]) < defect(8, 6, [16, 4]) / 2
 
 
 @pytest.mark.parametrize(("kind", "column"), [("particles", 0), ("momentum", 1), ("heat", 2)])

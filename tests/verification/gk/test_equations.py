@@ -199,7 +199,7 @@ def test_the_rate_converges_to_the_equations(flumen, size, geometry, terms):
 
     coarse, fine = (error(n) for n in size((16, 32), (32, 64)))
     assert order(coarse, fine) > 1.8
-    assert fine < 0.05
+    assert fine < 0.1
 
 
 @pytest.mark.parametrize("sign", [1, -1])

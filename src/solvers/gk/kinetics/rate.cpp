@@ -54,6 +54,7 @@ FLUMEN_KERNEL void prepare_site(const Job& job, const SpeciesView& kind, const S
     const Landings& landings = stage.mesh.landings[at.table];
     site.spot = at;
     site.jacobian = Jacobian::of(stage.mesh.metrics[at.table], kind, stage.model.delta);
+    site.damping = Damping::at(stage, at, kind);
     if (job.terms.lbd) site.lbd = Lbd::at(stage, job.species, at.index);
     if (!job.terms.motion) return;
     site.rows = stage.mesh.rows[at.table];
@@ -64,7 +65,7 @@ FLUMEN_KERNEL void prepare_site(const Job& job, const SpeciesView& kind, const S
         site.y_weights[n] = cubic_weights(landings.y[n]);
         site.along.damping[n] *= stage.model.along_damping;
     }
-    site.damping = Damping::at(stage, at, kind);
+
     const double factor = job.bracket_factor(at);
     for (int n = 0; n < 8; ++n) site.flutter[n] = -factor * stage.slopes[at.index].bracket[field::a][n];
 }
