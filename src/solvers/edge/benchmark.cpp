@@ -1,11 +1,10 @@
 // Whole steps of developed turbulence, from one state, with the native solvers and with PETSc's.
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "exec/timers.hpp"
 #include "linalg/planes/system_solver.hpp"
+#include "run/bench_case.hpp"
 #include "run/comparison.hpp"
 #include "run/keys.hpp"
 #include "run/simulation.hpp"
@@ -39,29 +38,18 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
 /// The case, with more overrides before the user's own.
 struct Variant {
     Variant(config::CaseSource source, const Overrides& more)
-        : settings(with(std::move(source), more), schema_with_bench_keys) {}
-
-    static config::CaseSource with(config::CaseSource source, const Overrides& more) {
-        source.overrides.insert(source.overrides.begin(), more.begin(), more.end());
-        return source;
-    }
+        : settings(run::with_overrides(std::move(source), more), schema_with_bench_keys) {}
 
     config::Case settings;
 };
 
-/// A checkpoint in the working folder, which all ranks can see, for as long as this lives.
+/// The last of some checkpoints, for as long as this lives.
 class KeptState {
 public:
-    explicit KeptState(const comm::Communicator& ranks)
-        : ranks_(ranks), folder_(ranks.broadcast(fmt::format(".flumen-bench-{}", getpid()))) {}
-    ~KeptState() {
-        std::error_code ignored;
-        if (ranks_.is_root()) io::fs::remove_all(folder_, ignored);
-    }
+    explicit KeptState(const comm::Communicator& ranks) : ranks_(ranks), folder_(ranks) {}
 
     void keep(run::Simulation& simulation) {
         ++kept_;
-        ranks_.on_root([&] { io::fs::create_directories(folder_); });
         io::CheckpointWriter checkpoint(folder_ / std::to_string(kept_), ranks_);
         simulation.save(checkpoint);
         checkpoint.commit();
@@ -70,7 +58,7 @@ public:
 
 private:
     comm::Communicator ranks_;
-    io::fs::path folder_;
+    run::ScratchFolder folder_;
     int kept_ = 0;
 };
 
@@ -113,7 +101,8 @@ class SolverComparison : public run::Comparison {
 public:
     Figures measure(const config::CaseSource& given, const comm::Communicator& ranks) const override {
         const auto source =
-            exec::on_gpu ? given : Variant::with(given, Variant(given, {}).settings.table("bench").texts("on_cpu"));
+            exec::on_gpu ? given
+                         : run::with_overrides(given, Variant(given, {}).settings.table("bench").texts("on_cpu"));
         Variant plain(source, {});
         const auto bench = plain.settings.table("bench");
         KeptState state(ranks);

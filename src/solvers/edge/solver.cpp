@@ -10,6 +10,7 @@
 #include "solvers/edge/output/snapshot.hpp"
 #include "solvers/edge/plasma/balance.hpp"
 #include "solvers/edge/plasma/initial.hpp"
+#include "tokamak/case_keys.hpp"
 
 namespace flumen::edge {
 namespace {
@@ -248,7 +249,9 @@ public:
               .shape = config::Shape::list,
               .range = {1, 1e6},
               .fixed = true}});
-        for (const auto& keys : {tokamak_keys(), slab_keys(), InitialState::keys(), Model::keys()}) schema.add(keys);
+        for (const auto& keys :
+             {tokamak::equilibrium_keys(), tokamak_keys(), slab_keys(), InitialState::keys(), Model::keys()})
+            schema.add(keys);
         schema.add(
             {{.path = "statistics.start",
               .help =

@@ -6,39 +6,12 @@
 #include "config/error.hpp"
 #include "solvers/edge/mesh/flux_lines.hpp"
 #include "solvers/edge/mesh/makers.hpp"
+#include "tokamak/case_keys.hpp"
 
 namespace flumen::edge {
 namespace {
 
 using tokamak::Equilibrium;
-
-Equilibrium read_equilibrium(const config::Section& keys) {
-    tokamak::EquilibriumOptions options{.reverse_field = keys.flag("reverse_field"),
-                                        .reverse_current = keys.flag("reverse_current")};
-    if (keys.has("wall")) {
-        const auto wall = keys.file("wall");
-        options.wall = tokamak::Polygon::read(wall.content, wall.name);
-    }
-    const auto file = keys.file("file");
-    Equilibrium equilibrium(tokamak::Geqdsk::read(file.content, file.name), file.name, options);
-    if (equilibrium.is_limited() && equilibrium.stated_boundary_level() > 1.02)
-        keys.refuse(
-            keys.has("wall") ? "wall" : "file",
-            fmt::format(
-                "has a wall that cuts the core: at R = {:.4f} m, Z = {:.4f} m it reaches the normalised flux {:.3f}",
-                equilibrium.boundary_point().r, equilibrium.boundary_point().z,
-                1 / equilibrium.stated_boundary_level()));
-    return equilibrium;
-}
-
-/// The first point of the outer midplane at which `is_beyond` holds.
-template <class Test>
-Point along_midplane(const Equilibrium& equilibrium, const Test& is_beyond) {
-    Point point = equilibrium.axis();
-    for (Point step{equilibrium.wall().perimeter() / 200, 0}; step.r > 1e-12; step.r /= 2)
-        while (equilibrium.grid().covers(point + step) && !is_beyond(point + step)) point = point + step;
-    return point;
-}
 
 /// Slides the nodes along their surfaces, by more the farther these are from the middle one. The cuts stay.
 void skew_column(const Equilibrium& equilibrium, const Levels& levels, double skew, Column& column) {
@@ -139,22 +112,6 @@ void find_midplane(const Equilibrium& equilibrium, Mesh& mesh) {
 std::vector<config::Key> tokamak_keys() {
     using config::Type;
     return {
-        {.path = "equilibrium.file", .type = Type::file, .help = "A G-EQDSK file.", .fixed = true},
-        {.path = "equilibrium.wall",
-         .type = Type::file,
-         .help = "Rows of R and Z, in place of the file's wall.",
-         .unit = "m",
-         .fixed = true},
-        {.path = "equilibrium.reverse_field",
-         .type = Type::flag,
-         .help = "Changes the sign of the toroidal field, and so of the drifts.",
-         .fallback = "false",
-         .fixed = true},
-        {.path = "equilibrium.reverse_current",
-         .type = Type::flag,
-         .help = "Changes the sign of the poloidal field.",
-         .fallback = "false",
-         .fixed = true},
         {.path = "mesh.core",
          .help = "The normalised flux of the innermost surface, in private flux regions too.",
          .fallback = "0.9",
@@ -185,7 +142,7 @@ std::vector<config::Key> tokamak_keys() {
 }
 
 Mesh make_tokamak_mesh(config::Case& settings, CellCounts counts) {
-    const Equilibrium equilibrium = read_equilibrium(settings.table("equilibrium"));
+    const Equilibrium equilibrium = tokamak::read_equilibrium(settings.table("equilibrium"));
     const auto keys = settings.table("mesh");
     if (counts[0] < 4 || counts[1] < 16)
         keys.refuse("cells", "needs at least 4 cells across the surfaces, and 16 along them");
