@@ -1,3 +1,4 @@
+#include "config/key_makers.hpp"
 #include "solvers/gk/model.hpp"
 
 namespace flumen::gk {
@@ -7,14 +8,7 @@ std::vector<config::Key> Model::keys() {
     using config::positive;
     using config::Shape;
     using config::Type;
-    constexpr config::Range not_negative{.least = 0};
-    const auto flag = [](const char* path, const char* help, const char* fallback) {
-        return Key{.path = path, .type = Type::flag, .help = help, .fallback = fallback};
-    };
-    const auto number = [](const char* path, const char* help, const char* fallback, const char* unit,
-                           config::Range range) {
-        return Key{.path = path, .help = help, .fallback = fallback, .unit = unit, .range = range};
-    };
+    using namespace config::make;
     const auto formula = [](const char* path, const char* help, const char* fallback, const char* unit,
                             const std::vector<std::string>& variables = place_variables()) {
         return Key{.path = path,
