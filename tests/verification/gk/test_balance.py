@@ -145,5 +145,6 @@ def test_the_defects_across_an_x_point_converge(flumen):
 @pytest.mark.full
 def test_cells_of_many_gyroradii_stay_stable(flumen):
     settings = {"units.temperature": 40, "mesh.spacing": 0.0125, "mesh.planes": 1, "mesh.wedges": 32}
-    run = flumen.run(X_POINT, settings | {"velocity.points": [14, 4], "source.heating.rate": 0, "time.end": 0.6})
-    assert np.max(np.abs(Snapshot(run)["potential"])) < 1.5  # without dissipation.waves, 7 at a corner of the target
+    settings |= {"velocity.points": [14, 4], "source.heating.rate": 0, "collisions.operator": "none"}
+    run = flumen.run(X_POINT, settings | {"time.end": 1.5})
+    assert np.max(np.abs(Snapshot(run)["potential"])) < 1  # without dissipation.waves, a target's corner blows up
