@@ -178,8 +178,8 @@ def test_forces_are_held_between_updates(flumen):
     assert force(4) != pytest.approx(first, rel=1e-3)
 
 
-def test_the_nrel_rotor_makes_its_power_whatever_the_kernel(flumen, size):
-    """On a CPU the grid is too coarse and the run too short for more than a rough figure."""
+def test_the_nrel_rotor_nears_its_power_as_the_kernel_narrows(flumen, size):
+    """A CPU affords only kernels as wide as half the radius or more, which show the trend but not the figure."""
     flumen("import", lesgo_folder(flumen, "actuator_line") / "lesgo.conf", "-o", "rotor.toml")
     [rotor] = tomllib.loads((flumen.folder / "rotor.toml").read_text())["rotor"]
 
@@ -203,7 +203,10 @@ def test_the_nrel_rotor_makes_its_power_whatever_the_kernel(flumen, size):
         )
         return 0.944 * run.summary["results"]["a.mean_power"]
 
-    narrow, wide = (power(spacing) for spacing in size((32, 64), (4, 8)))
+    narrow, wide = (power(spacing) for spacing in size((16, 32), (4, 8)))
     print(f"NREL: {narrow / 1e3:.0f} and {wide / 1e3:.0f} kW")
-    assert narrow == pytest.approx(1771e3, rel=size(0.5, 0.16))
-    assert wide == pytest.approx(narrow, rel=size(0.2, 0.06))
+    if size(True, False):
+        assert 0 < narrow - 1771e3 < 0.7 * (wide - 1771e3)
+    else:
+        assert narrow == pytest.approx(1771e3, rel=0.16)
+        assert wide == pytest.approx(narrow, rel=0.06)
