@@ -92,8 +92,7 @@ void find_factors(const Stage& stage, int s, int k, Terms terms, Factors factors
         }
         set(factor::push, motion.push.constant / (12 * kind.dv));
         set(factor::push + 1, motion.push.linear / (12 * kind.dv));
-        const double bracket =
-            stage.model.delta * metric.bracket / (12 * stage.mesh.spacing[0] * stage.mesh.spacing[1]);
+        const double bracket = bracket_factor(stage, at);
         for (int n = 0; n < 8; ++n)
             set(factor::drift + n, bracket / kind.charge * field_energy(kind, node.mu, [&](int which) {
                                        return slopes.bracket[which][n];

@@ -131,7 +131,7 @@ void Gyrokinetics::add_probe(const config::Section& probe) {
     if (cells.r < 0 || cells.z < 0 || cells.r > lattice.cells[0] || cells.z > lattice.cells[1] ||
         !geometry_->contains({at[0], at[1]}, geometry_->z_of(plane)))
         probe.refuse("at", "lies outside the plasma");
-    probes_.push_back({probe, {at[0], at[1]}, plane});
+    probes_.push_back({{at[0], at[1]}, plane});
 }
 
 std::vector<double> Gyrokinetics::probe_values() {

@@ -44,7 +44,6 @@ public:
 
 private:
     struct Probe {
-        config::Section keys;
         Point at;
         int plane;
         std::optional<Spot> spot{};  // if this rank holds its plane

@@ -19,8 +19,7 @@ FLUMEN_KERNEL void each_outlet(const Stage& stage, const Spot& at, const Species
     const Motion motion = motion_of(stage.model, mesh.metrics[at.table], slopes, kind, mu, false);
     const Outlets outlets = mesh.outlets[at.table];
     const auto points = plane_stencil(at.point, mesh.rows[at.table]);
-    const double bracket =
-        stage.model.delta * mesh.metrics[at.table].bracket / (12 * mesh.spacing[0] * mesh.spacing[1]);
+    const double bracket = bracket_factor(stage, at);
     for (int n = 0; n < plane_stencil_size; ++n) {
         if ((outlets.in_plane >> n & 1) == 0) continue;
         Quadratic weight{};

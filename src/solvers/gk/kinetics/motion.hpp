@@ -70,6 +70,12 @@ FLUMEN_INLINE Motion motion_of(const Coefficients& model, const Metric& metric, 
     return motion;
 }
 
+/// Turns `bracket_weights` of h into the factors on the ring of f in delta b x grad(h) . grad(f).
+FLUMEN_INLINE double bracket_factor(const Stage& stage, const Spot& at) {
+    return stage.model.delta * stage.mesh.metrics[at.table].bracket /
+           (12 * stage.mesh.spacing[0] * stage.mesh.spacing[1]);
+}
+
 /// The rates of the dissipation at a point, as factors on differences of f.
 struct Damping {
     double plane;   // on the fourth differences in x and y

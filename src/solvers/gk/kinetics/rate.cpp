@@ -43,10 +43,6 @@ struct Job {
     Tiling tiling;
 
     FLUMEN_INLINE int sums() const { return stage.books.data != nullptr ? 3 : 1; }
-    FLUMEN_INLINE double bracket_factor(const Spot& at) const {
-        return stage.model.delta * stage.mesh.metrics[at.table].bracket /
-               (12 * stage.mesh.spacing[0] * stage.mesh.spacing[1]);
-    }
 };
 
 FLUMEN_KERNEL void prepare_site(const Job& job, const SpeciesView& kind, const Spot& at, Site& site) {
@@ -66,7 +62,7 @@ FLUMEN_KERNEL void prepare_site(const Job& job, const SpeciesView& kind, const S
         site.along.damping[n] *= stage.model.along_damping;
     }
 
-    const double factor = job.bracket_factor(at);
+    const double factor = bracket_factor(stage, at);
     for (int n = 0; n < 8; ++n) site.flutter[n] = -factor * stage.slopes[at.index].bracket[field::a][n];
 }
 
@@ -80,7 +76,7 @@ FLUMEN_KERNEL void prepare_node(const Job& job, const SpeciesView& kind, const M
     node.motion = {{motion.speed[0] * (1 / (12 * stage.mesh.spacing[0])),
                     motion.speed[1] * (1 / (12 * stage.mesh.spacing[1])), motion.speed[2]},
                    motion.push * (1 / (12 * kind.dv))};
-    const double factor = job.bracket_factor(site.spot) / kind.charge;
+    const double factor = bracket_factor(stage, site.spot) / kind.charge;
     for (int n = 0; n < 8; ++n)
         node.drift[n] = factor * field_energy(kind, at_mu.mu, [&](int which) { return slopes.bracket[which][n]; });
 }
