@@ -69,22 +69,17 @@ const config::Value* Document::find(const std::string& path) const { return find
 
 std::string Document::text(const std::string& path) const { return has(path) ? find(path)->text : ""; }
 
-std::optional<config::Formula> Document::formula(const std::string& path, const Names& variables) const {
+std::optional<double> Document::number(const std::string& path) const {
     const config::Value* value = find(path);
     if (value == nullptr) return std::nullopt;
-    if (value->is(Kind::integer)) return config::Formula(static_cast<double>(value->integer));
-    if (value->is(Kind::real)) return config::Formula(value->real);
+    if (value->is(Kind::integer)) return static_cast<double>(value->integer);
+    if (value->is(Kind::real)) return value->real;
     if (!value->is(Kind::text)) return std::nullopt;
     try {
-        return config::Formula(value->text, variables, constants_);
+        return config::Formula(value->text, {}, constants_)();
     } catch (const InputError&) {
         return std::nullopt;
     }
-}
-
-std::optional<double> Document::number(const std::string& path) const {
-    const auto constant = formula(path, {});
-    return constant ? std::optional((*constant)()) : std::nullopt;
 }
 
 double Document::required(const std::string& path) const {

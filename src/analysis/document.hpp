@@ -23,8 +23,6 @@ public:
     std::optional<double> number(const std::string& path) const;
     /// Throws an InputError if it is absent.
     double required(const std::string& path) const;
-    /// None if it is absent, or uses other variables.
-    std::optional<config::Formula> formula(const std::string& path, const Names& variables) const;
     /// Of a table's members.
     Names names(const std::string& path) const;
     /// Of a list or a table.

@@ -1,11 +1,14 @@
 #include "io/background.hpp"
 
 #include "config/error.hpp"
+#include "exec/device.hpp"
+#include "io/workers.hpp"
 
 namespace flumen::io {
 
 BackgroundWriter::BackgroundWriter(const comm::World& world, std::function<void(const std::string&)> last_words)
     : ranks_(world.writers()), last_words_(std::move(last_words)) {
+    set_worker_count(comm::thread_count() - (exec::on_gpu ? 1 : 0));  // one core keeps the GPU busy
     if (world.allows_writer_thread()) thread_ = std::thread([this] { work(); });
 }
 

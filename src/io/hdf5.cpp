@@ -8,9 +8,13 @@
 #include <vector>
 
 #include "config/error.hpp"
+#include "io/workers.hpp"
 
 namespace flumen::io {
 namespace {
+
+/// Small enough that a slice inflates little more than it needs.
+constexpr std::size_t chunk_values = 1 << 15;
 
 /// Owns any kind of HDF5 identifier.
 struct Handle {
@@ -77,15 +81,9 @@ Hdf5File::Hdf5File(fs::path path, const comm::Communicator& ranks) : path_(std::
 // A file that failed is left open: closing it is collective, and the other ranks may never come.
 Hdf5File::~Hdf5File() = default;
 
-void Hdf5File::close() { checked(H5Fclose(file_)); }
-
-void Hdf5File::commit(const fs::path& path) {
-    close();
-    ranks_.barrier();
-    ranks_.on_root([&] {
-        flush_to_disk(partial(path));
-        move_into_place(path);
-    });
+void Hdf5File::close() {
+    checked(H5Fclose(file_));
+    if (flushing_.valid()) flushing_.get();
 }
 
 std::int64_t Hdf5File::checked(std::int64_t status) const {
@@ -99,20 +97,33 @@ void Hdf5File::add_group(const std::string& path) {
 
 template <class T>
 void Hdf5File::write(const std::string& path, const Box& box, const T* values, Storage storage) {
-    // Converted here, because HDF5 cannot both convert and compress in parallel.
     if constexpr (std::is_same_v<T, double>) {
-        if (storage.single_precision) {
-            const std::vector<float> singles(values, values + box.size());
-            return write(path, box, singles.data(), storage);
-        }
+        if (storage.single_precision) return write_rounded<float>(path, box, values, storage);
+        if (storage.tolerance > 0) return write_rounded<double>(path, box, values, storage);
     }
+    write_exactly(path, box, values, storage.compressed);
+}
+
+template <class Stored>
+void Hdf5File::write_rounded(const std::string& path, const Box& box, const double* values, Storage storage) {
+    auto* rounded = rounded_.room_for<Stored>(box.size());
+    in_parallel(box.size(), 8 * chunk_values, [&](std::size_t first, std::size_t end) {
+        if (!round_values({values + first, values + end}, storage.tolerance, rounded + first))
+            throw RunError("{} goes beyond single precision; set output.precision = \"double\"",
+                           fs::path(path).filename().string());
+    });
+    write_exactly(path, box, rounded, storage.compressed);
+}
+
+template <class T>
+void Hdf5File::write_exactly(const std::string& path, const Box& box, const T* values, bool compressed) {
     const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
-    const bool compressed = storage.compressed && box.shape[0] > 0;
+    auto chunk = sizes(box.shape);
+    const hsize_t row = std::reduce(chunk.begin() + 1, chunk.end(), hsize_t{1}, std::multiplies());
+    compressed = compressed && chunk[0] * row > 256;  // the index of the chunks would outweigh the gain
     if (compressed) {
-        auto chunk = sizes(box.shape);
-        const hsize_t row = std::reduce(chunk.begin() + 1, chunk.end(), hsize_t{1}, std::multiplies());
-        chunk[0] = std::clamp<hsize_t>((1 << 17) / row, 1, chunk[0]);
+        chunk[0] = std::clamp<hsize_t>(chunk_values / row, 1, chunk[0]);
         H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data());
         H5Pset_shuffle(layout);
         H5Pset_deflate(layout, 1);
@@ -127,9 +138,36 @@ void Hdf5File::write(const std::string& path, const Box& box, const T* values, S
     const bool collective = compressed && ranks_.size() > 1;
     if (collective) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
     const T nothing{};
-    if (collective || !box.is_empty())
+    if (compressed && !collective)
+        write_chunks(dataset, box, values, chunk[0]);
+    else if (collective || !box.is_empty())
         checked(H5Dwrite(dataset, native_type<T>(), part, whole, transfer, box.is_empty() ? &nothing : values));
     checked(H5Dclose(dataset));
+    if (ranks_.size() == 1 && box.size() > 128 * chunk_values) start_flushing();
+}
+
+/// HDF5 would deflate them in one thread. It takes ready chunks only into a file that one rank writes.
+template <class T>
+void Hdf5File::write_chunks(std::int64_t dataset, const Box& box, const T* values, std::size_t chunk_rows) {
+    const std::size_t capacity = box.size() / box.shape[0] * chunk_rows;
+    std::vector<std::vector<unsigned char>> chunks((box.size() + capacity - 1) / capacity);
+    in_parallel(box.size(), capacity, [&](std::size_t first, std::size_t end) {
+        chunks[first / capacity] = deflated_chunk<T>({values + first, values + end}, capacity);
+    });
+    std::vector<hsize_t> corner(box.shape.size());
+    for (const auto& chunk : chunks) {
+        checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner.data(), chunk.size(), chunk.data()));
+        corner[0] += chunk_rows;
+    }
+}
+
+/// So that the disk works while the next dataset is prepared.
+void Hdf5File::start_flushing() {
+    if (flushing_.valid()) {
+        if (flushing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+        flushing_.get();
+    }
+    flushing_ = std::async(std::launch::async, flush_to_disk, path_);
 }
 
 void Hdf5File::write_text(const std::string& path, const std::string& text) {

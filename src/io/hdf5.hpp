@@ -2,20 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <future>
 #include <span>
 #include <string>
 
 #include "comm/communicator.hpp"
 #include "io/box.hpp"
+#include "io/compression.hpp"
 #include "io/files.hpp"
+#include "io/scratch.hpp"
 
 namespace flumen::io {
-
-struct Storage {
-    bool single_precision = false;
-    bool compressed = false;  // shuffle and deflate, which lose nothing
-};
 
 class Hdf5File {
 public:
@@ -25,7 +22,7 @@ public:
     Hdf5File& operator=(const Hdf5File&) = delete;
 
     void add_group(const std::string& path);
-    /// Of double, int or bytes.
+    /// Of double, int or bytes. `box` is whole rows.
     template <class T>
     void write(const std::string& path, const Box& box, const T* values, Storage storage = {});
     /// All ranks pass the same text.
@@ -37,18 +34,26 @@ public:
     void set_attribute(const std::string& object, const std::string& name, std::span<const T> values);
 
     void close();
-    /// Closes a file that was opened as `partial(path)`, and renames it once all of it is on the disk.
-    void commit(const fs::path& path);
+    const comm::Communicator& ranks() const { return ranks_; }
 
     /// Needs no MPI.
     static std::string read_text(const fs::path& file, const std::string& path);
 
 private:
     std::int64_t checked(std::int64_t status) const;
+    template <class Stored>
+    void write_rounded(const std::string& path, const Box& box, const double* values, Storage storage);
+    template <class T>
+    void write_exactly(const std::string& path, const Box& box, const T* values, bool compressed);
+    template <class T>
+    void write_chunks(std::int64_t dataset, const Box& box, const T* values, std::size_t chunk_rows);
+    void start_flushing();
 
     fs::path path_;
     comm::Communicator ranks_;
     std::int64_t file_ = -1;
+    Scratch rounded_;
+    std::future<void> flushing_;
 };
 
 std::string hdf5_version();

@@ -1,2 +1,2 @@
-flumen_library(report DEPENDS flumen_drawing USES flumen_tokamak
+flumen_library(report DEPENDS flumen_drawing
   SOURCES amr.cpp edge.cpp gk.cpp les.cpp page.cpp pictures.cpp report.cpp xmhd.cpp)

@@ -1,9 +1,7 @@
 #include <cmath>
 
-#include "config/text.hpp"
 #include "drawing/contours.hpp"
 #include "report/parts.hpp"
-#include "tokamak/equilibrium.hpp"
 
 namespace flumen::report {
 namespace {
@@ -12,40 +10,22 @@ constexpr int surfaces = 20;
 
 bool is_linear(const Subject& subject) { return subject.run.settings().has("linear.n"); }
 
-/// The snapshots of a linear run hold only the mode, so its equilibrium is taken from the case.
-std::function<double(double, double)> given_flux(const analysis::Run& run) {
-    if (run.settings().has("equilibrium.file")) {
-        const auto path = run.folder() / run.settings().text("equilibrium.file");
-        const auto equilibrium = std::make_shared<tokamak::Equilibrium>(
-            tokamak::Geqdsk::read(config::read_text(path), path.string()), path.string());
-        return [equilibrium](double r, double z) { return equilibrium->level({r, z}).value; };
-    }
-    const auto formula = run.settings().formula("equilibrium.psi", {"x", "z"});
-    if (!formula || formula->variables_used() == 0) return {};
-    return [formula](double x, double z) { return (*formula)(std::array{x, z}.data()); };
-}
-
 void add_geometry(Page& page, const Subject& subject) {
     const auto snapshot = subject.snapshot();
     page.add(mesh_figure(*snapshot));
-    const auto given = is_linear(subject) ? given_flux(subject.run) : nullptr;
-    if (is_linear(subject) ? !given : among_fields(*snapshot, {"psi"}).empty())
-        return page.note("Neither the snapshot nor the case holds the flux surfaces.");
+    const std::string name = is_linear(subject) ? "equilibrium_psi" : "psi";
+    if (among_fields(*snapshot, {name}).empty()) return page.note("The snapshot holds no psi, so no flux surfaces.");
 
-    auto flux = snapshot->resample(given ? snapshot->field_names().at(0) : "psi", {.level = 3});
+    auto flux = snapshot->resample(name, {.level = 3});
     const analysis::Axis& x = flux.axes[0];
     const analysis::Axis& y = flux.axes[1];
     // A periodic slab keeps a uniform field apart from psi.
     const double field_x = subject.run.settings().number("equilibrium.uniform_field.0").value_or(0);
     const double field_z = subject.run.settings().number("equilibrium.uniform_field.1").value_or(0);
-    for (std::int64_t n = 0; n < std::ssize(flux.values); ++n) {
-        const double across = x.centre(n % x.count);
-        const double up = y.centre(n / x.count);
-        if (given && !std::isnan(flux.values[n])) flux.values[n] = given(across, up);
-        flux.values[n] += field_z * across - field_x * up;
-    }
+    for (std::int64_t n = 0; n < std::ssize(flux.values); ++n)
+        flux.values[n] += field_z * x.centre(n % x.count) - field_x * y.centre(n / x.count);
     Figure figure = mesh_figure(*snapshot);
-    figure.title = given ? "flux surfaces, as the case gives them" : "flux surfaces, " + time_of(*snapshot);
+    figure.title = is_linear(subject) ? "flux surfaces of the equilibrium" : "flux surfaces, " + time_of(*snapshot);
     figure.overlays.front().pen = {{225, 225, 225}, 0.4};
     figure.overlays.push_back({drawing::contours(flux, surfaces), {{213, 94, 0}, 1}});
     page.add(figure);

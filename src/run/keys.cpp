@@ -5,6 +5,7 @@
 #include "config/text.hpp"
 #include "run/checkpoint_keys.hpp"
 #include "run/solver.hpp"
+#include "run/storage_keys.hpp"
 
 namespace flumen::run {
 
@@ -72,6 +73,7 @@ config::Schema schema_of(const std::string& solver) {
          .fallback = "\"bp5\"",
          .choices = {"bp5", "hdf5"}},
     });
+    schema.add(storage_keys());
     schema.add(bp5_keys("checkpoint"));
     schema.add({
         {.path = "probe.name",

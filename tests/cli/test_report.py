@@ -20,7 +20,7 @@ EXPECTED = {
     "tube": ["density, x = 0.5", "y [m]"],
     "gk": ["potential [T0/e]", "electrons_temperature", "v_parallel [c0]", "f [n0/c0^3]", "electric_energy"],
     "xmhd": ["mesh", "flux surfaces, t =", "current_phi [B0/(mu0 L0)]", "poloidal_energy"],
-    "xmhd_mode": ["flux surfaces, as the case gives them", "psi_im", "growth_rate [vA/L0]", "kinetic_energy"],
+    "xmhd_mode": ["flux surfaces of the equilibrium", "psi_im", "growth_rate [vA/L0]", "kinetic_energy"],
 }
 TAGS = {"html", "head", "body", "meta", "style", "title", "h1", "h2", "p", "table", "tbody", "tr", "th", "td", "span"}
 TAGS |= {"svg", "path", "text", "image", "details", "summary", "pre"}

@@ -4,6 +4,7 @@
 
 #include "exec/timers.hpp"
 #include "run/solver.hpp"
+#include "run/storage_keys.hpp"
 #include "solvers/edge/mesh/makers.hpp"
 #include "solvers/edge/mesh/wall.hpp"
 #include "solvers/edge/output/profiles.hpp"
@@ -161,12 +162,13 @@ public:
         return values;
     }
 
-    run::SnapshotStager add_output(const config::Section&, const std::vector<int>& fields) override {
+    run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
         std::vector<ShownField> chosen;
         chosen.reserve(fields.size());
         for (const int index : fields) chosen.push_back(shown_[index]);
-        return [this, chosen](const io::SnapshotInfo& info) {
-            return stage_snapshot(*grid_, plasma_->stage(), chosen, statistics_ ? &*statistics_ : nullptr, info);
+        return [this, chosen, storage = run::read_storage(output)](const io::SnapshotInfo& info) {
+            return stage_snapshot(*grid_, plasma_->stage(), chosen, statistics_ ? &*statistics_ : nullptr, storage,
+                                  info);
         };
     }
 

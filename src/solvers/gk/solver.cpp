@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "run/checkpoint_keys.hpp"
+#include "run/storage_keys.hpp"
 #include "solvers/gk/output/snapshot.hpp"
 #include "solvers/gk/output/tables.hpp"
 #include "solvers/gk/parent.hpp"
@@ -148,6 +149,7 @@ std::vector<double> Gyrokinetics::probe_values() {
 run::SnapshotStager Gyrokinetics::add_output(const config::Section& output, const std::vector<int>& fields) {
     SnapshotContent content{fields, output.flag("trapped"), output.text("format") == "bp5", {}};
     if (content.as_bp5) content.layout = run::bp5_layout(output);
+    if (!content.as_bp5) content.storage = run::read_storage(output);
     return [this, content](const io::SnapshotInfo& info) {
         return stage_snapshot(*plasma_, model_, *mesh_, content, info);
     };

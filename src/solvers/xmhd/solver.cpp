@@ -129,7 +129,7 @@ public:
     run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
         Snapshots& snapshots = outputs_.emplace_back(output, fields);
         return [this, &snapshots](const io::SnapshotInfo& info) {
-            return snapshots.stage(dynamics_->assembler(), shown(), stepper_->values, info);
+            return snapshots.stage(dynamics_->assembler(), shown(), stepper_->values, background_, info);
         };
     }
 

@@ -5,6 +5,7 @@
 
 #include "config/registry.hpp"
 #include "config/section.hpp"
+#include "io/compression.hpp"
 #include "solvers/amr/output/hierarchy.hpp"
 
 namespace flumen::amr {
@@ -15,7 +16,7 @@ public:
     /// Collective, on the writing thread. The snapshot appears under its name only when it is whole.
     /// Returns that name if ParaView can list such files by time.
     virtual std::optional<io::fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info,
-                                              bool single_precision, const comm::Communicator& ranks) const = 0;
+                                              io::Storage storage, const comm::Communicator& ranks) const = 0;
 };
 
 /// The section is the [[output]] entry.

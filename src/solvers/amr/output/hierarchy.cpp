@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "io/workers.hpp"
+
 namespace flumen::amr {
 namespace {
 
@@ -10,10 +12,9 @@ struct MortonOrder {
     bool operator()(const Int3& a, const Int3& b) const { return morton_less(a, b); }
 };
 
-/// Appends a block's key and its values at half the resolution.
+/// Appends a block's values at half the resolution.
 void append_restricted(std::vector<double>& out, const Geometry& geometry, const Hierarchy::Block& block,
                        std::size_t fields) {
-    out.insert(out.end(), block.key.at.items, block.key.at.items + 3);
     const std::ptrdiff_t row = geometry.block();
     const std::ptrdiff_t plane = row * row;
     const bool is_3d = geometry.dimensions == 3;
@@ -51,7 +52,7 @@ Hierarchy::Hierarchy(const StagedLeaves& leaves, const Region& region, const com
     : leaves_(leaves), levels_(static_cast<std::size_t>(leaves.geometry.levels) + 1) {
     const std::size_t block_size = fields().size() * geometry().block_cells();
     for (std::size_t n = 0; n < leaves.keys.size(); ++n)
-        levels_[leaves.keys[n].level].blocks.push_back({leaves.keys[n], leaves.values.get() + n * block_size, true});
+        levels_[leaves.keys[n].level].blocks.push_back({leaves.keys[n], leaves.values + n * block_size, true});
     const auto anchors =
         ranks.all_gather(leaves.keys.empty() ? Int3{-1, -1, -1} : geometry().anchor(leaves.keys.front()));
     for (int rank = 0; rank < ranks.size(); ++rank)
@@ -70,26 +71,40 @@ Hierarchy::Hierarchy(const StagedLeaves& leaves, const Region& region, const com
 void Hierarchy::add_parents(int level, const comm::Communicator& ranks) {
     const std::size_t block_size = fields().size() * geometry().block_cells();
     std::map<Int3, double*, MortonOrder> parents;
-    const auto receive = [&](const std::vector<double>& parcels) {
-        for (std::size_t at = 0; at < parcels.size(); at += 3 + block_size / geometry().children()) {
-            const BlockKey child{
-                {static_cast<int>(parcels[at]), static_cast<int>(parcels[at + 1]), static_cast<int>(parcels[at + 2])},
-                level};
-            double*& parent = parents[child.parent().at];
-            if (parent == nullptr) parent = parent_values_.emplace_back(block_size).data();
-            place_in_parent(parent, geometry(), child.child_number(), &parcels[at + 3], fields().size());
-        }
+    const auto parent_of = [&](const BlockKey& child) {
+        double*& parent = parents[child.parent().at];
+        if (parent == nullptr)
+            parent = parent_values_.emplace_back(std::make_unique_for_overwrite<double[]>(block_size)).get();
+        return parent;
     };
 
+    std::vector<std::pair<const Block*, double*>> own;
     std::vector<std::vector<double>> outgoing(static_cast<std::size_t>(ranks.size()));
     for (const Block& block : levels_[level].blocks) {
         const auto after = std::ranges::upper_bound(cuts_, geometry().anchor(block.key.parent()), MortonOrder(),
                                                     &std::pair<Int3, int>::first);
-        append_restricted(outgoing[std::prev(after)->second], geometry(), block, fields().size());
-        receive(outgoing[ranks.rank()]);
-        outgoing[ranks.rank()].clear();
+        if (const int owner = std::prev(after)->second; owner == ranks.rank()) {
+            own.emplace_back(&block, parent_of(block.key));
+        } else {
+            outgoing[owner].insert(outgoing[owner].end(), block.key.at.items, block.key.at.items + 3);
+            append_restricted(outgoing[owner], geometry(), block, fields().size());
+        }
     }
-    receive(ranks.all_to_all(outgoing));
+    io::in_parallel(own.size(), blocks_a_task(), [&](std::size_t first, std::size_t end) {
+        std::vector<double> restricted;
+        for (const auto& [block, parent] : std::span(own).subspan(first, end - first)) {
+            restricted.clear();
+            append_restricted(restricted, geometry(), *block, fields().size());
+            place_in_parent(parent, geometry(), block->key.child_number(), restricted.data(), fields().size());
+        }
+    });
+    const auto parcels = ranks.all_to_all(outgoing);
+    for (std::size_t at = 0; at < parcels.size(); at += 3 + block_size / geometry().children()) {
+        const BlockKey child{
+            {static_cast<int>(parcels[at]), static_cast<int>(parcels[at + 1]), static_cast<int>(parcels[at + 2])},
+            level};
+        place_in_parent(parent_of(child), geometry(), child.child_number(), &parcels[at + 3], fields().size());
+    }
 
     auto& blocks = levels_[level - 1].blocks;
     for (const auto& [at, values] : parents) blocks.push_back({{at, level - 1}, values, false});

@@ -1,14 +1,12 @@
 // A snapshot on the host: the leaves, and above them their parents, which hold the mean of their children.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "comm/communicator.hpp"
-#include "io/hdf5.hpp"
 #include "io/snapshot.hpp"
 #include "solvers/amr/mesh/geometry.hpp"
 
@@ -19,7 +17,7 @@ struct StagedLeaves {
     Geometry geometry;
     std::vector<exec::FieldInfo> fields;
     std::vector<BlockKey> keys;
-    std::unique_ptr<double[]> values;  // [leaf][field][cell]
+    const double* values = nullptr;  // [leaf][field][cell]
 };
 
 struct Region {
@@ -60,6 +58,9 @@ public:
         return range;
     }
 
+    /// Enough work to be worth a thread.
+    std::size_t blocks_a_task() const { return 1 + (1 << 17) / geometry().block_cells(); }
+
     std::string describe(const io::SnapshotInfo& info) const;
 
 private:
@@ -67,7 +68,7 @@ private:
 
     const StagedLeaves& leaves_;
     std::vector<Level> levels_;
-    std::deque<std::vector<double>> parent_values_;
+    std::vector<std::unique_ptr<double[]>> parent_values_;
     std::vector<std::pair<Int3, int>> cuts_;  // where the stretch of each rank that has leaves begins
 };
 

@@ -109,7 +109,7 @@ class Plotfile : public Format {
 public:
     explicit Plotfile(const config::Section& /*output*/) {}
 
-    std::optional<fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info, bool single_precision,
+    std::optional<fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info, io::Storage storage,
                                   const comm::Communicator& ranks) const override {
         const fs::path path = info.folder / ("plt_" + info.name);  // ParaView knows the format by the prefix
         const fs::path folder = io::partial(path);
@@ -120,7 +120,7 @@ public:
             const fs::path level_folder = folder / fmt::format("Level_{}", level);
             ranks.on_root([&] { fs::create_directories(level_folder); });
             LevelText text = write_data(hierarchy, level, level_folder / fmt::format("Cell_D_{:05}", ranks.rank()),
-                                        single_precision);
+                                        storage.single_precision);
             for (auto* part : {&text.extents, &text.boxes, &text.places, &text.minima, &text.maxima})
                 *part = ranks.join_on_root(*part);
             const std::size_t boxes = hierarchy.levels()[level].total;

@@ -4,6 +4,9 @@
 #include <cfloat>
 #include <set>
 
+#include "io/staged_copy.hpp"
+#include "io/workers.hpp"
+#include "run/storage_keys.hpp"
 #include "solvers/amr/mesh/host_copy.hpp"
 #include "solvers/amr/mesh/keys.hpp"
 
@@ -18,11 +21,6 @@ std::vector<config::Key> Snapshots::keys() {
          .help = "One or several. Default: vtkhdf, and in 2D also plotfile.",
          .shape = Shape::list,
          .choices = Formats::names()},
-        {.path = "output.precision",
-         .type = Type::choice,
-         .help = "Of the stored numbers.",
-         .fallback = "\"double\"",
-         .choices = {"double", "single"}},
         {.path = "output.lower",
          .help = "Write only the blocks that reach above this corner.",
          .unit = "length",
@@ -38,11 +36,13 @@ std::vector<config::Key> Snapshots::keys() {
 
 Snapshots::Snapshots(const config::Section& output, const Geometry& geometry, const GasModel& model,
                      std::vector<int> fields)
-    : model_(model), fields_(std::move(fields)), single_precision_(output.text("precision") == "single") {
+    : model_(model), fields_(std::move(fields)), storage_(run::read_storage(output)) {
     output.set_default("format", geometry.dimensions == 3 ? R"(["vtkhdf"])" : R"(["vtkhdf", "plotfile"])");
     const auto names = output.texts("format");
     for (const auto& name : std::set(names.begin(), names.end())) formats_.push_back(Formats::make(name, output));
     if (formats_.empty()) output.refuse("format", "is empty; to write nothing, set output.enabled = false");
+    if (storage_.compressed && std::ranges::count(names, "vtkhdf") == 0)
+        output.refuse(output.has("tolerance") ? "tolerance" : "compress", "has no effect on plotfiles; remove it");
 
     const auto corner = [&](const char* key, double unbounded) {
         return output.has(key) ? read_point(output, key, geometry.dimensions) : Real3{unbounded, unbounded, unbounded};
@@ -58,32 +58,43 @@ run::StagedSnapshot Snapshots::stage(const Mesh& mesh, const GasView& gas, const
     leaves->geometry = mesh.geometry();
     leaves->keys = download_keys(mesh);
     for (const int field : fields_) leaves->fields.push_back(model_.shown_fields()[field]);
-    leaves->values =
-        std::make_unique_for_overwrite<double[]>(leaves->keys.size() * fields_.size() * mesh.geometry().block_cells());
+    const std::size_t width = fields_.size() * mesh.geometry().block_cells();
+    const auto copy = std::make_shared<io::StagedCopy>(leaves->keys.size() * width);
 
     static exec::Array<int> chosen;
     chosen.upload(fields_);
     const int* field = chosen.data();
-    download_cells("snapshot.stage", mesh, chosen.count(), leaves->values.get(),
-                   [=] FLUMEN_DEVICE(int n, int cell) { return gas.shown(field[n], cell); });
+    const int count = chosen.count();
+    const auto shown = [=] FLUMEN_DEVICE(int n, int cell) { return gas.shown(field[n], cell); };
+    in_batches(mesh, width, [&](int first, int blocks, double* buffer) {
+        exec::for_each_tile("snapshot.stage", blocks * count,
+                            GatherCells<std::decay_t<decltype(shown)>>{mesh.view(), first, count, buffer, shown});
+        copy->take(first * width, buffer, blocks * width);
+    });
 
-    return [this, leaves, info](const comm::Communicator& ranks) {
-        if (single_precision_) require_single_precision_range(*leaves, ranks);
+    return [this, leaves, copy, info](const comm::Communicator& ranks) {
+        leaves->values = copy->fetch();
+        if (storage_.single_precision) require_single_precision_range(*leaves, ranks);
         const Hierarchy hierarchy(*leaves, region_, ranks);
         std::vector<io::fs::path> listed;
         for (const auto& format : formats_)
-            if (const auto file = format->write(hierarchy, info, single_precision_, ranks)) listed.push_back(*file);
+            if (const auto file = format->write(hierarchy, info, storage_, ranks)) listed.push_back(*file);
         return listed;
     };
 }
 
 void Snapshots::require_single_precision_range(const StagedLeaves& leaves, const comm::Communicator& ranks) const {
     const auto cells = static_cast<std::size_t>(leaves.geometry.block_cells());
+    std::vector<double> in_block(leaves.keys.size() * fields_.size());
+    io::in_parallel(in_block.size(), 1 + (1 << 17) / cells, [&](std::size_t first, std::size_t end) {
+        for (std::size_t n = first; n < end; ++n) {
+            const auto [least, most] = Hierarchy::range_of({leaves.values + n * cells, cells});
+            in_block[n] = std::max(-least, most);
+        }
+    });
     std::vector<double> largest(fields_.size());
-    for (std::size_t n = 0; n < leaves.keys.size() * fields_.size(); ++n) {
-        const auto [least, most] = Hierarchy::range_of({leaves.values.get() + n * cells, cells});
-        largest[n % fields_.size()] = std::max({largest[n % fields_.size()], -least, most});
-    }
+    for (std::size_t n = 0; n < in_block.size(); ++n)
+        largest[n % fields_.size()] = std::max(largest[n % fields_.size()], in_block[n]);
     ranks.max_each(largest);
     for (std::size_t n = 0; n < fields_.size(); ++n) {
         const bool is_positive = fields_[n] == field::density || fields_[n] == field::energy;

@@ -1,4 +1,4 @@
-// One [[output]] of a case: copies the chosen fields to the host, for the writing thread.
+// One [[output]] of a case: copies the chosen fields for the writing thread.
 #pragma once
 
 #include <memory>
@@ -27,7 +27,7 @@ private:
     const GasModel& model_;
     std::vector<int> fields_;
     std::vector<std::unique_ptr<Format>> formats_;
-    bool single_precision_;
+    io::Storage storage_;
     Region region_{};
 };
 

@@ -1,8 +1,10 @@
-// VTKHDF OverlappingAMR, which ParaView and h5py open. What VTK has no place for goes under /flumen.
+// VTKHDF OverlappingAMR.
 #include <algorithm>
 #include <array>
 
 #include "config/error.hpp"
+#include "io/vtkhdf.hpp"
+#include "io/workers.hpp"
 #include "solvers/amr/output/format.hpp"
 
 namespace flumen::amr {
@@ -10,31 +12,22 @@ namespace {
 
 class Vtkhdf : public Format {
 public:
-    explicit Vtkhdf(const config::Section& output) : compressed_(output.flag("compress")) {}
+    explicit Vtkhdf(const config::Section& /*output*/) {}
 
-    std::optional<io::fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info, bool single_precision,
+    std::optional<io::fs::path> write(const Hierarchy& hierarchy, const io::SnapshotInfo& info, io::Storage storage,
                                       const comm::Communicator& ranks) const override {
-        io::fs::path path = info.folder / (info.name + ".vtkhdf");
-        io::Hdf5File file(io::partial(path), ranks);
-        file.add_group("/VTKHDF");
-        file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 3});
-        file.set_attribute("/VTKHDF", "Type", "OverlappingAMR");
+        io::SnapshotFile file(info, "OverlappingAMR", hierarchy.describe(info), storage, ranks);
         file.set_attribute("/VTKHDF", "GridDescription", "XYZ");
         file.set_attribute<double>("/VTKHDF", "Origin", hierarchy.geometry().lower.items);
-        file.add_group("/flumen");
-        file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-        file.write_text(io::description_dataset, hierarchy.describe(info));
-        file.write_text("/flumen/case", info.case_text);
         for (int level = 0; level < std::ssize(hierarchy.levels()); ++level) {
             write_boxes(file, hierarchy, level);
-            write_fields(file, hierarchy, level, {single_precision, compressed_});
+            write_fields(file, hierarchy, level, storage);
         }
-        file.commit(path);
-        return path;
+        return file.commit();
     }
 
 private:
-    static void write_boxes(io::Hdf5File& file, const Hierarchy& hierarchy, int number) {
+    static void write_boxes(io::SnapshotFile& file, const Hierarchy& hierarchy, int number) {
         const Geometry& geometry = hierarchy.geometry();
         const Hierarchy::Level& level = hierarchy.levels()[number];
         const auto group = fmt::format("/VTKHDF/Level{}", number);
@@ -53,52 +46,46 @@ private:
             }
             is_leaf.push_back(static_cast<int>(block.is_leaf));
         }
-        file.write(group + "/AMRBox", io::Box::rows(level.total, level.first, level.blocks.size(), 6), boxes.data());
-        file.write(fmt::format("/flumen/Level{}/is_leaf", number),
-                   {{level.total}, {level.first}, {level.blocks.size()}}, is_leaf.data());
+        file.write_rows(group + "/AMRBox", boxes, 6);
+        file.write_rows(fmt::format("/flumen/Level{}/is_leaf", number), is_leaf);
         if (geometry.dimensions == 2)
             mark_covered_cells(file, group, level, static_cast<std::size_t>(geometry.block_cells()));
     }
 
     /// VTK finds them itself only in boxes more than one cell deep.
-    static void mark_covered_cells(io::Hdf5File& file, const std::string& group, const Hierarchy::Level& level,
+    static void mark_covered_cells(io::SnapshotFile& file, const std::string& group, const Hierarchy::Level& level,
                                    std::size_t cells) {
         constexpr std::uint8_t hidden_cell = 32;  // VTK's reader would clear the bit for a refined one
         std::vector<std::uint8_t> marks;
         for (const auto& block : level.blocks) marks.insert(marks.end(), cells, block.is_leaf ? 0 : hidden_cell);
-        file.write(group + "/CellData/vtkGhostType", {{level.total * cells}, {level.first * cells}, {marks.size()}},
-                   marks.data());
+        file.write_rows(group + "/CellData/vtkGhostType", marks);
     }
 
-    static void write_fields(io::Hdf5File& file, const Hierarchy& hierarchy, int number, io::Storage storage) {
+    static void write_fields(io::SnapshotFile& file, const Hierarchy& hierarchy, int number, io::Storage storage) {
         const Hierarchy::Level& level = hierarchy.levels()[number];
         const auto cells = static_cast<std::size_t>(hierarchy.geometry().block_cells());
-        std::vector<double> values(level.blocks.size() * cells);
+        const std::size_t count = level.blocks.size() * cells;
+        const auto values = std::make_unique_for_overwrite<double[]>(count);
         std::vector<double> ranges(level.blocks.size() * 2);
         for (std::size_t field = 0; field < hierarchy.fields().size(); ++field) {
-            for (std::size_t n = 0; n < level.blocks.size(); ++n) {
-                const auto own = hierarchy.values(level.blocks[n], field);
-                std::ranges::copy(own, &values[n * cells]);
-                std::tie(ranges[2 * n], ranges[2 * n + 1]) = Hierarchy::range_of(own);
-            }
+            io::in_parallel(level.blocks.size(), hierarchy.blocks_a_task(), [&](std::size_t first, std::size_t end) {
+                for (std::size_t n = first; n < end; ++n) {
+                    const auto own = hierarchy.values(level.blocks[n], field);
+                    std::ranges::copy(own, &values[n * cells]);
+                    std::tie(ranges[2 * n], ranges[2 * n + 1]) = Hierarchy::range_of(own);
+                }
+            });
             const auto& [name, unit] = hierarchy.fields()[field];
-            const auto dataset = fmt::format("/VTKHDF/Level{}/CellData/{}", number, name);
-            file.write(dataset, {{level.total * cells}, {level.first * cells}, {values.size()}}, values.data(),
-                       storage);
-            file.set_attribute(dataset, "unit", unit);
+            file.write_field(fmt::format("/VTKHDF/Level{}/CellData/{}", number, name), unit,
+                             {{level.total * cells}, {level.first * cells}, {count}}, values.get());
+            // Rounding keeps the order, so these are the extremes of what is stored.
             file.write(fmt::format("/flumen/Level{}/{}_range", number, name),
-                       io::Box::rows(level.total, level.first, level.blocks.size(), 2), ranges.data());
+                       io::Box::rows(level.total, level.first, level.blocks.size(), 2), ranges.data(), storage);
         }
     }
-
-    bool compressed_;
 };
 
-const Formats::Entry<Vtkhdf> vtkhdf{"vtkhdf",
-                                    {{.path = "output.compress",
-                                      .type = config::Type::flag,
-                                      .help = "vtkhdf: shuffle and deflate, which lose nothing but are slow.",
-                                      .fallback = "false"}}};
+const Formats::Entry<Vtkhdf> vtkhdf{"vtkhdf"};
 
 }  // namespace
 }  // namespace flumen::amr

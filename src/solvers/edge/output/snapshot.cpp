@@ -1,8 +1,6 @@
 #include "solvers/edge/output/snapshot.hpp"
 
-#include <numeric>
-
-#include "io/hdf5.hpp"
+#include "io/vtkhdf.hpp"
 #include "solvers/edge/output/profiles.hpp"
 
 namespace flumen::edge {
@@ -14,16 +12,13 @@ io::Box share(const linalg::PlaneLayout& layout, std::size_t width) {
 }
 
 template <class T>
-void write_on_root(io::Hdf5File& file, const comm::Communicator& ranks, const std::string& path,
-                   const std::vector<T>& values, std::size_t width = 0) {
-    const std::size_t rows = values.size() / std::max<std::size_t>(width, 1);
-    const std::size_t own = ranks.is_root() ? rows : 0;
-    file.write(path, width == 0 ? io::Box{{rows}, {0}, {own}} : io::Box::rows(rows, 0, own, width), values.data());
+void write_on_root(io::SnapshotFile& file, const std::string& path, const std::vector<T>& values, std::size_t width) {
+    file.write_rows(path, file.ranks().is_root() ? values : std::vector<T>(), width);
 }
 
 /// Quadrilaterals in the R-Z plane, or hexahedra in space. Each cell of the plane has points of its own only where a
 /// periodic slab needs them.
-void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator& ranks) {
+io::UnstructuredCells shapes_of(const Grid& grid, const comm::Communicator& ranks) {
     const Mesh& mesh = grid.mesh();
     const auto& layout = grid.layout();
     const bool is_flat = mesh.planes == 1;
@@ -51,22 +46,13 @@ void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator
             for (int n = 0; n < corners; ++n)  // phi points into the plane, so a torus lists its far side first
                 connectivity.push_back(first[n % 4] + k + (mesh.is_torus && !is_flat ? 1 - n / 4 : n / 4));
     }
-    const int cells = mesh.size() * mesh.planes;
-    std::vector<int> offsets(cells + 1);
-    for (int n = 0; n <= cells; ++n) offsets[n] = n * corners;
-    constexpr std::uint8_t quadrilateral = 9;
-    constexpr std::uint8_t hexahedron = 12;
-    write_on_root(file, ranks, "/VTKHDF/NumberOfPoints", std::vector{static_cast<int>(points.size() / 3)});
-    write_on_root(file, ranks, "/VTKHDF/NumberOfCells", std::vector{cells});
-    write_on_root(file, ranks, "/VTKHDF/NumberOfConnectivityIds", std::vector{cells * corners});
-    write_on_root(file, ranks, "/VTKHDF/Points", points, 3);
-    write_on_root(file, ranks, "/VTKHDF/Offsets", offsets);
-    write_on_root(file, ranks, "/VTKHDF/Types", std::vector(cells, is_flat ? quadrilateral : hexahedron));
-    file.write("/VTKHDF/Connectivity", share(layout, mesh.planes * corners), connectivity.data());
+    if (!ranks.is_root()) points.clear();
+    using Cells = io::UnstructuredCells;
+    return {is_flat ? Cells::quadrilateral : Cells::hexahedron, std::move(points), std::move(connectivity)};
 }
 
 /// What analysis needs of the cells of one plane.
-void write_mesh(io::Hdf5File& file, const Mesh& mesh, const comm::Communicator& ranks) {
+void write_mesh(io::SnapshotFile& file, const Mesh& mesh) {
     std::map<std::string, std::vector<double>> columns;
     std::vector<int> neighbours;
     for (const Cell& cell : mesh.cells) {
@@ -85,8 +71,8 @@ void write_mesh(io::Hdf5File& file, const Mesh& mesh, const comm::Communicator& 
         for (const Point point : mesh.wall->points()) columns["wall"].insert(columns["wall"].end(), {point.r, point.z});
     file.add_group("/flumen/mesh");
     for (const auto& [name, values] : columns)
-        write_on_root(file, ranks, "/flumen/mesh/" + name, values, name == "corners" ? 8 : (name == "wall" ? 2 : 0));
-    write_on_root(file, ranks, "/flumen/mesh/neighbours", neighbours, side::count);
+        write_on_root(file, "/flumen/mesh/" + name, values, name == "corners" ? 8 : (name == "wall" ? 2 : 1));
+    write_on_root(file, "/flumen/mesh/neighbours", neighbours, side::count);
 }
 
 void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
@@ -103,7 +89,7 @@ void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
 }  // namespace
 
 run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
-                                   const Statistics* statistics, const io::SnapshotInfo& info) {
+                                   const Statistics* statistics, io::Storage storage, const io::SnapshotInfo& info) {
     std::vector<exec::FieldInfo> names;
     std::vector<std::vector<double>> values;
     for (const ShownField& field : fields) {
@@ -113,35 +99,21 @@ run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const s
         for (double& value : copy) value *= field.factor;
     }
     const auto moments = statistics != nullptr ? statistics->results() : std::map<std::string, std::vector<double>>{};
-    return [&grid, info, names, moments, values = std::move(values),
+    return [&grid, info, names, moments, storage, values = std::move(values),
             profiles = Profiles(grid, stage)](const comm::Communicator& ranks) {
         const Mesh& mesh = grid.mesh();
-        const io::fs::path path = info.folder / (info.name + ".vtkhdf");
-        io::Hdf5File file(io::partial(path), ranks);
-        for (const char* group : {"/VTKHDF", "/VTKHDF/CellData", "/flumen", "/flumen/statistics"})
-            file.add_group(group);
-        file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 0});
-        file.set_attribute("/VTKHDF", "Type", "UnstructuredGrid");
-        file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-        file.write_text(io::description_dataset,
-                        info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), 1.0 * mesh.planes}}}));
-        file.write_text("/flumen/case", info.case_text);
-        write_shapes(file, grid, ranks);
-        write_mesh(file, mesh, ranks);
-        for (std::size_t n = 0; n < names.size(); ++n) {
-            file.write("/VTKHDF/CellData/" + names[n].name, share(grid.layout(), mesh.planes), values[n].data());
-            file.set_attribute("/VTKHDF/CellData/" + names[n].name, "unit", names[n].unit);
-        }
+        const auto description = info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), 1.0 * mesh.planes}}});
+        io::SnapshotFile file(info, "UnstructuredGrid", description, storage, ranks);
+        for (const char* group : {"/VTKHDF/CellData", "/flumen/statistics"}) file.add_group(group);
+        file.write_cells(shapes_of(grid, ranks));
+        write_mesh(file, mesh);
+        for (std::size_t n = 0; n < names.size(); ++n)
+            file.write_field("/VTKHDF/CellData/" + names[n].name, names[n].unit, share(grid.layout(), mesh.planes),
+                             values[n].data());
         for (const auto& [name, moment] : moments)
-            file.write("/flumen/statistics/" + name, share(grid.layout(), 1), moment.data());
-        file.close();
-        ranks.barrier();
-        ranks.on_root([&] {
-            write_profiles(profiles, info);
-            io::flush_to_disk(io::partial(path));
-            io::move_into_place(path);
-        });
-        return std::vector{path};
+            file.write("/flumen/statistics/" + name, share(grid.layout(), 1), moment.data(), storage.lossless());
+        ranks.on_root([&] { write_profiles(profiles, info); });
+        return std::vector{file.commit()};
     };
 }
 

@@ -1,6 +1,7 @@
 // A snapshot: a VTKHDF unstructured grid, which ParaView and h5py open, and a folder of profiles as CSV.
 #pragma once
 
+#include "io/compression.hpp"
 #include "run/solver.hpp"
 #include "solvers/edge/output/shown.hpp"
 
@@ -8,6 +9,6 @@ namespace flumen::edge {
 
 /// Collective. Copies `fields` and the statistics, if there are any, to the host.
 run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
-                                   const Statistics* statistics, const io::SnapshotInfo& info);
+                                   const Statistics* statistics, io::Storage storage, const io::SnapshotInfo& info);
 
 }  // namespace flumen::edge

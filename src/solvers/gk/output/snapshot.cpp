@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "io/hdf5.hpp"
+#include "io/vtkhdf.hpp"
 
 namespace flumen::gk {
 namespace {
@@ -15,10 +15,7 @@ public:
           first_(ranks.sum_before(static_cast<std::int64_t>(count))),
           total_(ranks.sum(static_cast<std::int64_t>(count))) {}
 
-    io::Box flat(std::size_t width = 1) const { return {{total_ * width}, {first_ * width}, {count_ * width}}; }
-    io::Box table(std::size_t width) const { return io::Box::rows(total_, first_, count_, width); }
-    int first() const { return static_cast<int>(first_); }
-    int total() const { return static_cast<int>(total_); }
+    io::Box flat() const { return {{total_}, {first_}, {count_}}; }
 
 private:
     std::size_t count_;
@@ -36,7 +33,7 @@ void each_cell(const Mesh& mesh, const Visit& visit) {
             if (mesh.plane(k).kinds[point] == kind::active) visit(k, point);
 }
 
-void write_shapes(io::Hdf5File& file, const Mesh& mesh, const Rows& cells, const comm::Communicator& ranks) {
+io::UnstructuredCells shapes_of(const Mesh& mesh, const comm::Communicator& ranks) {
     const Geometry& geometry = mesh.geometry();
     std::vector<double> corners;
     std::vector<int> connectivity;
@@ -58,21 +55,9 @@ void write_shapes(io::Hdf5File& file, const Mesh& mesh, const Rows& cells, const
             connectivity.push_back(number);
         }
     });
-    const Rows points(corners.size() / 3, ranks);
-    for (int& number : connectivity) number += points.first();
-    const Rows one(ranks.is_root() ? 1 : 0, ranks);
-    for (const auto& [name, count] :
-         {std::pair{"Points", points.total()}, {"Cells", cells.total()}, {"ConnectivityIds", 4 * cells.total()}})
-        file.write(std::string("/VTKHDF/NumberOf") + name, one.flat(), &count);
-    file.write("/VTKHDF/Points", points.table(3), corners.data());
-    file.write("/VTKHDF/Connectivity", cells.flat(4), connectivity.data());
-
-    const std::size_t own = connectivity.size() / 4;
-    std::vector<int> offsets(ranks.is_root() ? 1 : 0);
-    for (std::size_t n = 1; n <= own; ++n) offsets.push_back(4 * (cells.first() + static_cast<int>(n)));
-    file.write("/VTKHDF/Offsets", Rows(offsets.size(), ranks).flat(), offsets.data());
-    constexpr std::uint8_t quadrilateral = 9;
-    file.write("/VTKHDF/Types", cells.flat(), std::vector(own, quadrilateral).data());
+    const auto first = static_cast<int>(ranks.sum_before(std::ssize(corners) / 3));
+    for (int& number : connectivity) number += first;
+    return {io::UnstructuredCells::quadrilateral, std::move(corners), std::move(connectivity)};
 }
 
 /// Calls `write(name, unit, box, values)` for what analysis needs of the mesh.
@@ -113,28 +98,19 @@ struct Staged {
                               {"spacing", {geometry.lattice.spacing.r, geometry.lattice.spacing.z}}});
     }
 
-    io::fs::path write_vtkhdf(const comm::Communicator& ranks) const {
-        io::fs::path path = info.folder / (info.name + ".vtkhdf");
+    io::fs::path write_vtkhdf(io::Storage storage, const comm::Communicator& ranks) const {
         const Rows cells(values.front().size(), ranks);
-        io::Hdf5File file(io::partial(path), ranks);
-        for (const char* group : {"/VTKHDF", "/VTKHDF/CellData", "/flumen", "/flumen/mesh"}) file.add_group(group);
-        file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 0});
-        file.set_attribute("/VTKHDF", "Type", "UnstructuredGrid");
-        file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-        file.write_text(io::description_dataset, description());
-        file.write_text("/flumen/case", info.case_text);
-        const auto write = [&](const std::string& name, const std::string& unit, const io::Box& box,
-                               const auto* numbers) {
-            file.write(name, box, numbers);
-            file.set_attribute(name, "unit", unit);
-        };
-        write_shapes(file, mesh, cells, ranks);
+        io::SnapshotFile file(info, "UnstructuredGrid", description(), storage, ranks);
+        for (const char* group : {"/VTKHDF/CellData", "/flumen/mesh"}) file.add_group(group);
+        file.write_cells(shapes_of(mesh, ranks));
         write_mesh(mesh, cells, ranks,
-                   [&](const std::string& name, const auto&... rest) { write("/flumen/mesh/" + name, rest...); });
+                   [&](const std::string& name, const std::string& unit, const io::Box& box, const auto* numbers) {
+                       file.write("/flumen/mesh/" + name, box, numbers, storage.lossless());
+                       file.set_attribute("/flumen/mesh/" + name, "unit", unit);
+                   });
         for (std::size_t n = 0; n < fields.size(); ++n)
-            write("/VTKHDF/CellData/" + fields[n].name, fields[n].unit, cells.flat(), values[n].data());
-        file.commit(path);
-        return path;
+            file.write_field("/VTKHDF/CellData/" + fields[n].name, fields[n].unit, cells.flat(), values[n].data());
+        return file.commit();
     }
 
     void write_bp5(const io::CheckpointLayout& layout, const comm::Communicator& ranks) const {
@@ -174,7 +150,7 @@ run::StagedSnapshot stage_snapshot(Plasma& plasma, const Model& model, const Mes
         each_cell(mesh, [&](int k, int point) { values.push_back(own[mesh.view().spot(k, point).index]); });
     }
     return [staged, content](const comm::Communicator& ranks) {
-        if (!content.as_bp5) return std::vector{staged->write_vtkhdf(ranks)};
+        if (!content.as_bp5) return std::vector{staged->write_vtkhdf(content.storage, ranks)};
         staged->write_bp5(content.layout, ranks);
         return std::vector<io::fs::path>{};
     };

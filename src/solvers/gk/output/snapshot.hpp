@@ -1,6 +1,7 @@
 // Snapshots: the active points of every plane, as quadrilaterals in space.
 #pragma once
 
+#include "io/compression.hpp"
 #include "run/solver.hpp"
 #include "solvers/gk/output/shown.hpp"
 
@@ -11,6 +12,7 @@ struct SnapshotContent {
     bool only_trapped = false;
     bool as_bp5 = false;
     io::CheckpointLayout layout;
+    io::Storage storage{};  // of VTKHDF
 };
 
 /// Collective.

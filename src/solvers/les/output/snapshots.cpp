@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "exec/for_each_in_box.hpp"
-#include "io/hdf5.hpp"
+#include "io/staged_copy.hpp"
+#include "io/vtkhdf.hpp"
+#include "run/storage_keys.hpp"
 #include "solvers/les/mesh/mesh_keys.hpp"
 
 namespace flumen::les {
@@ -35,16 +37,19 @@ void add_term(const Grid& grid, Snapshots::Region region, Range planes, double w
 
 namespace {
 
+std::size_t points_in(const Snapshots::Region& region) {
+    return static_cast<std::size_t>(region[0].count()) * region[1].count() * region[2].count();
+}
+
 struct Image {
     Grid grid;
     Snapshots::Region region;
     std::vector<exec::FieldInfo> fields;
-    std::vector<std::vector<double>> values;
+    io::StagedCopy values;  // field by field
     io::Storage storage;
     double averaged_time;
 
-    io::fs::path write(const io::SnapshotInfo& info, const comm::Communicator& ranks) const {
-        const io::fs::path path = info.folder / (info.name + ".vtkhdf");
+    io::fs::path write(const io::SnapshotInfo& info, const comm::Communicator& ranks) {
         const auto counts = [](Range range) { return static_cast<std::size_t>(range.count()); };
         const Range own = region[2].within(grid.slab);
         const io::Box box{{counts(region[2]), counts(region[1]), counts(region[0])},
@@ -54,32 +59,25 @@ struct Image {
                                  grid.centre_height(region[2].first)};
         const std::vector spacing{grid.dx, grid.dy, grid.dz};
 
-        io::Hdf5File file(io::partial(path), ranks);
-        for (const char* group : {"/VTKHDF", "/VTKHDF/PointData", "/flumen"}) file.add_group(group);
-        file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 3});
-        file.set_attribute("/VTKHDF", "Type", "ImageData");
+        const std::vector<double> points(box.shape.rbegin(), box.shape.rend());
+        const std::string description = info.describe(
+            fields, {{"points", points}, {"origin", origin}, {"spacing", spacing}, {"averaged_time", {averaged_time}}});
+        io::SnapshotFile file(info, "ImageData", description, storage, ranks);
+        file.add_group("/VTKHDF/PointData");
         file.set_attribute<int>(
             "/VTKHDF", "WholeExtent",
             std::array{0, region[0].count() - 1, 0, region[1].count() - 1, 0, region[2].count() - 1});
         file.set_attribute<double>("/VTKHDF", "Origin", origin);
         file.set_attribute<double>("/VTKHDF", "Spacing", spacing);
         file.set_attribute<double>("/VTKHDF", "Direction", std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1});
-        file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-        const std::vector<double> points(box.shape.rbegin(), box.shape.rend());
-        file.write_text(io::description_dataset, info.describe(fields, {{"points", points},
-                                                                        {"origin", origin},
-                                                                        {"spacing", spacing},
-                                                                        {"averaged_time", {averaged_time}}}));
-        file.write_text("/flumen/case", info.case_text);
+        const double* fetched = values.fetch();
         for (std::size_t n = 0; n < fields.size(); ++n) {
             const std::string dataset = "/VTKHDF/PointData/" + fields[n].name;
-            file.write(dataset, box, values[n].data(), storage);
-            file.set_attribute(dataset, "unit", fields[n].unit);
+            file.write_field(dataset, fields[n].unit, box, fetched + n * box.size());
             file.set_attribute(dataset, "staggering",
                                fields[n].name.ends_with("_face") ? "half a cell below the point" : "at the point");
         }
-        file.commit(path);
-        return path;
+        return file.commit();
     }
 };
 
@@ -107,24 +105,14 @@ Snapshots::Region read_region(const config::Section& output, const Grid& grid) {
 
 std::vector<config::Key> Snapshots::keys() {
     using config::Shape;
-    using config::Type;
-    return {{.path = "output.precision",
-             .type = Type::choice,
-             .help = "Of the stored numbers.",
-             .fallback = "\"double\"",
-             .choices = {"double", "single"}},
-            {.path = "output.lower",
+    return {{.path = "output.lower",
              .help = "Write only from the point nearest to this corner.",
              .unit = "length",
              .shape = Shape::list},
             {.path = "output.upper",
              .help = "Up to the point nearest to this one. Equal numbers on an axis give a plane.",
              .unit = "length",
-             .shape = Shape::list},
-            {.path = "output.compress",
-             .type = Type::flag,
-             .help = "Shuffle and deflate, which lose nothing but are slow.",
-             .fallback = "false"}};
+             .shape = Shape::list}};
 }
 
 Snapshots::Snapshots(config::Case& settings, const Flow& flow, const Averages& averages)
@@ -163,30 +151,31 @@ std::vector<exec::FieldInfo> Snapshots::fields() const {
 
 run::SnapshotStager Snapshots::add_output(const config::Section& output, const std::vector<int>& fields) {
     const Region region = read_region(output, flow_.grid);
-    const io::Storage storage{output.text("precision") == "single", output.flag("compress")};
-    largest_region_ = std::max(largest_region_, 1.0 * region[0].count() * region[1].count() * region[2].count());
+    const io::Storage storage = run::read_storage(output);
+    largest_region_ = std::max(largest_region_, static_cast<double>(points_in(region)));
     return [=, this](const io::SnapshotInfo& info) -> run::StagedSnapshot {
-        auto image = std::make_shared<Image>(Image{flow_.grid, region, {}, {}, storage, averages_.duration()});
-        for (const int field : fields) {
-            // Before the first sample there are no means to write.
-            if (quantities_[field].is_average && averages_.duration() == 0) continue;
+        std::vector<int> ready = fields;
+        // Before the first sample there are no means to write.
+        std::erase_if(ready, [&](int field) { return quantities_[field].is_average && averages_.duration() == 0; });
+        const Region own{region[0], region[1], region[2].within(flow_.grid.slab)};
+        const std::size_t size = points_in(own);
+        auto image = std::make_shared<Image>(
+            Image{flow_.grid, region, {}, io::StagedCopy(ready.size() * size), storage, averages_.duration()});
+        for (const int field : ready) {
+            if (size > 0) image->values.take(image->fields.size() * size, gather(quantities_[field], own), size);
             image->fields.push_back(quantities_[field].info);
-            image->values.push_back(
-                gather(quantities_[field], {region[0], region[1], region[2].within(flow_.grid.slab)}));
         }
         return [image, info](const comm::Communicator& writers) { return std::vector{image->write(info, writers)}; };
     };
 }
 
-std::vector<double> Snapshots::gather(const Quantity& quantity, Region region) {
+const double* Snapshots::gather(const Quantity& quantity, Region region) {
     const Storage& storage = flow_.storage;
-    std::vector<double> values(static_cast<std::size_t>(region[0].count()) * region[1].count() * region[2].count());
-    if (values.empty()) return values;
     if (!transform_) transform_.emplace(flow_.grid);
     // Between steps the stresses are free to use.
     const Sites rows = storage.sites(flow_.stress[xx]);
     double* sums = storage.sites(flow_.stress[yy]).data;
-    exec::fill_bytes(sums, 0, values.size() * sizeof(double));
+    exec::fill_bytes(sums, 0, points_in(region) * sizeof(double));
 
     for (const auto& [weight, first, second] : quantity.terms) {
         const bool is_modes = storage.spec(first.field).form == Form::modes;
@@ -200,8 +189,7 @@ std::vector<double> Snapshots::gather(const Quantity& quantity, Region region) {
         const double divisor = quantity.is_average ? std::pow(averages_.duration(), second.field ? 2 : 1) : 1;
         detail::add_term(flow_.grid, region, planes, weight / divisor, view(first), view(second), sums);
     }
-    exec::download(values.data(), sums, values.size() * sizeof(double));
-    return values;
+    return sums;
 }
 
 }  // namespace flumen::les

@@ -20,8 +20,8 @@ public:
     using Region = Vec<Range, 3>;
 
 private:
-    /// This rank's planes of the region.
-    std::vector<double> gather(const Quantity& quantity, Region region);
+    /// This rank's planes of the region, on the device, until the next call.
+    const double* gather(const Quantity& quantity, Region region);
 
     const Flow& flow_;
     const Averages& averages_;

@@ -1,8 +1,7 @@
 #include "solvers/xmhd/output/snapshots.hpp"
 
-#include <numeric>
-
-#include "io/hdf5.hpp"
+#include "io/vtkhdf.hpp"
+#include "run/storage_keys.hpp"
 
 namespace flumen::xmhd {
 namespace {
@@ -13,19 +12,14 @@ struct Rows {
     std::string path;
     std::size_t width;
     std::vector<T> values{};
-
-    void write(io::Hdf5File& file, const comm::Communicator& ranks) const {
-        const auto count = static_cast<std::int64_t>(values.size() / width);
-        io::Box box = io::Box::rows(ranks.sum(count), ranks.sum_before(count), count, width);
-        for (auto* sizes : {&box.shape, &box.start, &box.count}) sizes->resize(width == 1 ? 1 : 2);
-        file.write(path, box, values.data());
-    }
 };
 
 struct Content {
+    io::UnstructuredCells cells{io::UnstructuredCells::triangle};
+    std::vector<exec::FieldInfo> fields;
+    std::vector<std::vector<double>> values;
     std::vector<Rows<double>> reals;
     std::vector<Rows<int>> integers;
-    Rows<std::uint8_t> types{"/VTKHDF/Types", 1};
     std::string description;
 };
 
@@ -37,35 +31,29 @@ Patch subdivided(const Mesh& mesh, int triangle, int parts) {
     return patch;
 }
 
-void add_cells(const Space& space, const std::vector<Patch>& patches, int parts, Content& content) {
-    Rows<double> points{"/VTKHDF/Points", 3};
-    Rows<int> corners{"/VTKHDF/Connectivity", 1};
+void add_cells(const std::vector<Patch>& patches, int parts, io::UnstructuredCells& cells) {
     const int points_each = (parts + 1) * (parts + 2) / 2;
     for (const Patch& patch : patches) {
         for (const Sample& sample : patch.samples)
-            points.values.insert(points.values.end(), {sample.at.x, sample.at.z, 0});
+            cells.points.insert(cells.points.end(), {sample.at.x, sample.at.z, 0});
         for (int row = parts, n = patch.triangle * points_each; row > 0; --row, ++n) {
             for (int a = 0; a < row; ++a, ++n) {
-                corners.values.insert(corners.values.end(), {n, n + 1, n + row + 1});
-                if (a + 1 < row) corners.values.insert(corners.values.end(), {n + 1, n + row + 2, n + row + 1});
+                cells.corners.insert(cells.corners.end(), {n, n + 1, n + row + 1});
+                if (a + 1 < row) cells.corners.insert(cells.corners.end(), {n + 1, n + row + 2, n + row + 1});
             }
         }
     }
-    constexpr std::uint8_t vtk_triangle = 5;
-    content.types.values.assign(corners.values.size() / 3, vtk_triangle);
-    const int triangles = space.mesh().triangle_count();
-    const int cells = triangles * parts * parts;
-    std::vector<int> offsets(cells + 1);
-    for (int cell = 0; cell <= cells; ++cell) offsets[cell] = 3 * cell;
-    content.reals.push_back(points);
-    content.integers.push_back(corners);
-    for (Rows<int> whole : {Rows<int>{"/VTKHDF/Offsets", 1, offsets},
-                            {"/VTKHDF/NumberOfPoints", 1, {triangles * points_each}},
-                            {"/VTKHDF/NumberOfCells", 1, {cells}},
-                            {"/VTKHDF/NumberOfConnectivityIds", 1, {3 * cells}}}) {
-        if (!space.ranks().is_root()) whole.values.clear();
-        content.integers.push_back(whole);
-    }
+}
+
+void add_equilibrium_flux(const Space& space, const std::vector<Patch>& patches, const std::vector<double>& equilibrium,
+                          Content& content) {
+    const Form& form = mhd_form();
+    const HostField flux(space.mesh(), space.triangles(), &equilibrium[form.unknown("psi") * vertex_dofs],
+                         form.unknown_count() * vertex_dofs);
+    content.fields.push_back({"equilibrium_psi", "B0 L0^2"});
+    auto& values = content.values.emplace_back();
+    for (const Patch& patch : patches)
+        for (const Sample& sample : patch.samples) values.push_back(flux.in(patch.triangle, sample.at)[0]);
 }
 
 /// The mesh, and u, ux, uz, uxx, uxz and uzz of each unknown at its vertices; the root writes them.
@@ -93,25 +81,18 @@ void add_unknowns(const Space& space, const std::vector<double>& values, Content
     }
 }
 
-io::fs::path write(const Content& content, const io::SnapshotInfo& info, const comm::Communicator& ranks) {
-    io::fs::path path = info.folder / (info.name + ".vtkhdf");
-    io::Hdf5File file(io::partial(path), ranks);
-    for (const char* group : {"/VTKHDF", "/VTKHDF/PointData", "/flumen", "/flumen/unknowns"}) file.add_group(group);
-    file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 0});
-    file.set_attribute("/VTKHDF", "Type", "UnstructuredGrid");
-    file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-    file.write_text(io::description_dataset, content.description);
-    file.write_text("/flumen/case", info.case_text);
-    for (const auto& rows : content.reals) rows.write(file, ranks);
-    for (const auto& rows : content.integers) rows.write(file, ranks);
-    content.types.write(file, ranks);
-    file.close();
-    ranks.barrier();
-    ranks.on_root([&] {
-        io::flush_to_disk(io::partial(path));
-        io::move_into_place(path);
-    });
-    return path;
+io::fs::path write(const Content& content, io::Storage storage, const io::SnapshotInfo& info,
+                   const comm::Communicator& ranks) {
+    io::SnapshotFile file(info, "UnstructuredGrid", content.description, storage, ranks);
+    for (const char* group : {"/VTKHDF/PointData", "/flumen/unknowns"}) file.add_group(group);
+    file.write_cells(content.cells);
+    const io::Box points = file.stacked(content.cells.points.size() / 3);
+    for (std::size_t n = 0; n < content.fields.size(); ++n)
+        file.write_field("/VTKHDF/PointData/" + content.fields[n].name, content.fields[n].unit, points,
+                         content.values[n].data());
+    for (const auto& rows : content.reals) file.write_rows(rows.path, rows.values, rows.width);
+    for (const auto& rows : content.integers) file.write_rows(rows.path, rows.values, rows.width);
+    return file.commit();
 }
 
 }  // namespace
@@ -132,10 +113,12 @@ std::vector<config::Key> Snapshots::keys() {
 }
 
 Snapshots::Snapshots(const config::Section& output, std::vector<int> fields)
-    : fields_(std::move(fields)), subdivisions_(static_cast<int>(output.integer("subdivisions"))) {}
+    : fields_(std::move(fields)),
+      subdivisions_(static_cast<int>(output.integer("subdivisions"))),
+      storage_(run::read_storage(output)) {}
 
 run::StagedSnapshot Snapshots::stage(Assembler& assembler, const State& state, const Vector& unknowns,
-                                     const io::SnapshotInfo& info) {
+                                     const Vector& equilibrium, const io::SnapshotInfo& info) {
     const Space& space = assembler.space();
     if (!region_) {
         std::vector<Patch> patches;
@@ -145,22 +128,23 @@ run::StagedSnapshot Snapshots::stage(Assembler& assembler, const State& state, c
     }
     const auto& patches = region_->patches.on_host();
     Content content;
-    add_cells(space, patches, subdivisions_, content);
+    add_cells(patches, subdivisions_, content.cells);
     add_unknowns(space, unknowns.download(), content);
-    const auto all = shown_fields(space.toroidal().kind == Toroidal::harmonic);
+    const bool is_linear = space.toroidal().kind == Toroidal::harmonic;
+    const auto all = shown_fields(is_linear);
     const auto values = assembler.fields(state, *region_);
-    std::vector<exec::FieldInfo> chosen;
     for (const int field : fields_) {
-        Rows<double> rows{"/VTKHDF/PointData/" + chosen.emplace_back(all[field]).name, 1};
+        content.fields.push_back(all[field]);
+        auto& own = content.values.emplace_back();
         for (std::size_t n = 0; n < patches.size(); ++n)
             std::copy_n(&values[(n * all.size() + field) * row_size], patches[n].samples.size(),
-                        std::back_inserter(rows.values));
-        content.reals.push_back(rows);
+                        std::back_inserter(own));
     }
-    content.description = info.describe(chosen, {{"vertices", {1.0 * space.mesh().vertex_count()}},
-                                                 {"triangles", {1.0 * space.mesh().triangle_count()}}});
-    return [content = std::move(content), info](const comm::Communicator& ranks) {
-        return std::vector{write(content, info, ranks)};
+    if (is_linear) add_equilibrium_flux(space, patches, equilibrium.download(), content);
+    content.description = info.describe(content.fields, {{"vertices", {1.0 * space.mesh().vertex_count()}},
+                                                         {"triangles", {1.0 * space.mesh().triangle_count()}}});
+    return [content = std::move(content), storage = storage_, info](const comm::Communicator& ranks) {
+        return std::vector{write(content, storage, info, ranks)};
     };
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "io/compression.hpp"
 #include "run/solver.hpp"
 #include "solvers/xmhd/assembly/assembler.hpp"
 
@@ -17,13 +18,14 @@ public:
 
     Snapshots(const config::Section& output, std::vector<int> fields);
 
-    /// Collective.
+    /// Collective. A linear run's snapshots also hold the flux of its `equilibrium`.
     run::StagedSnapshot stage(Assembler& assembler, const State& state, const Vector& unknowns,
-                              const io::SnapshotInfo& info);
+                              const Vector& equilibrium, const io::SnapshotInfo& info);
 
 private:
     std::vector<int> fields_;
     int subdivisions_;
+    io::Storage storage_;
     std::optional<Region> region_;  // this rank's share of the triangles
 };
 
