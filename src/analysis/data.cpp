@@ -9,7 +9,9 @@
 
 namespace flumen::analysis {
 
-std::string Quantity::label() const { return unit.empty() || unit == "1" ? name : name + " [" + unit + "]"; }
+std::string Quantity::label() const {
+    return unit.empty() || unit == "1" || unit == name ? name : name + " [" + unit + "]";
+}
 
 Range Range::parse(const std::string& text) {
     const auto end = [&](const std::string& part, double open) {

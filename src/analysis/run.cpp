@@ -35,15 +35,8 @@ Run::Run(fs::path folder) : folder_(std::move(folder)) {
     if (const fs::path file = folder_ / "summary.json"; fs::exists(file))
         summary_ = Document::from_json(config::read_text(file), file);
     units_ = Units(settings_);
+    for (const auto& name : summary_.names("units")) units_.add({name, summary_.text("units." + name)});
     find_files();
-    for (const auto& output : outputs_) {
-        try {
-            const Description description{Hdf5Reader(snapshot(output))};
-            for (const Quantity& field : description.fields) units_.add(field);
-        } catch (const InputError&) {
-            continue;  // only units are lost here; whoever opens that snapshot gets the error
-        }
-    }
 }
 
 void Run::find_files() {

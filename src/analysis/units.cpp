@@ -10,7 +10,7 @@ namespace flumen::analysis {
 
 Units::Units(const Document& settings) {
     const std::string solver = config::lower_case(settings.text("solver"));
-    if (solver == "amr") add_amr();
+    if (solver == "amr") add_amr(settings);
     if (solver == "les") add_les(settings);
     if (solver == "gk") add_gk(settings);
     if (solver == "edge") {
@@ -18,7 +18,7 @@ Units::Units(const Document& settings) {
         if (!settings.has("slab")) axes_ = {"R", "Z", "phi"};
     }
     if (solver == "xmhd") {
-        add_xmhd();
+        add_xmhd(settings);
         axes_ = config::lower_case(settings.text("mesh.geometry")) == "torus" ? Names{"R", "Z", "phi"}
                                                                               : Names{"x", "z", "phi"};
     }
@@ -36,12 +36,14 @@ std::string Units::of(const std::string& column, const std::string& table) const
     return units_.contains(name) ? units_.at(name) : "";
 }
 
-void Units::add_amr() {
+void Units::add_amr(const Document& settings) {
     add("length", "length");
     add("time", "time");
     add("mass", "mass mass_added");
     add("mass length/time", "momentum_x momentum_y momentum_z");
     add("mass length^2/time^2", "energy kinetic_energy energy_added");
+    for (int n = 0; n < settings.size("scalar"); ++n)
+        add("mass", settings.text(fmt::format("scalar.{}.name", n)) + "_mass");
 }
 
 void Units::add_les(const Document& settings) {
@@ -68,6 +70,10 @@ void Units::add_les(const Document& settings) {
     add("N", "thrust");
     add("W", "power generator_power mean_power mean_power_standard_error");
     add("rad/s", "rotor_speed");
+    add("degrees", "pitch yaw wind_angle geostrophic_angle blades/attack");
+    add("m", "blades/radius");
+    add("m/s", "blades/speed");
+    add("N/m", "blades/axial_force blades/tangential_force");
 }
 
 void Units::add_edge() {
@@ -94,7 +100,7 @@ void Units::add_gk(const Document& settings) {
     add("c0", "v_parallel");
     add("T0/B0", "mu");
     add("n0/c0^3", "f");
-    add("T0/e", "potential");
+    add("T0/e", "potential mode_real mode_imaginary");
     add("n0 T0 L0^3",
         "energy electric_energy magnetic_energy energy_source energy_boundary energy_buffer energy_dissipation "
         "energy_defect");
@@ -110,14 +116,15 @@ void Units::add_gk(const Document& settings) {
     }
 }
 
-void Units::add_xmhd() {
-    add("L0", "length");
+void Units::add_xmhd(const Document& settings) {
+    add("L0", "length axis_x axis_z x_point_x x_point_z");
     add("L0/vA", "time");
-    add("vA/L0", "growth_rate frequency");
+    add("vA/L0", "growth_rate frequency slowest_sought");
     add("n0 L0^3", "mass");
     add("B0^2 L0^3/mu0", "kinetic_energy poloidal_energy toroidal_energy thermal_energy energy");
     add("B0 L0^2", "toroidal_flux");
-    add("B0 L0/mu0", "current");
+    add("B0 L0/mu0", "current plasma_current");
+    if (settings.has("equilibrium.file")) add("A", "plasma_current");
 }
 
 }  // namespace flumen::analysis

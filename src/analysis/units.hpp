@@ -1,4 +1,4 @@
-// The units and the names of axes that a run's files leave unsaid. Snapshots give those of their fields.
+// The units and the names of axes that a run's files leave unsaid. Snapshots and the summary give those of fields.
 #pragma once
 
 #include <map>
@@ -24,11 +24,11 @@ public:
 
 private:
     void add(const std::string& unit, const std::string& names);
-    void add_amr();
+    void add_amr(const Document& settings);
     void add_les(const Document& settings);
     void add_edge();
     void add_gk(const Document& settings);
-    void add_xmhd();
+    void add_xmhd(const Document& settings);
 
     std::map<std::string, std::string> units_;  // by "column", or by "table/column"
     std::map<std::string, std::string> fields_;

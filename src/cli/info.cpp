@@ -24,6 +24,7 @@ Json parse_object(const std::string& text, const fs::path& source) {
 Json describe_run(const run::RunFolder& folder) {
     Json json{{"kind", "run"}};
     if (fs::exists(folder.summary())) json.update(parse_object(io::read_file(folder.summary()), folder.summary()));
+    json.erase("units");
     json["jobs"] = std::ranges::count(io::read_file(folder.history()), '\n');
     json["checkpoints"] = json["snapshots"] = Json::array();
     for (const auto& [step, path] : folder.checkpoints()) json["checkpoints"].push_back(step);

@@ -4,7 +4,6 @@
 
 #include "exec/array.hpp"
 #include "exec/side_download.hpp"
-#include "io/scratch.hpp"
 #include "io/workers.hpp"
 
 namespace flumen::io {
@@ -22,17 +21,17 @@ bool has_room_for(std::size_t bytes) {
 StagedCopy::StagedCopy(std::size_t count) : count_(count) {
     const std::size_t bytes = count * sizeof(double);
     if (exec::on_gpu && count > 0 && has_room_for(bytes)) on_device_.reset(exec::allocate(bytes));
-    if (!on_device_) on_host_ = std::make_unique_for_overwrite<double[]>(count);
 }
 
 void StagedCopy::take(std::size_t first, const double* on_device, std::size_t count) {
-    if (on_host_) return exec::download(on_host_.get() + first, on_device, count * sizeof(double));
+    if (!on_device_)
+        return exec::download(on_host_.room_for<double>(count_) + first, on_device, count * sizeof(double));
     exec::copy(static_cast<double*>(on_device_.get()) + first, on_device, count * sizeof(double));
     exec::synchronize();
 }
 
 const double* StagedCopy::fetch() {
-    if (on_host_) return on_host_.get();
+    if (!on_device_) return on_host_.room_for<double>(count_);
     // To pin all of it would stall the GPU for longer than the copy takes.
     constexpr std::size_t slab = 1 << 21;
     thread_local Scratch scratch;

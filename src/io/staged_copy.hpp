@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "exec/device.hpp"
+#include "io/scratch.hpp"
 
 namespace flumen::io {
 
@@ -21,7 +22,7 @@ public:
 private:
     std::size_t count_;
     std::unique_ptr<void, void (*)(void*)> on_device_{nullptr, exec::release};
-    std::unique_ptr<double[]> on_host_;
+    Scratch on_host_;
 };
 
 }  // namespace flumen::io

@@ -21,6 +21,7 @@ void add_maps(Page& page, const Subject& subject) {
     }
     page.add(mesh_figure(*snapshot));
     for (const auto& field : snapshot->field_names()) page.add(slice_figure(*snapshot, field));
+    for (const auto& field : among_fields(*snapshot, {"density"})) page.add(fluctuation_figure(*snapshot, field));
 }
 
 void add_midplane(Page& page, const Subject& subject) {

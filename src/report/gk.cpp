@@ -18,6 +18,8 @@ void add_maps(Page& page, const Subject& subject) {
     for (const auto& field : snapshot->field_names())
         if (field.ends_with("_density")) shown.push_back(field);
     for (const auto& field : among_fields(*snapshot, shown)) page.add(slice_figure(*snapshot, field));
+    for (const auto& field : shown)
+        if (field.ends_with("_density")) page.add(fluctuation_figure(*snapshot, field));
 }
 
 /// The columns `<species>_<quantity>`.
@@ -77,6 +79,29 @@ void add_velocity_cuts(Page& page, const Subject& subject) {
     }
 }
 
+/// The amplitude that `[mode]` follows, beside the fitted rate.
+void add_mode(Page& page, const Subject& subject) {
+    Table series = subject.series;
+    if (!series.has("mode_real") || series.rows() == 0) return;
+    page.add(curves("amplitude", series, "time", "potential", {"mode_real", "mode_imaginary"}));
+    Column size{{"amplitude", series["mode_real"].unit}, series["mode_real"].values};
+    for (std::size_t n = 0; n < series.rows(); ++n)
+        size.values[n] = std::hypot(size.values[n], series["mode_imaginary"].values[n]);
+    series.columns.push_back(size);
+    Figure figure = curves("growth", series, "time", "amplitude", {"amplitude"});
+    figure.y.logarithmic = true;
+    if (const auto rate = subject.run.summary().number("results.growth_rate")) {
+        const Values& times = series["time"].values;
+        const double start = std::max(times.front(), subject.run.settings().number("mode.start").value_or(0));
+        const double last = size.values.back();
+        figure.curves.push_back({fmt::format("slope of the fit: {:.4g}", *rate),
+                                 {start, times.back()},
+                                 {last * std::exp(*rate * (start - times.back())), last},
+                                 Curve::Kind::reference});
+    }
+    page.add(figure);
+}
+
 void add_history(Page& page, const Subject& subject) {
     const Table& series = subject.series;
     Figure fields = curves("in the fields", series, "time", "energy", {"electric_energy", "magnetic_energy"});
@@ -97,6 +122,7 @@ Parts gk_parts() {
     return {{"Poloidal plane", add_maps},
             {"Profiles", add_profiles},
             {"Velocity space", add_velocity_cuts},
+            {"Mode", add_mode},
             {"History", add_history}};
 }
 

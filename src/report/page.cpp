@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace flumen::report {
@@ -38,6 +39,8 @@ void Page::append(const std::string& html) {
 void Page::note(const std::string& text) { append("<p>" + escaped(text) + "</p>\n"); }
 
 void Page::add(const drawing::Figure& figure) {
+    if (figure.map && std::ranges::none_of(figure.map->values, [](double value) { return std::abs(value) > 0; }))
+        return;
     if (figure.map || !figure.curves.empty() || !figure.overlays.empty()) append(figure.to_svg());
 }
 

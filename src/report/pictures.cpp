@@ -46,6 +46,20 @@ Figure slice_figure(const Snapshot& snapshot, const std::string& field, const Se
     return figure;
 }
 
+Figure fluctuation_figure(const Snapshot& snapshot, const std::string& field) {
+    const auto axes = snapshot.axes({});
+    if (axes.size() < 3 || std::ranges::any_of(axes, [](const auto& axis) { return axis.count == 1; })) return {};
+    const Selection all = fitted(snapshot, {}, most_cells_across, 2);
+    Selection first = all;
+    first.ranges[axes[2].name] = {axes[2].centre(0), axes[2].centre(0)};
+    Figure figure = slice_figure(snapshot, field, first);
+    const Values means = snapshot.resample(field, all, {2}, analysis::Reduction::mean).values;
+    for (std::size_t n = 0; n < means.size(); ++n) figure.map->values[n] = figure.map->values[n] / means[n] - 1;
+    figure.title = "fluctuation of " + figure.title;
+    figure.colours.label = "relative to the mean over planes";
+    return figure;
+}
+
 Figure mesh_figure(const Snapshot& snapshot) {
     const auto axes = snapshot.axes({});
     Figure figure{"mesh", {axes[0].label()}, {axes[1].label()}};

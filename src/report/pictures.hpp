@@ -19,6 +19,8 @@ Figure slice_figure(const Snapshot& snapshot, const std::string& field, const Se
                     bool with_outline = false);
 /// Drops the axes that are one cell long, and says in the title where and when it stands.
 Figure raster_figure(const Snapshot& snapshot, const std::string& subject, analysis::Raster raster);
+/// The first plane over the mean of all planes, less one. Empty if there is only one.
+Figure fluctuation_figure(const Snapshot& snapshot, const std::string& field);
 /// The mesh of a plane, with its wall.
 Figure mesh_figure(const Snapshot& snapshot);
 

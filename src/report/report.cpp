@@ -104,8 +104,13 @@ Figure relative_changes(const std::string& title, Table series, const Names& nam
 std::string report_on(const analysis::Run& run) {
     Page page(analysis::fs::canonical(run.folder()).filename().string());
     Subject subject{run, run.series()};
-    for (auto& column : subject.series.columns)
-        if (column.name == "dt") std::ranges::replace(column.values, 0.0, analysis::missing);  // before the first step
+    for (auto& column : subject.series.columns) {
+        if (column.name != "dt") continue;
+        std::ranges::replace(column.values, 0.0, analysis::missing);  // before the first step
+        // The last step is cut to land on the end.
+        if (column.values.size() > 2 && subject.series["time"].values.back() == run.settings().number("time.end"))
+            column.values.back() = analysis::missing;
+    }
     for (const Part& part : parts_of(run.solver())) {
         page.heading(part.heading);
         try {

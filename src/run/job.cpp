@@ -190,8 +190,12 @@ private:
     }
 
     Summary summary(const std::string& status, const std::string& reason) const {
-        return {status, reason, simulation_.clock(), simulation_.solver().cells(), simulation_.updates_per_second(), 0,
-                {},     {}};
+        const Solver& solver = simulation_.solver();
+        std::map<std::string, std::string> units;
+        for (const auto& fields : {solver.fields(), solver.probe_fields()})
+            for (const auto& field : fields) units[field.name] = field.unit;
+        return {status, reason, simulation_.clock(), solver.cells(), simulation_.updates_per_second(), 0, {},
+                {},     units};
     }
 
     void report(const char* stop) {

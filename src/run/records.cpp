@@ -73,7 +73,8 @@ void write_summary(const RunFolder& folder, const std::string& solver, const Mac
                      {"updates_per_second", summary.updates_per_second},
                      {"peak_memory_bytes", static_cast<std::int64_t>(summary.peak_memory_bytes)},
                      {"phases", summary.phases},
-                     {"results", summary.results}});
+                     {"results", summary.results},
+                     {"units", summary.units}});
     json.update(provenance(machine));
     io::replace_file(folder.summary(), dump(json, 2));
 }

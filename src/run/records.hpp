@@ -26,6 +26,7 @@ struct Summary {
     double peak_memory_bytes = 0;
     std::map<std::string, double> phases;
     std::map<std::string, double> results;
+    std::map<std::string, std::string> units;  // of the fields
 };
 
 /// `parent` is the checkpoint of another run that this job starts from, if any.

@@ -16,9 +16,10 @@ EXPECTED = {
     "amr_2d": ["Slices", "Conservation"],
     "les": ["log law: u* =", "uw + tau_xz", "slope -5/3", "at hub height: mean_u, z = 75", "turbine_12.mean_power"],
     "edge": ["mesh", "R [m]", "electron_temperature [eV]", "Eich: λq =", "wall_power", "heat_load [W/m^2]"],
-    "edge_3d": ["potential, phi = 0.1963"],
+    "edge_3d": ["potential, phi = 0.1963", "fluctuation of density"],
     "tube": ["density, x = 0.5", "y [m]"],
     "gk": ["potential [T0/e]", "electrons_temperature", "v_parallel [c0]", "f [n0/c0^3]", "electric_energy"],
+    "gk_mode": ["fluctuation of ions_density", "mode_real", "amplitude [T0/e]"],
     "xmhd": ["mesh", "flux surfaces, t =", "current_phi [B0/(mu0 L0)]", "poloidal_energy"],
     "xmhd_mode": ["flux surfaces of the equilibrium", "psi_im", "growth_rate [vA/L0]", "kinetic_energy"],
 }
@@ -64,6 +65,14 @@ def test_the_log_law_has_the_runs_own_friction_velocity(flumen):
     wall = np.genfromtxt(run.path / "tables/profiles.csv", delimiter=",", names=True)[0]
     friction = np.hypot(wall["tau_xz"], wall["tau_yz"]) ** 0.5
     assert report(flumen, run.path).starting("log law") == [f"log law: u* = {friction:.3g}, z0 = 0.3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("amr_2d", "pressure [mass/(length time^2)]"), ("xmhd", "psi [B0 L0^2]"), ("xmhd_mode", "plasma_current [A]")],
+)
+def test_units_need_no_snapshot(flumen, name, label):
+    assert report(flumen, small_run(flumen, name, {"output": {"enabled": False}}).path).starting(label)
 
 
 def test_markup_in_names_and_in_the_case_stays_text(flumen):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from support.program import ROOT, Flumen, example
+from support.results import datasets
 from support.small_runs import interpreter, small_run
 
 OUTPUTS = {
@@ -29,13 +30,6 @@ def written(request, tmp_path_factory):
     outputs.append({"name": "often", "steps": 1, "fields": [FIELDS[name]]})
     run = small_run(Flumen(tmp_path_factory.mktemp(name)), name, {"output": outputs}, ranks=ranks)
     return name, run, {path.stem.rpartition("_")[0]: path for path in run.snapshots}
-
-
-def datasets(path):
-    found = {}
-    with h5py.File(path) as file:
-        file.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
-    return found
 
 
 def is_field(name):

@@ -1,4 +1,3 @@
-import contextlib
 import os
 import random
 import signal
@@ -8,17 +7,11 @@ import numpy as np
 import pytest
 
 from support.cases import ragged
+from support.jobs import flip_a_bit, kill_with_its_ranks, wait_for, wait_until_stepping
 from support.program import example, overrides
 from support.results import Run
 
 ENDLESS = {"time": {"steps": 10**9}, "output.every": 1e9}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 @pytest.fixture
@@ -78,18 +71,6 @@ def test_checkpoints_follow_the_wall_clock(flumen):
     assert [path.name for path in run.checkpoints] == [f"step_0000000{step}" for step in (3, 4, 5)]
 
 
-def kill_with_its_ranks(process):
-    """mpirun gives each rank its own process group, but they all stay in its session."""
-    for member in sorted(int(name) for name in os.listdir("/proc") if name.isdigit()):
-        with contextlib.suppress(ProcessLookupError):
-            if os.getsid(member) == process.pid:
-                os.kill(member, signal.SIGKILL)
-
-
-def wait_until_stepping(process, run, job):
-    wait_for(lambda: process.poll() is not None or ((run.path / "history.jsonl").exists() and len(run.history) > job))
-
-
 @pytest.mark.parametrize(
     ("ranks", "kills"),
     [(1, 10), pytest.param(1, 60, marks=pytest.mark.full), pytest.param(3, 15, marks=pytest.mark.full)],
@@ -115,12 +96,6 @@ def test_kills_at_random_moments_lose_nothing(flumen, ranks, kills):
     assert run.has_bits_of(whole)
     assert sorted(os.listdir(run.path / "snapshots")) == sorted(os.listdir(whole.path / "snapshots"))
     assert all(run.cells(n).has_bits_of(whole.cells(n)) for n in range(len(whole.snapshots)))
-
-
-def flip_a_bit(path):
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
-    path.write_bytes(content)
 
 
 @pytest.mark.parametrize(

@@ -42,11 +42,11 @@ class Flumen:
         self.folder = folder
         self.program = program
 
-    def start(self, *arguments, ranks=1, environment=None, **options):
+    def start(self, *arguments, ranks=1, environment=None, through=(), **options):
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
-            [*launcher, self.program, *map(str, arguments)],
+            [*through, *launcher, self.program, *map(str, arguments)],
             cwd=self.folder,
             # Tests share the cores, so a rank that waits must let the others run.
             env=os.environ | {"OMPI_MCA_mpi_yield_when_idle": "1"} | (environment or {}),

@@ -7,6 +7,13 @@ import h5py
 import numpy as np
 
 
+def datasets(path):
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
+    return found
+
+
 class Cells:
     """The leaf cells of a snapshot, as flat arrays: `x[axis]`, `size[axis]`, `level`, `volume` and each field."""
 

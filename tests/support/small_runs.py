@@ -20,6 +20,7 @@ RUNS = {
     "xmhd": (example("gem", "xmhd"), {"mesh.cells": [8, 8], "time.steps": 3}),
     "xmhd_mode": (example("tokamak", "xmhd"), {"mesh.cells": [6, 20]}),
     "gk": (example("x_point", "gk"), {"time.steps": 1}),
+    "gk_mode": (example("itg", "gk"), {"mesh.spacing": 1.5, "time.steps": 3}),
     "sedov": (example("sedov"), {"mesh.cells": [16, 16, 16], "time.steps": 10, "output": {"steps": 5}}),
 }
 

@@ -70,41 +70,40 @@ Hierarchy::Hierarchy(const StagedLeaves& leaves, const Region& region, const com
 /// A parent goes to the rank that has its first leaf.
 void Hierarchy::add_parents(int level, const comm::Communicator& ranks) {
     const std::size_t block_size = fields().size() * geometry().block_cells();
-    std::map<Int3, double*, MortonOrder> parents;
-    const auto parent_of = [&](const BlockKey& child) {
-        double*& parent = parents[child.parent().at];
-        if (parent == nullptr)
-            parent = parent_values_.emplace_back(std::make_unique_for_overwrite<double[]>(block_size)).get();
-        return parent;
-    };
-
-    std::vector<std::pair<const Block*, double*>> own;
+    std::vector<const Block*> own;
     std::vector<std::vector<double>> outgoing(static_cast<std::size_t>(ranks.size()));
     for (const Block& block : levels_[level].blocks) {
         const auto after = std::ranges::upper_bound(cuts_, geometry().anchor(block.key.parent()), MortonOrder(),
                                                     &std::pair<Int3, int>::first);
         if (const int owner = std::prev(after)->second; owner == ranks.rank()) {
-            own.emplace_back(&block, parent_of(block.key));
+            own.push_back(&block);
         } else {
             outgoing[owner].insert(outgoing[owner].end(), block.key.at.items, block.key.at.items + 3);
             append_restricted(outgoing[owner], geometry(), block, fields().size());
         }
     }
+
+    // Each of this rank's parents has its first child here.
+    std::map<Int3, double*, MortonOrder> parents;
+    for (const Block* block : own) parents.try_emplace(block->key.parent().at);
+    auto* room = parent_values_.emplace_back().room_for<double>(parents.size() * block_size);
+    for (auto& [at, values] : parents) values = std::exchange(room, room + block_size);
+    const auto place = [&](const BlockKey& child, const double* restricted) {
+        place_in_parent(parents.at(child.parent().at), geometry(), child.child_number(), restricted, fields().size());
+    };
     io::in_parallel(own.size(), blocks_a_task(), [&](std::size_t first, std::size_t end) {
         std::vector<double> restricted;
-        for (const auto& [block, parent] : std::span(own).subspan(first, end - first)) {
+        for (const Block* block : std::span(own).subspan(first, end - first)) {
             restricted.clear();
             append_restricted(restricted, geometry(), *block, fields().size());
-            place_in_parent(parent, geometry(), block->key.child_number(), restricted.data(), fields().size());
+            place(block->key, restricted.data());
         }
     });
     const auto parcels = ranks.all_to_all(outgoing);
-    for (std::size_t at = 0; at < parcels.size(); at += 3 + block_size / geometry().children()) {
-        const BlockKey child{
-            {static_cast<int>(parcels[at]), static_cast<int>(parcels[at + 1]), static_cast<int>(parcels[at + 2])},
-            level};
-        place_in_parent(parent_of(child), geometry(), child.child_number(), &parcels[at + 3], fields().size());
-    }
+    for (std::size_t at = 0; at < parcels.size(); at += 3 + block_size / geometry().children())
+        place({{static_cast<int>(parcels[at]), static_cast<int>(parcels[at + 1]), static_cast<int>(parcels[at + 2])},
+               level},
+              &parcels[at + 3]);
 
     auto& blocks = levels_[level - 1].blocks;
     for (const auto& [at, values] : parents) blocks.push_back({{at, level - 1}, values, false});

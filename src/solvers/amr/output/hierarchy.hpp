@@ -1,12 +1,12 @@
 // A snapshot on the host: the leaves, and above them their parents, which hold the mean of their children.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "io/scratch.hpp"
 #include "io/snapshot.hpp"
 #include "solvers/amr/mesh/geometry.hpp"
 
@@ -68,7 +68,7 @@ private:
 
     const StagedLeaves& leaves_;
     std::vector<Level> levels_;
-    std::vector<std::unique_ptr<double[]>> parent_values_;
+    std::vector<io::Scratch> parent_values_;  // by level
     std::vector<std::pair<Int3, int>> cuts_;  // where the stretch of each rank that has leaves begins
 };
 

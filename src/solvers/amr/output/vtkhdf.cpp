@@ -65,7 +65,8 @@ private:
         const Hierarchy::Level& level = hierarchy.levels()[number];
         const auto cells = static_cast<std::size_t>(hierarchy.geometry().block_cells());
         const std::size_t count = level.blocks.size() * cells;
-        const auto values = std::make_unique_for_overwrite<double[]>(count);
+        io::Scratch scratch;
+        auto* values = scratch.room_for<double>(count);
         std::vector<double> ranges(level.blocks.size() * 2);
         for (std::size_t field = 0; field < hierarchy.fields().size(); ++field) {
             io::in_parallel(level.blocks.size(), hierarchy.blocks_a_task(), [&](std::size_t first, std::size_t end) {
@@ -77,7 +78,7 @@ private:
             });
             const auto& [name, unit] = hierarchy.fields()[field];
             file.write_field(fmt::format("/VTKHDF/Level{}/CellData/{}", number, name), unit,
-                             {{level.total * cells}, {level.first * cells}, {count}}, values.get());
+                             {{level.total * cells}, {level.first * cells}, {count}}, values);
             // Rounding keeps the order, so these are the extremes of what is stored.
             file.write(fmt::format("/flumen/Level{}/{}_range", number, name),
                        io::Box::rows(level.total, level.first, level.blocks.size(), 2), ranges.data(), storage);
