@@ -86,7 +86,7 @@ std::vector<Tick> Scale::ticks(double length, double spacing) const {
     const double upper = logarithmic_ ? std::pow(10, upper_) : upper_;
     const double step = round_step((upper - lower) / count);
     for (int n = 0; n <= count + 2; ++n) add((std::floor(lower / step) + n) * step, step, std::max(-lower, upper));
-    return all;
+    return all.size() < 2 && count < 4 ? ticks(2 * count * spacing, spacing) : all;  // one tick gives no scale
 }
 
 }  // namespace flumen::drawing

@@ -6,12 +6,12 @@ import pytest
 
 from support.program import PROGRAM, ROOT, Flumen, example
 from support.results import Run
-from support.small_runs import code_in, interpreter
+from support.small_runs import code_in
 
 
 def shell(script, folder, *arguments, status=0, **variables):
     command = ["bash", "-ec", script, "bash", *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, timeout=1800)
+    done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, timeout=3600)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
@@ -56,18 +56,14 @@ def test_the_slurm_script_requeues_only_when_the_time_is_up(flumen):
     assert len(job("hydro.gama=2", status=2)) == 1
 
 
-def use_installed(folder, program):
-    installed = Flumen(folder, str(program))
-    installed("new", "amr/sedov")
-    installed("run", "sedov.toml", "--set", "time.steps=3")
-    installed("plot", "runs/sedov")
-    assert "<svg" in (folder / "runs/sedov/report.html").read_text()
-
-
 @pytest.mark.wrapper
 def test_cmake_installs_a_program_that_works(tmp_path):
     shell('cmake --install "$1" --prefix prefix', tmp_path, Path(PROGRAM).parent)
-    use_installed(tmp_path, tmp_path / "prefix/bin/flumen")
+    installed = Flumen(tmp_path, str(tmp_path / "prefix/bin/flumen"))
+    installed("new", "amr/sedov")
+    installed("run", "sedov.toml", "--set", "time.steps=3")
+    installed("plot", "runs/sedov")
+    assert "<svg" in (tmp_path / "runs/sedov/report.html").read_text()
     for name in ("flumen/examples/amr/sedov.toml", "flumen/chain.slurm", "bash-completion/completions/flumen"):
         assert (tmp_path / "prefix/share" / name).is_file()
 
@@ -92,19 +88,33 @@ def test_another_project_links_the_installed_reader(flumen):
     assert float(shell(script, flumen.folder, Path(PROGRAM).parent)) == pytest.approx(run.series["mass"][-1])
 
 
+INSTALLS = {
+    "pip": """"$manager" env create --yes --quiet --prefix "$prefix" --file environment.yml
+        "$manager" run --prefix "$prefix" pip install -Ccmake.define.FLUMEN_SOLVERS="amr;les" "git+file://$PWD"
+        """,
+    "conda": """"$manager" create --yes --quiet --prefix "$PWD/tools" -c conda-forge rattler-build
+        FLUMEN_SOLVERS="amr;xmhd" tools/bin/rattler-build build --recipe packaging/conda --channel conda-forge
+        "$manager" create --yes --quiet --prefix "$prefix" -c "file://$PWD/output" -c conda-forge flumen
+        """,
+}
+
+
 @pytest.mark.full
 @pytest.mark.wrapper
-def test_pip_installs_from_a_git_url(tmp_path):
-    """The last commit, with one solver; the clone is gone before the program is used.
-
-    The interpreter's environment has h5py's serial HDF5, whose CMake package must be passed over.
-    """
-    script = """git clone --quiet "$1" clone
-        "$2" -m venv --system-site-packages --without-pip venv
-        CC=gcc CXX=g++ CMAKE_PREFIX_PATH=$CONDA_PREFIX venv/bin/python -m pip install --no-index --no-build-isolation \\
-            -Ccmake.define.FLUMEN_SOLVERS=amr -Ccmake.define.HDF5_NO_FIND_PACKAGE_CONFIG_FILE=ON "git+file://$PWD/clone"
-        rm -rf clone"""
-    shell(script, tmp_path, ROOT, interpreter("FLUMEN_PACKAGE_PYTHON"))
-    use_installed(tmp_path, tmp_path / "venv/bin/flumen")
+@pytest.mark.parametrize(("route", "second"), [("pip", "les/neutral"), ("conda", "xmhd/gem")])
+def test_an_install_works_without_the_checkout(tmp_path, route, second):
+    """As docs/install.md has it: the last commit, with two solvers, outside the tests' own environments."""
+    script = f"""source "$1/scripts/environment.sh"
+        manager=$(package_manager) prefix=$PWD/prefix PATH=/usr/bin:/bin
+        unset CONDA_PREFIX FLUMEN_EXE
+        git clone --quiet "$1" clone
+        (cd clone; {INSTALLS[route]}) >&2
+        rm -rf clone
+        PATH=$prefix/bin:$PATH
+        (flumen new amr/sedov; flumen run sedov.toml; flumen plot runs/sedov) >&2
+        (flumen new {second}; flumen run {Path(second).name}.toml --set time.steps=2) >&2
+        python -c "$2" """
     code = "import flumen; print(flumen.run('sedov.toml', {'time.steps': 1}, out='a', quiet=True).fields.density.shape)"
-    assert shell('unset FLUMEN_EXE; venv/bin/python -c "$1"', tmp_path, code) == "(2, 128, 128, 128)\n"
+    assert shell(script, tmp_path, ROOT, code) == "(2, 128, 128, 128)\n"
+    assert Run(tmp_path / "runs/sedov").summary["time"] == 0.05
+    assert "<svg" in (tmp_path / "runs/sedov/report.html").read_text()
