@@ -16,7 +16,7 @@ SHORT = {
     "sedov": {"mesh.cells": [16, 16, 16], "time.steps": 3},
     "sod": {"time.steps": 3},
     "kelvin_helmholtz": {"mesh.cells": [32, 32], "time.steps": 3},
-    "wind_farm": {"mesh.cells": [32, 16, 12], "time.steps": 12, "averages.start": 0},
+    "wind_farm": {"mesh.cells": [32, 16, 12], "time.steps": 12, "averages.start": 0, "averages.steps": 2},
     "mean_field": {"time.steps": 3},
     "itg": {"mesh.spacing": 1.5, "time.steps": 2},
     "x_point": {"mesh.spacing": 0.02, "time.steps": 1},
