@@ -18,16 +18,17 @@ flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokama
     solver.cpp ${generated}/tables.cpp ${bench}/assembly.cpp
     assembly/points.cpp assembly/space.cpp assembly/terms.cpp
     element/bell.cpp element/patches.cpp element/toroidal.cpp
-    equilibrium/equilibrium.cpp equilibrium/fields.cpp equilibrium/grad_shafranov.cpp
+    equilibrium/along_phi.cpp equilibrium/equilibrium.cpp equilibrium/fields.cpp equilibrium/grad_shafranov.cpp
     forms/model.cpp
     mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/recipe.cpp mesh/structured.cpp
-    output/snapshots.cpp output/stored.cpp
+    output/harmonics.cpp output/snapshots.cpp output/stored.cpp
     physics/physics.cpp
-    solve/dynamics.cpp solve/eigenvalue.cpp solve/options.cpp solve/scalar_problem.cpp solve/stepper.cpp
+    solve/dynamics.cpp solve/eigenvalue.cpp solve/implicit_system.cpp solve/options.cpp solve/plane_layout.cpp
+    solve/scalar_problem.cpp solve/stepper.cpp
   KERNELS
     assembly/assembler.cpp assembly/kernels/evaluate_${FLUMEN_BACKEND}.cpp
     assembly/kernels/integrate_${FLUMEN_BACKEND}.cpp
-    solve/linear_system.cpp solve/mode_shape.cpp solve/vectors.cpp
+    solve/linear_system.cpp solve/mode_shape.cpp solve/toroidal_factors.cpp solve/vectors.cpp solve/wedge_system.cpp
     ${bench}/baselines.cpp)
 add_dependencies(flumen_xmhd flumen_xmhd_forms)
 target_include_directories(flumen_xmhd SYSTEM PRIVATE ${generated})

@@ -1,8 +1,11 @@
-// The solver `xmhd`: extended MHD on C1 triangles, nonlinear in 2D or linear for one toroidal number.
+// The solver `xmhd`: extended MHD on C1 triangles, nonlinear in 2D and 3D, or linear for one toroidal number.
 #include <algorithm>
 #include <deque>
+#include <numbers>
 
+#include "solvers/xmhd/equilibrium/along_phi.hpp"
 #include "solvers/xmhd/equilibrium/equilibrium.hpp"
+#include "solvers/xmhd/output/harmonics.hpp"
 #include "solvers/xmhd/output/snapshots.hpp"
 #include "solvers/xmhd/output/stored.hpp"
 #include "solvers/xmhd/solve/eigenvalue.hpp"
@@ -25,7 +28,8 @@ public:
           equilibrium_(settings.table("equilibrium"), file_.get(), recipe_, physics_),
           is_frozen_(!options_.harmonic && settings.table("equilibrium").flag("frozen")),
           next_dt_(options_.dt) {
-        if (!options_.finds_eigenvalue) perturbation_.emplace(settings.table("initial"), physics_, options_.harmonic);
+        if (!options_.finds_eigenvalue) perturbation_.emplace(settings.table("initial"), physics_);
+        if (is_3d()) mode_energy_ = settings.table("initial").number("mode_energy");
     }
 
     void advance(const run::Clock& clock, double dt) override {
@@ -60,74 +64,100 @@ public:
             if (name.starts_with(result_prefix)) results_[name.substr(result_prefix.size())] = value;
     }
 
-    /// A nonlinear run hands on its state: to another, or as the equilibrium of a linear one.
+    /// A nonlinear run hands on its state: to another, or as the equilibrium of a linear one. A linear run hands its
+    /// equilibrium and its mode to a 3D one.
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         const HostVector stored = load_vector(checkpoint, "state");
-        if (stored.sets != 1)
-            throw InputError("--from {}: a linear run has no state to go on from", checkpoint.path().string());
+        const bool is_mode = stored.sets == 2 && stored.planes == 1;
+        if (is_mode && !is_3d())
+            throw InputError("--from {}: a linear run has no state to go on from, but in 3D",
+                             checkpoint.path().string());
         if ((checkpoint.number("mesh.torus") != 0) != recipe_.is_torus())
             settings_.table("mesh").refuse("geometry", "differs from that of the earlier run");
+        if (physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") == 0)
+            settings_.table("model").refuse("electron_pressure", "was not evolved in the earlier run");
+        const int periods = is_3d() && stored.sets == 2 ? periods_of(checkpoint, is_mode) : 0;
+
         Projector project(lay_out(checked(recipe_.build(&ranks)), ranks));
         const Form& form = mhd_form();
         const Mask flow = form.mask_of({"U", "chi"});
         // U differs between the walls of a periodic channel by the flow along it.
         const Constraints no_outflow{recipe_.is_periodic() ? 0 : physics_.constraints.value & flow,
                                      physics_.constraints.slope & flow};
-        HostVector state = transfer(stored, load_mesh(checkpoint), project, ~form.algebraic_unknowns(), no_outflow);
-        if (physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") == 0)
-            settings_.table("model").refuse("electron_pressure", "was not evolved in the earlier run");
+        const auto moved = [&, mesh = load_mesh(checkpoint)](const HostVector& vector) {
+            return transfer(vector, mesh, project, ~form.algebraic_unknowns(), no_outflow);
+        };
+        const HostVector state = moved(is_mode   ? load_vector(checkpoint, "equilibrium")
+                                       : is_3d() ? stored
+                                                 : resampled(stored, {}));
         if (options_.harmonic) return begin(state, first_state(state, project));
+        // An axisymmetric state would stay so.
+        HostVector first =
+            is_3d() && state.planes == 1 && !is_mode ? first_state(state, project) : resampled(state, toroidal());
+        if (is_mode) add_wave(first, moved(stored), periods, std::sqrt(mode_energy_));
         Results unused;
-        begin(is_frozen_ ? equilibrium_.build(project, unused) : state, state);
+        begin(is_frozen_ && !is_mode ? equilibrium_.build(project, unused) : resampled(state, {}), first);
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
         auto& numbers = checkpoint.manifest().numbers;
         numbers["next_dt"] = next_dt_;
         numbers["mesh.torus"] = recipe_.is_torus() ? 1 : 0;
+        if (!physics_.is_axisymmetric)
+            numbers["wavenumber"] = is_3d() ? 2 * std::numbers::pi / recipe_.period() : toroidal().wavenumber;
         numbers["has_electron_pressure"] = physics_.model.is_on("pe") ? 1 : 0;
         for (const auto& [name, value] : results_) numbers[result_prefix + name] = value;
         save_mesh(checkpoint, space());
         save_vector(checkpoint, "equilibrium", space(), background_);
-        save_vector(checkpoint, "state", space(), stepper_->values);
-        save_vector(checkpoint, "change", space(), stepper_->change);
+        save_vector(checkpoint, "state", space(), stepper_->values, recipe_.planes());
+        save_vector(checkpoint, "change", space(), stepper_->change, recipe_.planes());
     }
 
     std::vector<exec::FieldInfo> fields() const override { return shown_fields(options_.harmonic.has_value()); }
-    std::int64_t cells() const override { return space().mesh().triangle_count(); }
+    std::int64_t cells() const override { return std::int64_t{space().mesh().triangle_count()} * recipe_.planes(); }
 
     std::vector<std::string> integral_names() const override {
         std::vector<std::string> names;
         for (const auto& measure : options_.harmonic ? mhd_form().mode_integrals : mhd_form().integrals)
             names.push_back(measure.name);
+        for (const auto& name : HarmonicEnergies::names(recipe_.planes(), recipe_.symmetry())) names.push_back(name);
         return names;
     }
 
-    std::vector<double> integrals() override { return dynamics_->assembler().integrals(shown()); }
+    std::vector<double> integrals() override {
+        auto values = dynamics_->assembler().integrals(shown());
+        if (harmonics_)
+            for (const double energy : (*harmonics_)(state_on_host())) values.push_back(energy);
+        return values;
+    }
 
     std::map<std::string, double> results() override {
         Results all = results_;
         all["vertices"] = space().mesh().vertex_count();
         all["factorisations"] = dynamics_->system().factorisations();
         all["iterations"] = dynamics_->system().iterations();
+        all["most_iterations"] = dynamics_->system().most_iterations();
         return all;
     }
 
     void add_probe(const config::Section& probe) override {
         const auto at = probe.numbers("at");
-        if (at.size() != 2) probe.refuse("at", "must be two numbers, x and z");
-        probes_.emplace_back(probe, Xz{at[0], at[1]});
+        if (at.size() != (is_3d() ? 3 : 2))
+            probe.refuse("at", is_3d() ? "must be three numbers, x, z and phi" : "must be two numbers, x and z");
+        probes_.push_back({probe, {at[0], at[1]}, is_3d() ? at[2] : 0});
     }
 
     std::vector<double> probe_values() override {
-        const auto rows = dynamics_->assembler().fields(shown(), probe_points_);
         std::vector<double> values;
-        for (std::size_t n = 0; n < rows.size(); n += row_size) values.push_back(rows[n]);
+        for (const Region& points : probe_points_) {
+            const auto rows = dynamics_->assembler().fields(shown(), points);
+            for (std::size_t n = 0; n < rows.size(); n += row_size) values.push_back(rows[n]);
+        }
         return values;
     }
 
     run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
-        Snapshots& snapshots = outputs_.emplace_back(output, fields);
+        Snapshots& snapshots = outputs_.emplace_back(output, fields, is_3d());
         return [this, &snapshots](const io::SnapshotInfo& info) {
             return snapshots.stage(dynamics_->assembler(), shown(), stepper_->values, background_, info);
         };
@@ -139,28 +169,66 @@ public:
         const double vertices = recipe_.vertex_count();
         const Toroidal along = toroidal();
         const double entries = 7 * vertices * plane_tile * static_cast<double>(blocks_of(physics_.model, along).size());
-        const double per_vertex = vertex_dofs * std::popcount(physics_.model.solved());
+        const double per_vertex = along.sides * vertex_dofs * std::popcount(physics_.model.solved());
         // Nested dissection of a plane mesh.
         const double factors = std::max(7.0, 6 * std::log2(vertices) - 22) * vertices * per_vertex * per_vertex;
-        const double shared = 8 * (along.depth * (factors + (options_.harmonic ? 4 : 2) * entries) + 2 * entries +
-                                   4 * vertices * basis_size);
-        const double vector_bytes = 8 * vertices * vertex_dofs * along.depth * mhd_form().unknown_count();
-        return {.decomposition = fmt::format("about {:.0f} triangles a rank, factored by {}", 2 * vertices / ranks,
-                                             linalg::direct_solver_name(ranks)),
-                .cells = 2 * vertices,
-                .most_ranks = 1 + static_cast<std::int64_t>(vertices / 500),
-                .memory_per_rank = shared / ranks + 60 * vector_bytes,
+        double numbers =
+            along.depth * (factors + (options_.harmonic ? 4 : 2) * entries) + 2 * entries + 4 * vertices * basis_size;
+        if (is_3d()) {
+            const double copies = static_cast<double>(options_.preconditioners.size()) * (along.planes + 2);
+            numbers = 12 * entries * along.planes + copies * (factors + 8 * entries) +
+                      (4 + along.planes) * vertices * basis_size;
+        }
+        const double vector_bytes =
+            8 * vertices * along.planes * vertex_dofs * along.depth * mhd_form().unknown_count();
+        const double cells = 2 * vertices * along.planes;
+        return {.decomposition = fmt::format("about {:.0f} {} a rank, factored by {}", cells / ranks,
+                                             is_3d() ? "wedges" : "triangles", linalg::direct_solver_name(ranks)),
+                .cells = cells,
+                .most_ranks = 1 + static_cast<std::int64_t>(vertices * along.planes * along.sides / 500),
+                .memory_per_rank = 8 * numbers / ranks + (is_3d() ? 120 : 60) * vector_bytes,
                 .checkpoint_size = 3 * vector_bytes,
                 .snapshot_size_per_field = 8 * 20 * vertices + vector_bytes / static_cast<double>(fields().size()),
                 .size_key = recipe_.size_key(),
-                .caveat = "Cells are triangles. Their number and the memory are estimates."};
+                .caveat = "Cells are triangles, or wedges. Their number and the memory are estimates."};
     }
 
 private:
-    const Space& space() const { return harmonic_space_ ? *harmonic_space_ : *plane_space_; }
+    struct Probe {
+        config::Section keys;
+        Xz at;
+        double phi;
+    };
+
+    bool is_3d() const { return recipe_.planes() > 1; }
+    const Space& space() const { return toroidal_space_ ? *toroidal_space_ : *plane_space_; }
     State shown() const { return dynamics_->shown(stepper_->values, 0); }
 
+    HostVector state_on_host() const {
+        HostVector state(0, mhd_form().unknown_count(), toroidal().depth, recipe_.planes());
+        state.values = stepper_->values.download();
+        return state;
+    }
+
+    /// Of the earlier run's mode, or of its planes, in this run's period.
+    int periods_of(const io::CheckpointReader& checkpoint, bool is_mode) const {
+        const auto& numbers = checkpoint.manifest().numbers;
+        const double periods =
+            numbers.contains("wavenumber") ? numbers.at("wavenumber") * recipe_.period() / (2 * std::numbers::pi) : 0;
+        const int whole = static_cast<int>(std::lround(periods));
+        const auto mesh = settings_.table("mesh");
+        if (std::abs(periods - whole) > 1e-9 || (!is_mode && whole != 1))
+            mesh.refuse(recipe_.is_torus() ? "symmetry" : "length",
+                        fmt::format("holds {:.6g} periods of the earlier run, but must hold {}", periods,
+                                    is_mode ? "a whole number" : "one"));
+        if (2 * std::abs(whole) > recipe_.planes())
+            mesh.refuse("planes",
+                        fmt::format("are too few for the {} periods of the earlier run's mode", std::abs(whole)));
+        return whole;
+    }
+
     Toroidal toroidal() const {
+        if (is_3d()) return Toroidal::of_wedges(recipe_.is_torus(), recipe_.period(), recipe_.planes());
         return options_.harmonic ? Toroidal::of_harmonic(recipe_.is_torus(), recipe_.period(), *options_.harmonic)
                                  : Toroidal::uniform(recipe_.is_torus(), recipe_.period());
     }
@@ -171,7 +239,7 @@ private:
         if (options_.periods_x && mesh.period().x == 0)
             settings_.table("linear").refuse("periods_x", "needs a mesh that is periodic along x");
         require_sound_coefficients(settings_, physics_.model, mesh);
-        for (const auto& [probe, at] : probes_)
+        for (const auto& [probe, at, phi] : probes_)
             if (!mesh.find(at)) probe.refuse("at", to_string(at) + " lies outside the mesh");
         return mesh;
     }
@@ -179,16 +247,20 @@ private:
     /// Returns the axisymmetric space.
     const Space& lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
         plane_space_.emplace(mesh, Toroidal::uniform(recipe_.is_torus(), recipe_.period()), ranks);
-        if (options_.harmonic) harmonic_space_.emplace(mesh, toroidal(), ranks);
+        if (options_.harmonic || is_3d()) toroidal_space_.emplace(mesh, toroidal(), ranks);
+        if (is_3d()) harmonics_.emplace(space(), physics_.model);
         std::vector<Patch> patches;
-        patches.reserve(probes_.size());
-        for (const auto& [probe, at] : probes_) patches.push_back({mesh.nearest(at), {{at}}});
-        probe_points_ = space().sampled_at(patches);
+        for (std::size_t n = 0; n < probes_.size(); ++n) {
+            patches.push_back({mesh.nearest(probes_[n].at), {{probes_[n].at}}});
+            if (n + 1 == probes_.size() || probes_[n + 1].phi != probes_[n].phi)
+                probe_points_.push_back(space().sampled_at(std::exchange(patches, {}), probes_[n].phi));
+        }
         return *plane_space_;
     }
 
     HostVector first_state(const HostVector& background, Projector& project) const {
-        HostVector state = options_.harmonic ? HostVector(space().node_count(), background.unknowns, 2) : background;
+        HostVector state = options_.harmonic ? HostVector(space().node_count(), background.unknowns, 2)
+                                             : resampled(background, toroidal());
         if (perturbation_) perturbation_->add_to(state, project, toroidal());
         return state;
     }
@@ -197,11 +269,17 @@ private:
         if (options_.harmonic)
             dynamics_ = std::make_unique<Linearised>(space(), physics_.model, physics_.constraints, background_);
         else
-            dynamics_ = std::make_unique<Nonlinear>(space(), physics_.model, physics_.constraints);
+            dynamics_ =
+                std::make_unique<Nonlinear>(space(), physics_.model, physics_.constraints, options_.preconditioners);
     }
 
     void freeze() {
-        if (is_frozen_) dynamic_cast<Nonlinear&>(*dynamics_).freeze(background_);
+        if (!is_frozen_) return;
+        HostVector background(0, mhd_form().unknown_count(), 1);
+        background.values = background_.download();
+        Vector steady = to_device(resampled(background, toroidal()).values);
+        if (is_3d()) dynamics_->complete(steady);
+        dynamic_cast<Nonlinear&>(*dynamics_).freeze(steady);
     }
 
     void begin(const HostVector& background, const HostVector& first) {
@@ -257,7 +335,7 @@ private:
         const auto lowest = std::ranges::min_element(density);
         if (!(*lowest > 0))
             throw RunError("the density is {:.3g} at {}. Refine the mesh there, or raise physics.diffusion", *lowest,
-                           to_string(space().mesh().vertices()[lowest - density.begin()].at));
+                           to_string(space().mesh().vertices()[(lowest - density.begin()) / recipe_.planes()].at));
     }
 
     config::Case& settings_;
@@ -268,12 +346,14 @@ private:
     Equilibrium equilibrium_;
     std::optional<Perturbation> perturbation_;
     bool is_frozen_;
-    std::vector<std::pair<config::Section, Xz>> probes_;
+    double mode_energy_ = 0;
+    std::vector<Probe> probes_;
     std::deque<Snapshots> outputs_;
 
     std::optional<Space> plane_space_;
-    std::optional<Space> harmonic_space_;
-    Region probe_points_;
+    std::optional<Space> toroidal_space_;
+    std::optional<HarmonicEnergies> harmonics_;
+    std::vector<Region> probe_points_;  // for each run of probes at one angle
     Vector background_;
     std::unique_ptr<Dynamics> dynamics_;
     std::optional<Stepper> stepper_;

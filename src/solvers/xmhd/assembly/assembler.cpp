@@ -67,7 +67,7 @@ Batch Assembler::describe(const State& state, const Region& region, const PointP
     Batch batch{};
     batch.basis = region.patches.basis();
     batch.geometry = region.patches.geometry();
-    batch.toroidal = toroidal;
+    batch.toroidal = toroidal.kind == Toroidal::wedges && region.phi ? toroidal.cut_at(*region.phi) : toroidal;
     batch.unknowns = model_.form().unknown_count();
     batch.state = state;
     // The table holds the points of the volume, where all sources act.

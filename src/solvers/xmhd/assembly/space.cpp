@@ -105,9 +105,11 @@ void Space::link(Region& region, std::vector<bool>& touched) const {
     region.pairs.upload(pairs);
 }
 
-Region Space::sampled_at(std::vector<Patch> patches) const {
+Region Space::sampled_at(std::vector<Patch> patches, double phi) const {
     Region region;
-    for (int n = 0; n < std::ssize(patches); ++n) region.on_host.push_back(element(n, patches[n].triangle, 0));
+    region.phi = phi;
+    for (int n = 0; n < std::ssize(patches); ++n)
+        region.on_host.push_back(element(n, patches[n].triangle, toroidal_.plane_before(phi)));
     region.elements.upload(region.on_host);
     region.colour_starts = {0, region.elements.count()};
     region.patches = {std::move(patches), triangles_, toroidal_.torus};

@@ -4,6 +4,7 @@
 // hundred times larger, so those are shared out: a rank holds the sum over its own elements.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct Region {
     /// [element][test corner][trial corner]: twice the number of that pair of nodes, plus one if it is the first to
     /// add to it.
     exec::Array<int> pairs;
+    std::optional<double> phi;  // of samples
 };
 
 class Space {
@@ -50,8 +52,8 @@ public:
 
     const Region& volume() const { return volume_; }
     const Region& wall() const { return wall_; }
-    /// For sampling on the first plane, in the given order.
-    Region sampled_at(std::vector<Patch> patches) const;
+    /// For sampling in the given order; on wedges, at this angle.
+    Region sampled_at(std::vector<Patch> patches, double phi = 0) const;
 
     /// The pairs of nodes that this rank's elements join, as compressed rows.
     const std::vector<int>& row_starts() const { return row_starts_; }

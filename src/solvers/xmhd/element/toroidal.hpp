@@ -11,6 +11,10 @@ struct Toroidal {
     static Toroidal of_harmonic(bool torus, double period, int n);
     static Toroidal of_wedges(bool torus, double period, int planes);
 
+    /// Of wedges: the plane on which the one that holds this angle starts, and that one with a single slice there.
+    int plane_before(double phi) const;
+    Toroidal cut_at(double phi) const;
+
     Kind kind = axisymmetric;
     bool torus = false;  // else R = 1, and φ is a length
     double period = 1;

@@ -306,27 +306,41 @@ std::vector<config::Key> Perturbation::keys() {
                        .fallback = "0",
                        .variables = formula_variables,
                        .fixed = true});
+    all.push_back({.path = "initial.mode_energy",
+                   .help = "In 3D, --from a linear run starts with its equilibrium, and its mode at this energy.",
+                   .fallback = "1e-10",
+                   .range = {.least = 0},
+                   .fixed = true});
     return all;
 }
 
-Perturbation::Perturbation(const config::Section& table, const Physics& physics, std::optional<int> harmonic)
-    : keys_(table), physics_(&physics) {
+Perturbation::Perturbation(const config::Section& table, const Physics& physics) : keys_(table), physics_(&physics) {
     for (const auto& named : named_unknowns) {
         if (!has_bit(physics.model.solved(), unknown_of(named.key))) continue;
         const auto formula = table.field(named.key);
-        if (harmonic.value_or(0) == 0) require_axisymmetric(table, named.key, formula);
+        if (physics.is_axisymmetric) require_axisymmetric(table, named.key, formula);
         if (!is_zero(formula)) formulas_[named.key] = formula;
     }
 }
 
 void Perturbation::add_to(HostVector& state, Projector& project, const Toroidal& toroidal) const {
+    const double width = toroidal.period / toroidal.planes;
     for (const auto& [key, formula] : formulas_) {
-        for (int set = 0; set < (depends_on(formula, "phi") ? 2 : 1); ++set) {
+        const int sets = depends_on(formula, "phi") ? 2 : 1;
+        for (int part = 0; part < sets * toroidal.planes; ++part) {
+            const int set = part % sets;
+            const int plane = part / sets;
             const auto value = [&, &formula = formula](const Patch&, const Sample& sample) {
-                return formula(std::array{sample.at.x, sample.at.z, 0.0, toroidal.angle[set]}.data());
+                const auto at = [&](double phi) {
+                    return formula(std::array{sample.at.x, sample.at.z, 0.0, phi}.data());
+                };
+                if (toroidal.kind != Toroidal::wedges) return at(toroidal.angle[set]);
+                constexpr double step = 1e-5;  // of a wedge
+                return set == 0 ? at(plane * width)
+                                : (at((plane + step) * width) - at((plane - step) * width)) / (2 * step);
             };
-            state.add(unknown_of(key), set,
-                      project(value, keys_.place(key), physics_->constraints.of(unknown_of(key))));
+            state.add(unknown_of(key), set, project(value, keys_.place(key), physics_->constraints.of(unknown_of(key))),
+                      plane);
         }
     }
 }

@@ -52,7 +52,7 @@ class Perturbation {
 public:
     static std::vector<config::Key> keys();
 
-    Perturbation(const config::Section& table, const Physics& physics, std::optional<int> harmonic);
+    Perturbation(const config::Section& table, const Physics& physics);
 
     /// Collective. It meets the wall's conditions.
     void add_to(HostVector& state, Projector& project, const Toroidal& toroidal) const;

@@ -9,22 +9,42 @@
 
 namespace flumen::xmhd {
 
-/// A whole vector of an axisymmetric space (one set) or a harmonic (two).
+/// A whole vector of an axisymmetric space (one set), a harmonic (two) or wedges (two on each plane).
 struct HostVector {
+    struct Dof {
+        int vertex;
+        int unknown;
+        int dof;
+    };
+
     int unknowns = 0;
     int sets = 1;
+    int planes = 1;
     std::vector<double> values{};
 
     HostVector() = default;
-    HostVector(int nodes, int unknown_count, int set_count)
-        : unknowns(unknown_count), sets(set_count), values(static_cast<std::size_t>(nodes) * stride()) {}
+    HostVector(int vertices, int unknown_count, int set_count, int plane_count = 1)
+        : unknowns(unknown_count),
+          sets(set_count),
+          planes(plane_count),
+          values(static_cast<std::size_t>(vertices) * stride()) {}
 
-    int stride() const { return unknowns * sets * vertex_dofs; }
-    const double* first(int unknown, int set = 0) const { return &values[(unknown * sets + set) * vertex_dofs]; }
+    /// From one vertex to the next.
+    int stride() const { return planes * unknowns * sets * vertex_dofs; }
+    int vertex_count() const { return static_cast<int>(values.size() / stride()); }
+    std::size_t index(Dof at, int set, int plane) const {
+        return static_cast<std::size_t>(at.vertex) * stride() +
+               ((plane * unknowns + at.unknown) * sets + set) * vertex_dofs + at.dof;
+    }
+    double& operator()(Dof at, int set, int plane = 0) { return values[index(at, set, plane)]; }
+    double operator()(Dof at, int set, int plane = 0) const { return values[index(at, set, plane)]; }
+    const double* first(int unknown, int set = 0, int plane = 0) const {
+        return &values[index({0, unknown, 0}, set, plane)];
+    }
     /// Adds a field, which has six numbers a vertex.
-    void add(int unknown, int set, const std::vector<double>& field) {
-        for (std::size_t n = 0; n < field.size(); ++n)
-            values[n / vertex_dofs * stride() + (unknown * sets + set) * vertex_dofs + n % vertex_dofs] += field[n];
+    void add(int unknown, int set, const std::vector<double>& field, int plane = 0) {
+        for (int n = 0; n < std::ssize(field); ++n)
+            (*this)({n / vertex_dofs, unknown, n % vertex_dofs}, set, plane) += field[n];
     }
 };
 

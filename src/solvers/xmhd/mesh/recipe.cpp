@@ -40,6 +40,15 @@ std::vector<config::Key> MeshRecipe::keys() {
          .fallback = "1",
          .unit = "L0",
          .range = config::positive},
+        {.path = "mesh.planes",
+         .type = Type::integer,
+         .help = "Makes a nonlinear run 3D, with cubics along phi between so many planes.",
+         .range = {3, 512}},
+        {.path = "mesh.symmetry",
+         .type = Type::integer,
+         .help = "In a 3D torus, the planes span one of so many equal parts.",
+         .fallback = "1",
+         .range = {1, 1000}},
         {.path = "mesh.lower", .help = "A rectangle's lower corner, [x, z].", .unit = "L0", .shape = Shape::list},
         {.path = "mesh.upper", .help = "Its upper corner.", .unit = "L0", .shape = Shape::list},
         {.path = "mesh.periodic",
@@ -92,7 +101,9 @@ MeshRecipe::MeshRecipe(const config::Section& mesh, const tokamak::Equilibrium* 
     mesh.set_default("geometry", file != nullptr ? "\"torus\"" : "\"slab\"");
     is_torus_ = mesh.text("geometry") == "torus";
     if (file != nullptr && !is_torus_) mesh.refuse("geometry", "must be a torus for an equilibrium.file");
-    period_ = is_torus_ ? two_pi : mesh.number("length");
+    if (mesh.has("planes")) planes_ = static_cast<int>(mesh.integer("planes"));
+    if (is_torus_ && planes_ > 1) symmetry_ = static_cast<int>(mesh.integer("symmetry"));
+    period_ = is_torus_ ? two_pi / symmetry_ : mesh.number("length");
     if (mesh.has("file")) {
         shape_key_ = size_key_ = "file";
         const auto [name, text] = mesh.file("file");

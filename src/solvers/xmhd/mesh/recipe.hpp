@@ -21,6 +21,10 @@ public:
     bool is_torus() const { return is_torus_; }
     /// The length of φ.
     double period() const { return period_; }
+    /// 1 unless the run is 3D.
+    int planes() const { return planes_; }
+    /// The periods in the whole torus.
+    int symmetry() const { return symmetry_; }
     bool has_walls() const { return has_walls_; }
     bool is_periodic() const { return is_periodic_; }
     /// The file's level on the wall, if that is one of its flux surfaces.
@@ -45,6 +49,8 @@ private:
     const tokamak::Equilibrium* file_;
     bool is_torus_;
     double period_;
+    int planes_ = 1;
+    int symmetry_ = 1;
     bool has_walls_ = true;
     bool is_periodic_ = false;
     std::optional<double> wall_level_;

@@ -1,5 +1,7 @@
 #include "solvers/xmhd/output/snapshots.hpp"
 
+#include <algorithm>
+
 #include "io/vtkhdf.hpp"
 #include "run/storage_keys.hpp"
 
@@ -70,13 +72,16 @@ void add_unknowns(const Space& space, const std::vector<double>& values, Content
     content.integers.push_back(corners);
     const Form& form = mhd_form();
     const int sets = space.toroidal().depth;
+    const int planes = space.toroidal().planes;
     for (int field = 0; field < form.unknown_count() * sets; ++field) {
-        const char* suffix = sets == 1 ? "" : field % 2 == 0 ? "_re" : "_im";
+        const char* suffix =
+            (planes > 1 ? std::array{"", "_dphi"} : std::array{sets == 1 ? "" : "_re", "_im"})[field % sets];
+        const double factor = planes > 1 && field % 2 == 1 ? planes / space.toroidal().period : 1;
         Rows<double> jets{fmt::format("/flumen/unknowns/{}{}", form.unknowns[field / sets], suffix), vertex_dofs};
-        for (int vertex = 0; vertex < vertices; ++vertex)
+        for (int node = 0; node < vertices * planes; ++node)
             for (const double value :
-                 to_jet(mesh, vertex, &values[(vertex * form.unknown_count() * sets + field) * vertex_dofs]))
-                jets.values.push_back(value);
+                 to_jet(mesh, node / planes, &values[(node * form.unknown_count() * sets + field) * vertex_dofs]))
+                jets.values.push_back(factor * value);
         content.reals.push_back(jets);
     }
 }
@@ -109,11 +114,16 @@ std::vector<config::Key> Snapshots::keys() {
              .type = config::Type::integer,
              .help = "The parts into which each side of a triangle is cut for ParaView.",
              .fallback = "3",
-             .range = {1, 5}}};
+             .range = {1, 5}},
+            {.path = "output.phi",
+             .help = "In 3D, the plane on which the fields are shown.",
+             .fallback = "0",
+             .range = {-1e6, 1e6}}};
 }
 
-Snapshots::Snapshots(const config::Section& output, std::vector<int> fields)
+Snapshots::Snapshots(const config::Section& output, std::vector<int> fields, bool is_3d)
     : fields_(std::move(fields)),
+      phi_(is_3d ? output.number("phi") : 0),
       subdivisions_(static_cast<int>(output.integer("subdivisions"))),
       storage_(run::read_storage(output)) {}
 
@@ -122,9 +132,13 @@ run::StagedSnapshot Snapshots::stage(Assembler& assembler, const State& state, c
     const Space& space = assembler.space();
     if (!region_) {
         std::vector<Patch> patches;
-        for (const Patch& own : space.volume().patches.on_host())
-            patches.push_back(subdivided(space.mesh(), own.triangle, subdivisions_));
-        region_ = space.sampled_at(patches);
+        // Two ranks may share the wedges of a triangle.
+        for (const Element& element : space.volume().on_host)
+            if (element.plane == 0)
+                patches.push_back(
+                    subdivided(space.mesh(), space.volume().patches.on_host()[element.patch].triangle, subdivisions_));
+        std::ranges::sort(patches, {}, &Patch::triangle);
+        region_ = space.sampled_at(patches, phi_);
     }
     const auto& patches = region_->patches.on_host();
     Content content;
@@ -142,7 +156,9 @@ run::StagedSnapshot Snapshots::stage(Assembler& assembler, const State& state, c
     }
     if (is_linear) add_equilibrium_flux(space, patches, equilibrium.download(), content);
     content.description = info.describe(content.fields, {{"vertices", {1.0 * space.mesh().vertex_count()}},
-                                                         {"triangles", {1.0 * space.mesh().triangle_count()}}});
+                                                         {"triangles", {1.0 * space.mesh().triangle_count()}},
+                                                         {"planes", {1.0 * space.toroidal().planes}},
+                                                         {"phi", {phi_}}});
     return [content = std::move(content), storage = storage_, info](const comm::Communicator& ranks) {
         return std::vector{write(content, storage, info, ranks)};
     };

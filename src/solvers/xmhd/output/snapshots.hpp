@@ -16,7 +16,7 @@ class Snapshots {
 public:
     static std::vector<config::Key> keys();
 
-    Snapshots(const config::Section& output, std::vector<int> fields);
+    Snapshots(const config::Section& output, std::vector<int> fields, bool is_3d);
 
     /// Collective. A linear run's snapshots also hold the flux of its `equilibrium`.
     run::StagedSnapshot stage(Assembler& assembler, const State& state, const Vector& unknowns,
@@ -24,6 +24,7 @@ public:
 
 private:
     std::vector<int> fields_;
+    double phi_;
     int subdivisions_;
     io::Storage storage_;
     std::optional<Region> region_;  // this rank's share of the triangles

@@ -16,8 +16,8 @@ void write_rows(io::CheckpointWriter& checkpoint, const std::string& name, const
 
 template <class T>
 std::vector<T> read_rows(const io::CheckpointReader& checkpoint, const std::string& name, const std::string& count,
-                         std::size_t width) {
-    const auto rows = static_cast<std::size_t>(checkpoint.number(count));
+                         std::size_t width, int each = 1) {
+    const auto rows = static_cast<std::size_t>(checkpoint.number(count)) * each;
     std::vector<T> values(rows * width);
     checkpoint.read(name, io::Box::rows(rows, 0, rows, width), values.data());
     return values;
@@ -57,12 +57,15 @@ Mesh load_mesh(const io::CheckpointReader& checkpoint) {
             {checkpoint.number("mesh.period_x"), checkpoint.number("mesh.period_z")}};
 }
 
-void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector) {
+void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector,
+                 int planes) {
+    const std::size_t nodes = static_cast<std::size_t>(space.mesh().vertex_count()) * planes;
+    if (planes > 1) checkpoint.manifest().numbers[name + ".planes"] = planes;
     const auto& unknowns = mhd_form().unknowns;
     const auto values = vector.download();
-    const std::size_t width = values.size() / unknowns.size() / space.node_count();
+    const std::size_t width = values.size() / unknowns.size() / nodes;
     checkpoint.manifest().numbers[name + ".sets"] = static_cast<double>(width) / vertex_dofs;
-    std::vector<double> field(space.node_count() * width);
+    std::vector<double> field(nodes * width);
     for (std::size_t unknown = 0; unknown < unknowns.size(); ++unknown) {
         for (std::size_t n = 0; n < field.size(); ++n)
             field[n] = values[(n / width * unknowns.size() + unknown) * width + n % width];
@@ -72,12 +75,15 @@ void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, cons
 
 HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name) {
     const auto& unknowns = mhd_form().unknowns;
+    const bool has_planes = checkpoint.manifest().numbers.contains(name + ".planes");
     HostVector vector(static_cast<int>(checkpoint.number("mesh.vertices")), mhd_form().unknown_count(),
-                      static_cast<int>(checkpoint.number(name + ".sets")));
+                      static_cast<int>(checkpoint.number(name + ".sets")),
+                      has_planes ? static_cast<int>(checkpoint.number(name + ".planes")) : 1);
     const std::size_t width = vector.sets * vertex_dofs;
     for (std::size_t unknown = 0; unknown < unknowns.size(); ++unknown) {
         if (!checkpoint.has(name + "/" + unknowns[unknown])) continue;
-        const auto field = read_rows<double>(checkpoint, name + "/" + unknowns[unknown], "mesh.vertices", width);
+        const auto field =
+            read_rows<double>(checkpoint, name + "/" + unknowns[unknown], "mesh.vertices", width, vector.planes);
         for (std::size_t n = 0; n < field.size(); ++n)
             vector.values[(n / width * unknowns.size() + unknown) * width + n % width] = field[n];
     }
@@ -94,13 +100,16 @@ HostVector transfer(const HostVector& stored, const Mesh& from, Projector& proje
             throw InputError("--from: the mesh reaches {}, outside that of the earlier run", to_string(vertex.at));
     }
     const auto triangles = bell_triangles(from);
-    HostVector moved(to.vertex_count(), stored.unknowns, stored.sets);
+    HostVector moved(to.vertex_count(), stored.unknowns, stored.sets, stored.planes);
     for (int unknown = 0; unknown < stored.unknowns; ++unknown) {
-        for (int set = 0; set < stored.sets && has_bit(which, unknown); ++set) {
-            const HostField field(from, triangles, stored.first(unknown, set), stored.stride());
+        for (int part = 0; part < stored.sets * stored.planes && has_bit(which, unknown); ++part) {
+            const int set = part % stored.sets;
+            const int plane = part / stored.sets;
+            const HostField field(from, triangles, stored.first(unknown, set, plane), stored.stride());
             moved.add(unknown, set,
                       project([&](const Patch&, const Sample& sample) { return field.at(sample.at)[0]; },
-                              "the earlier run", constraints.of(unknown)));
+                              "the earlier run", constraints.of(unknown)),
+                      plane);
         }
     }
     return moved;

@@ -11,7 +11,8 @@ void save_mesh(io::CheckpointWriter& checkpoint, const Space& space);
 Mesh load_mesh(const io::CheckpointReader& checkpoint);
 
 /// Each unknown is an array of its own, so that a form may gain unknowns and still read older checkpoints.
-void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector);
+void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector,
+                 int planes = 1);
 HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name);
 
 /// Collective. Projects the unknowns in `which` from another mesh, whose polynomials go on a little past its wall.

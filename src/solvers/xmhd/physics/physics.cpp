@@ -50,7 +50,7 @@ Mask named_in(const config::Section& table, const std::string& key) {
     return mask;
 }
 
-Mask read_unknowns(config::Case& settings, bool varies_along_phi) {
+Mask read_unknowns(config::Case& settings, bool is_axisymmetric) {
     const Form& form = mhd_form();
     const auto table = settings.table("model");
     const auto fields = table.text("fields");
@@ -62,13 +62,18 @@ Mask read_unknowns(config::Case& settings, bool varies_along_phi) {
     if (fields == "full" && table.flag("electron_pressure")) solved |= form.mask_of({"pe"});
     solved &= ~named_in(table, "hold");
     if (solved == 0) table.refuse("hold", "leaves nothing to solve for");
-    if (varies_along_phi && has_bit(solved, form.unknown("F"))) solved |= form.mask_of({"f"});
+    if (!is_axisymmetric && has_bit(solved, form.unknown("F"))) solved |= form.mask_of({"f"});
     const auto physics = settings.table("physics");
     if (has_bit(solved, form.unknown("psi")) && physics.number("eta_hyper") > 0) solved |= form.mask_of({"j"});
     return solved;
 }
 
-void read_given(const config::Section& table, const Setting& setting, std::optional<int> harmonic, Model& model) {
+bool varies_along_phi(const MeshRecipe& mesh, std::optional<int> harmonic) {
+    return mesh.planes() > 1 || harmonic.value_or(0) != 0;
+}
+
+void read_given(const config::Section& table, const Setting& setting, const MeshRecipe& mesh,
+                std::optional<int> harmonic, Model& model) {
     if (!table.has(setting.name) && names_a_setting(setting.fallback)) {
         model.set(setting.name, model.givens()[model.form().setting(setting.fallback).first]);
         return;
@@ -77,7 +82,7 @@ void read_given(const config::Section& table, const Setting& setting, std::optio
     if (std::ssize(formulas) != setting.components) table.refuse(setting.name, "must have three items: x, phi and z");
     for (int component = 0; component < setting.components; ++component) {
         const auto& formula = formulas[component];
-        if (harmonic.value_or(0) == 0) require_axisymmetric(table, setting.name, formula);
+        if (!varies_along_phi(mesh, harmonic)) require_axisymmetric(table, setting.name, formula);
         if (harmonic && setting.kind == Setting::coefficient && depends_on(formula, "t"))
             table.refuse(setting.name, "cannot depend on time in a linear run");
         model.set(setting.name, formula, component);
@@ -85,7 +90,7 @@ void read_given(const config::Section& table, const Setting& setting, std::optio
 }
 
 /// Whether the terms of a setting vanish, although their equation is solved. The settings before it have been read.
-bool is_idle(const std::string& name, config::Case& settings, bool torus, std::optional<int> harmonic,
+bool is_idle(const std::string& name, config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic,
              const Model& model) {
     if (name == "eta_max") return !model.is_on("eta_spitzer");
     if (name == "electron_share")
@@ -93,17 +98,19 @@ bool is_idle(const std::string& name, config::Case& settings, bool torus, std::o
                settings.table("physics").number("eta_spitzer") == 0;
     // It is constant, so it drops out of a linear run, and is subtracted with a frozen equilibrium's residual.
     if (name == "loop_voltage") return harmonic || settings.table("equilibrium").flag("frozen");
-    if (name == "mu_c") return !torus && !model.is_on("chi") && !(model.is_on("omega") && harmonic.value_or(0) != 0);
+    if (name == "mu_c")
+        return !mesh.is_torus() && !model.is_on("chi") && !(model.is_on("omega") && varies_along_phi(mesh, harmonic));
     return false;
 }
 
-void read_settings(config::Case& settings, bool torus, std::optional<int> harmonic, bool takes_steps, Model& model) {
+void read_settings(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps,
+                   Model& model) {
     for (const Setting& setting : model.form().settings) {
         // A key that is not read is refused, so those of equations that are not solved are left alone.
         const bool is_source = setting.kind == Setting::source;
         if (setting.help.empty() || (is_source && !takes_steps)) continue;
         const auto table = settings.table(is_source ? "source" : "physics");
-        if ((setting.equations & model.solved()) == 0 || is_idle(setting.name, settings, torus, harmonic, model)) {
+        if ((setting.equations & model.solved()) == 0 || is_idle(setting.name, settings, mesh, harmonic, model)) {
             if (setting.kind == Setting::parameter)
                 model.set(setting.name, config::Formula(setting.fallback, {}, {})());
             else if (names_a_setting(setting.fallback))
@@ -116,7 +123,7 @@ void read_settings(config::Case& settings, bool torus, std::optional<int> harmon
             for (int component = 0; component < setting.components; ++component)
                 model.set(setting.name, values[component], component);
         } else {
-            read_given(table, setting, harmonic, model);
+            read_given(table, setting, mesh, harmonic, model);
         }
     }
 }
@@ -146,7 +153,7 @@ Constraints read_wall(const config::Section& wall, Model& model) {
 
 void require_axisymmetric(const config::Section& table, const std::string& key, const config::Formula& formula) {
     if (depends_on(formula, "phi"))
-        table.refuse(key, "can depend on phi only in a linear run with linear.n other than 0");
+        table.refuse(key, "can depend on phi only with mesh.planes, or in a linear run with linear.n other than 0");
 }
 
 void require_sound_coefficients(config::Case& settings, const Model& model, const Mesh& mesh) {
@@ -210,8 +217,11 @@ std::vector<config::Key> Physics::keys() {
 }
 
 Physics::Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps)
-    : model(mhd_form(), read_unknowns(settings, harmonic.value_or(0) != 0)) {
-    read_settings(settings, mesh.is_torus(), harmonic, takes_steps, model);
+    : is_axisymmetric(!varies_along_phi(mesh, harmonic)), model(mhd_form(), read_unknowns(settings, is_axisymmetric)) {
+    if (harmonic && mesh.planes() > 1)
+        settings.table("mesh").refuse("planes", "is for nonlinear runs, but linear.n is given");
+    read_settings(settings, mesh, harmonic, takes_steps, model);
+    model.set("loop_voltage", model.parameter("loop_voltage") / mesh.symmetry());
     model.set("period", mesh.period());
     if (model.is_on("gyroviscosity") && !model.is_on("d"))
         settings.table("physics").refuse("gyroviscosity", "needs an ion skin depth, physics.d");

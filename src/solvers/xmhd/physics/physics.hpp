@@ -35,6 +35,7 @@ struct Physics {
     /// `harmonic` is the toroidal number of a linear run.
     Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps);
 
+    bool is_axisymmetric;
     Model model;
     Constraints constraints;
 };

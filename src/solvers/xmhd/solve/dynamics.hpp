@@ -1,20 +1,22 @@
-// The equations r(u, ∂u/∂t, t) = 0 that a time step solves: as they stand in 2D, or linearised for one harmonic.
+// The equations r(u, ∂u/∂t, t) = 0 that a time step solves: as they stand, or linearised for one harmonic.
 #pragma once
 
 #include <optional>
 
 #include "solvers/xmhd/solve/linear_system.hpp"
+#include "solvers/xmhd/solve/wedge_system.hpp"
 
 namespace flumen::xmhd {
 
 class Dynamics {
 public:
-    Dynamics(const Space& space, const Model& model, const Constraints& constraints)
-        : assembler_(space, model), system_(assembler_, constraints, "the fields"), constraints_(constraints) {}
+    /// Only wedges need `preconditioners`.
+    Dynamics(const Space& space, const Model& model, const Constraints& constraints,
+             const Preconditioners& preconditioners = {ToroidalFactors::Kind::modes});
     virtual ~Dynamics() = default;
 
     Assembler& assembler() { return assembler_; }
-    LinearSystem& system() { return system_; }
+    ImplicitSystem& system() { return *system_; }
     /// Stands in for the formulas of the sources; see `State`.
     void use_sources(Vector table) { source_table_ = std::move(table); }
 
@@ -31,7 +33,7 @@ protected:
     const double* source_table() const { return source_table_.size() > 0 ? source_table_.data() : nullptr; }
 
     Assembler assembler_;
-    LinearSystem system_;
+    std::unique_ptr<ImplicitSystem> system_;
     Constraints constraints_;
     Vector source_table_;
 };
@@ -48,8 +50,7 @@ public:
     void linearise(const Vector& values, const Vector& rates, double time, Weights weights) override;
 
 private:
-    /// The values on the wall are yet to be found.
-    Constraints constraints_to_complete() const override { return {.pinned = constraints_.pinned}; }
+    Constraints constraints_to_complete() const override;
 
     Vector frozen_;
 };
@@ -64,6 +65,7 @@ public:
     void residual(const Vector& values, const Vector& rates, double time, Vector& result) override;
     void linearise(const Vector& values, const Vector& rates, double time, Weights weights) override;
 
+    LinearSystem& system() { return dynamic_cast<LinearSystem&>(*system_); }
     /// Factors K + σ M, for `apply_inverse`.
     void shift(Complex sigma);
     /// (K + σ M)⁻¹ M x, of packed vectors. A mode that goes as exp(γ t) is multiplied by 1 / (σ - γ).

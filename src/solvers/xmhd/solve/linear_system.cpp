@@ -1,79 +1,27 @@
 #include "solvers/xmhd/solve/linear_system.hpp"
 
-#include <limits>
-
 #include "exec/for_each.hpp"
 #include "exec/timers.hpp"
 
 namespace flumen::xmhd {
 namespace {
 
-/// About what a factorisation costs, in iterations. It is not measured, so that a run does not depend on the clock.
-constexpr int cost_of_factors = 20;
 constexpr exec::TileShape warp_a_row{.gpu_threads = 32};
 
 }  // namespace
 
 LinearSystem::LinearSystem(Assembler& assembler, const Constraints& constraints, std::string name)
-    : assembler_(&assembler),
-      name_(std::move(name)),
-      parts_(assembler.space().toroidal().depth),
-      direct_(linalg::make_direct_solver(assembler.space().ranks(), lay_out(constraints))),
-      krylov_(comm::Communicator(MPI_COMM_SELF), static_cast<std::int64_t>(packed_size())) {
+    : ImplicitSystem(std::move(name), {.factors = 20, .most_iterations = 60, .restart = 30, .is_exact = true}),
+      assembler_(&assembler),
+      parts_(assembler.space().toroidal().depth) {
+    const Space& space = assembler.space();
+    const PlaneLayout layout(assembler, constraints, space.row_starts(), space.columns());
+    free_.upload(layout.free);
+    sources_.upload(layout.sources);
+    row_starts_.upload(layout.pattern.row_starts);
+    columns_.upload(layout.pattern.columns);
+    direct_ = linalg::make_direct_solver(space.ranks(), layout.pattern);
     scales_.upload(std::vector(free_.size(), 1.0));
-}
-
-linalg::SparsePattern LinearSystem::lay_out(const Constraints& constraints) {
-    const Space& space = assembler_->space();
-    const auto& blocks = assembler_->blocks();
-    const int unknowns = assembler_->model().form().unknown_count();
-    const int tile = tile_size(space.toroidal());
-    const double entries = space.ranks().max(1.0 * space.columns().size() * blocks.size() * tile);
-    if (entries > std::numeric_limits<int>::max())
-        throw InputError("the mesh is too large: a rank's matrix would have {:.3g} numbers, over the limit of 2^31",
-                         entries);
-
-    linalg::SparsePattern pattern{.row_starts = {0}, .columns = {}, .is_complex = parts_ == 2};
-    std::vector<int> free;
-    std::vector<int> numbers(static_cast<std::size_t>(space.node_count()) * unknowns * vertex_dofs, -1);
-    for (int node = 0; node < space.node_count(); ++node) {
-        pattern.group_starts.push_back(static_cast<int>(free.size()));
-        for (int unknown = 0; unknown < unknowns; ++unknown) {
-            if (!has_bit(assembler_->model().solved(), unknown)) continue;
-            for (int dof = 0; dof < vertex_dofs; ++dof) {
-                if (has_bit(constraints.fixed_at(space.mesh(), node, unknown), dof)) continue;
-                numbers[(node * unknowns + unknown) * vertex_dofs + dof] = static_cast<int>(free.size());
-                free.push_back((node * unknowns + unknown) * space.node_dofs() + dof);
-            }
-        }
-    }
-    pattern.group_starts.push_back(static_cast<int>(free.size()));
-
-    std::vector<int> sources;
-    for (auto* list : {&sources, &pattern.columns}) list->reserve(space.columns().size() * blocks.size() * plane_tile);
-    for (const int place : free) {
-        const int node = place / space.node_dofs() / unknowns;
-        const int equation = place / space.node_dofs() % unknowns;
-        for (int pair = space.row_starts()[node]; pair < space.row_starts()[node + 1]; ++pair) {
-            for (int block = 0; block < std::ssize(blocks); ++block) {
-                if (blocks[block][0] != equation) continue;
-                const int* columns = &numbers[(space.columns()[pair] * unknowns + blocks[block][1]) * vertex_dofs];
-                const int first =
-                    (pair * static_cast<int>(blocks.size()) + block) * tile + place % vertex_dofs * vertex_dofs;
-                for (int dof = 0; dof < vertex_dofs; ++dof) {
-                    if (columns[dof] < 0) continue;
-                    pattern.columns.push_back(columns[dof]);
-                    sources.push_back(first + dof);
-                }
-            }
-        }
-        pattern.row_starts.push_back(static_cast<int>(sources.size()));
-    }
-    free_.upload(free);
-    sources_.upload(sources);
-    row_starts_.upload(pattern.row_starts);
-    columns_.upload(pattern.columns);
-    return pattern;
 }
 
 void LinearSystem::pack(const Vector& whole, Vector& packed) const {
@@ -149,7 +97,7 @@ void LinearSystem::multiply(const Vector& entries, const double* x, double* resu
 void LinearSystem::set(const State& state, Weights weights) {
     assemble(state, weights, entries_);
     apply_scales(scales_.data());
-    factors_ = std::min(factors_, Factors::old);
+    note_new_matrix();
 }
 
 void LinearSystem::set(double a, const Vector& first, Complex b, const Vector& second) {
@@ -164,7 +112,7 @@ void LinearSystem::set(double a, const Vector& first, Complex b, const Vector& s
         out[2 * n + 1] = a * x[2 * n + 1] + real * y[2 * n + 1] + imaginary * y[2 * n];
     });
     apply_scales(scales_.data());
-    factors_ = std::min(factors_, Factors::old);
+    note_new_matrix();
 }
 
 void LinearSystem::apply_scales(const double* factors) {
@@ -215,55 +163,12 @@ void LinearSystem::scale(const Vector& from, Vector& to) const {
     exec::for_each("xmhd.scale", from.count(), [=] FLUMEN_DEVICE(int n) { out[n] = scales[n / parts] * x[n]; });
 }
 
-void LinearSystem::factor() {
-    const exec::Phase phase("factor");
+void LinearSystem::find_factors() {
     find_scales();
     apply_scales(rescales_.data());
-    try {
-        scale(work_, work_);
-        if (!std::isfinite(krylov_.dot(work_.data(), work_.data()))) throw RunError("the matrix holds a NaN");
-        direct_->factor(entries_.data());
-    } catch (const RunError& error) {
-        throw RunError("the solve for {} failed: {}", name_, error.what());
-    }
-    factors_ = Factors::fresh;
-    fewest_iterations_ = cost_of_factors;
-    extra_iterations_ = 0;
-    ++factorisations_;
-}
-
-linalg::Convergence LinearSystem::iterate(const Vector& b, Vector& x, double tolerance) {
-    const exec::Phase phase("solve");
-    scale(b, side_);
-    x.resize(packed_size());
-    const linalg::Operator matrix = [&](const double* from, double* to) { multiply(entries_, from, to); };
-    const linalg::Operator factors = [&](const double* from, double* to) { direct_->solve(from, to); };
-    const auto norm = [&](const Vector& vector) { return std::sqrt(krylov_.dot(vector.data(), vector.data())); };
-    factors(side_.data(), x.data());
-    if (factors_ == Factors::fresh) {
-        const auto at_once = krylov_.gmres(matrix, factors, side_.data(), x.data(), {tolerance, 0, 0});
-        if (at_once.reached) return at_once;
-    }
-    // No residual can be smaller than the round-off in A x. The cap keeps a wild x from excusing itself.
-    multiply(entries_, x.data(), work_.data(), true);
-    const double round_off = std::min(2e-15 * norm(work_), 1e-5 * norm(side_));
-    const int most = factors_ == Factors::fresh ? 60 : cost_of_factors;
-    return krylov_.gmres(matrix, factors, side_.data(), x.data(), {tolerance, round_off, most});
-}
-
-void LinearSystem::solve(const Vector& b, Vector& x, double tolerance) {
-    if (factors_ == Factors::useless || (factors_ == Factors::old && extra_iterations_ >= cost_of_factors)) factor();
-    linalg::Convergence outcome = iterate(b, x, tolerance);
-    iterations_ += outcome.iterations;
-    if (factors_ == Factors::old && !outcome.reached) {
-        factor();
-        outcome = iterate(b, x, tolerance);
-    } else if (factors_ == Factors::old) {
-        fewest_iterations_ = std::min(fewest_iterations_, outcome.iterations);
-        extra_iterations_ += outcome.iterations - fewest_iterations_;
-    }
-    outcome.require(name_);
-    scale(x, x);
+    scale(work_, work_);
+    require_finite(work_);
+    direct_->factor(entries_.data());
 }
 
 void LinearSystem::solve_whole(const Vector& b, Vector& x, double tolerance) {

@@ -72,6 +72,11 @@ std::vector<config::Key> Options::keys() {
          .help = "With 1, a nonlinear step is one step of Newton's method. With more, it must converge within so many.",
          .fallback = "1",
          .range = {1, 100}},
+        {.path = "time.preconditioner",
+         .type = Type::choice,
+         .help = "In 3D: LU factors for each toroidal number, for each plane, or one after the other.",
+         .fallback = "\"modes\"",
+         .choices = {"modes", "planes", "both"}},
         {.path = "time.solve_tolerance",
          .help = "Of the true residual of each step's linear system, with its rows equilibrated.",
          .fallback = "1e-8",
@@ -102,6 +107,11 @@ Options::Options(config::Case& settings) {
     if (finds_eigenvalue && !time.has("end")) {
         time.set_default("steps", "0");
         takes_steps = time.integer("steps") > 0;
+    }
+    if (settings.table("mesh").has("planes")) {
+        const auto choice = time.text("preconditioner");
+        if (choice != "planes") preconditioners.push_back(ToroidalFactors::Kind::modes);
+        if (choice != "modes") preconditioners.push_back(ToroidalFactors::Kind::planes);
     }
     if (!takes_steps) return;
     dt = time.number("dt");

@@ -25,6 +25,7 @@ struct Options {
     double dt = 1;
     std::optional<double> tolerance;  // for an adaptive step
     Scheme scheme;
+    Preconditioners preconditioners;
 };
 
 }  // namespace flumen::xmhd

@@ -50,8 +50,9 @@ double Stepper::error() {
 }
 
 Complex Stepper::growth() {
-    dynamics_->system().pack(at_, residual_);
-    dynamics_->system().pack(rates_, excess_);
+    const LinearSystem& system = dynamic_cast<Linearised&>(*dynamics_).system();
+    system.pack(at_, residual_);
+    system.pack(rates_, excess_);
     const double size = norm(residual_);
     return size > 0 ? project_on(residual_.data(), 1, excess_, work_)[0] / size / size : 0;
 }

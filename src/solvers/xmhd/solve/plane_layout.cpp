@@ -1,0 +1,69 @@
+#include "solvers/xmhd/solve/plane_layout.hpp"
+
+#include <limits>
+
+namespace flumen::xmhd {
+
+void require_indexable(const Space& space, double entries) {
+    entries = space.ranks().max(entries);
+    if (entries > std::numeric_limits<int>::max())
+        throw InputError("the mesh is too large: a rank's matrix would have {:.3g} numbers, over the limit of 2^31",
+                         entries);
+}
+
+PlaneLayout::PlaneLayout(const Assembler& assembler, const Constraints& constraints, const std::vector<int>& row_starts,
+                         const std::vector<int>& columns) {
+    const Space& space = assembler.space();
+    const Toroidal& toroidal = space.toroidal();
+    const auto& blocks = assembler.blocks();
+    const int unknowns = assembler.model().form().unknown_count();
+    const int tile = tile_size(toroidal);
+    const int dofs = toroidal.sides * vertex_dofs;
+    require_indexable(space, 1.0 * static_cast<double>(columns.size() * blocks.size()) * tile);
+
+    struct Row {
+        int vertex;
+        int equation;
+        int dof;
+    };
+    std::vector<Row> rows;
+    std::vector<int> numbers(static_cast<std::size_t>(space.mesh().vertex_count()) * unknowns * dofs, -1);
+    for (int vertex = 0; vertex < space.mesh().vertex_count(); ++vertex) {
+        pattern.group_starts.push_back(static_cast<int>(free.size()));
+        for (int unknown = 0; unknown < unknowns; ++unknown) {
+            if (!has_bit(assembler.model().solved(), unknown)) continue;
+            for (int dof = 0; dof < dofs; ++dof) {
+                if (has_bit(constraints.fixed_at(space.mesh(), vertex, unknown), dof % vertex_dofs)) continue;
+                numbers[(vertex * unknowns + unknown) * dofs + dof] = static_cast<int>(free.size());
+                free.push_back((vertex * toroidal.planes * unknowns + unknown) * space.node_dofs() + dof);
+                rows.push_back({vertex, unknown, dof});
+            }
+        }
+    }
+    pattern.group_starts.push_back(static_cast<int>(free.size()));
+
+    const auto in_tile = [&](int test, int trial) {
+        return toroidal.kind == Toroidal::wedges ? wedge_tile_index(test % vertex_dofs, trial % vertex_dofs,
+                                                                    test / vertex_dofs * 2 + trial / vertex_dofs)
+                                                 : test * vertex_dofs + trial;
+    };
+    pattern.row_starts = {0};
+    pattern.is_complex = toroidal.kind == Toroidal::harmonic;
+    for (auto* list : {&sources, &pattern.columns}) list->reserve(columns.size() * blocks.size() * dofs * dofs);
+    for (const Row& row : rows) {
+        for (int pair = row_starts[row.vertex]; pair < row_starts[row.vertex + 1]; ++pair) {
+            for (int block = 0; block < std::ssize(blocks); ++block) {
+                if (blocks[block][0] != row.equation) continue;
+                const int* trials = &numbers[(columns[pair] * unknowns + blocks[block][1]) * dofs];
+                for (int dof = 0; dof < dofs; ++dof) {
+                    if (trials[dof] < 0) continue;
+                    pattern.columns.push_back(trials[dof]);
+                    sources.push_back((pair * static_cast<int>(blocks.size()) + block) * tile + in_tile(row.dof, dof));
+                }
+            }
+        }
+        pattern.row_starts.push_back(static_cast<int>(sources.size()));
+    }
+}
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,162 @@
+#include "solvers/xmhd/solve/wedge_system.hpp"
+
+#include <algorithm>
+
+#include "exec/for_each.hpp"
+
+namespace flumen::xmhd {
+namespace {
+
+constexpr int node_dofs = 2 * vertex_dofs;
+constexpr int tile = node_dofs * node_dofs;
+constexpr int tile_row = tile / vertex_dofs;  // the entries of one trial function: [test][test set][trial set]
+
+struct Tiles {
+    const int* row_starts;
+    const int* columns;
+    const int* block_starts;
+    const int* trials;
+    const double* entries;
+    int pair_size;
+    int unknowns;
+};
+
+/// Leaves a tile's row of sums for each node and equation. A GPU gives each sum a thread, and a CPU takes a row at
+/// once.
+template <bool sizes_only>
+void multiply(const Tiles matrix, int nodes, const double* x, double* products) {
+    constexpr int width = exec::on_gpu ? 1 : tile_row;
+    constexpr int parts = tile_row / width;
+    exec::for_each(
+        "xmhd.multiply_tiles", std::int64_t{nodes} * matrix.unknowns * parts, [=] FLUMEN_DEVICE(std::int64_t item) {
+            const int row = static_cast<int>(item / parts);
+            const int first = static_cast<int>(item % parts);
+            const int node = row / matrix.unknowns;
+            const int first_block = matrix.block_starts[row % matrix.unknowns];
+            const int end_block = matrix.block_starts[row % matrix.unknowns + 1];
+            double sums[width] = {};
+            for (int pair = matrix.row_starts[node]; pair < matrix.row_starts[node + 1]; ++pair) {
+                const double* at_node = x + std::ptrdiff_t{matrix.columns[pair]} * matrix.unknowns * node_dofs;
+                for (int block = first_block; block < end_block; ++block) {
+                    const double* entries =
+                        matrix.entries + std::ptrdiff_t{pair} * matrix.pair_size + block * tile + first;
+                    const double* values = at_node + matrix.trials[block] * node_dofs;
+                    FLUMEN_UNROLL
+                    for (int trial = 0; trial < vertex_dofs; ++trial) {
+                        FLUMEN_UNROLL
+                        for (int n = 0; n < width; ++n) {
+                            const double term =
+                                entries[trial * tile_row + n] * values[(first + n) % 2 * vertex_dofs + trial];
+                            sums[n] += sizes_only ? std::fabs(term) : term;
+                        }
+                    }
+                }
+            }
+            for (int n = 0; n < width; ++n) products[item * width + n] = sums[n];
+        });
+}
+
+}  // namespace
+
+WedgeSystem::WedgeSystem(Assembler& assembler, const Constraints& constraints, const Preconditioners& kinds,
+                         std::string name)
+    : ImplicitSystem(std::move(name), {.factors = 100, .most_iterations = 1000, .restart = 100, .is_exact = false}),
+      assembler_(&assembler),
+      pair_size_(assembler.volume_terms().view().pair_size) {
+    const Space& space = assembler.space();
+    const int unknowns = assembler.model().form().unknown_count();
+    row_starts_.upload(space.row_starts());
+    columns_.upload(space.columns());
+    std::vector<int> block_starts(unknowns + 1);
+    std::vector<int> trials;
+    for (const auto& [equation, trial] : assembler.blocks()) {
+        trials.push_back(trial);
+        std::fill(block_starts.begin() + equation + 1, block_starts.end(), static_cast<int>(trials.size()));
+    }
+    block_starts_.upload(block_starts);
+    trials_.upload(trials);
+    const VertexPairs pairs(space);
+    const PlaneLayout layout(assembler, constraints, pairs.row_starts, pairs.columns);
+    free_.upload(layout.free);
+    for (const auto kind : kinds) factors_.emplace_back(space, pairs, layout, pair_size_, unknowns * node_dofs, kind);
+    for (Vector* vector : {&scales_, &scaled_, &residual_, &correction_})
+        vector->assign_bytes(assembler.vector_size(), 0);
+    products_.resize(2 * assembler.vector_size());
+}
+
+void WedgeSystem::set(const State& state, Weights weights) {
+    assembler_->jacobian(state, weights, matrix_);
+    note_new_matrix();
+}
+
+void WedgeSystem::scale(const Vector& from, Vector& to) const {
+    to.resize(from.size());
+    const double* scales = scales_.data();
+    const double* x = from.data();
+    double* out = to.data();
+    exec::for_each("xmhd.scale", from.count(), [=] FLUMEN_DEVICE(int n) { out[n] = scales[n] * x[n]; });
+}
+
+void WedgeSystem::apply(const double* x, double* result, bool sizes_only) {
+    const Space& space = assembler_->space();
+    const double* scales = scales_.data();
+    double* scaled = scaled_.data();
+    double* products = products_.data();
+    exec::for_each("xmhd.scale", scales_.count(), [=] FLUMEN_DEVICE(int n) { scaled[n] = scales[n] * x[n]; });
+    const Tiles matrix{row_starts_.data(), columns_.data(), block_starts_.data(),     trials_.data(),
+                       matrix_.data(),     pair_size_,      block_starts_.count() - 1};
+    (sizes_only ? multiply<true> : multiply<false>)(matrix, space.node_count(), scaled, products);
+    exec::for_each("xmhd.join_sets", scales_.count(), [=] FLUMEN_DEVICE(int n) {
+        const double* halves = products + std::ptrdiff_t{n / node_dofs} * tile_row +
+                               wedge_tile_index(n % vertex_dofs, 0, n % node_dofs / vertex_dofs * 2);
+        result[n] = scales[n] * (halves[0] + halves[1]);
+    });
+    space.sum_over_ranks(result, scales_.size());
+}
+
+void WedgeSystem::precondition(const double* b, double* x) {
+    exec::fill_bytes(x, 0, scales_.size() * sizeof(double));
+    factors_.front().solve(b, x);
+    double* residual = residual_.data();
+    double* correction = correction_.data();
+    for (std::size_t later = 1; later < factors_.size(); ++later) {
+        apply(x, residual, false);
+        exec::for_each("xmhd.defect", scales_.count(), [=] FLUMEN_DEVICE(int n) { residual[n] = b[n] - residual[n]; });
+        factors_[later].solve(residual, correction);
+        exec::for_each("xmhd.correct", scales_.count(), [=] FLUMEN_DEVICE(int n) { x[n] += correction[n]; });
+    }
+}
+
+// The scales come from the diagonal's mean along φ, so that the scaled matrix is as nearly circulant as the matrix.
+void WedgeSystem::find_factors() {
+    const Space& space = assembler_->space();
+    const int planes = space.toroidal().planes;
+    const Tiles matrix{row_starts_.data(), columns_.data(), block_starts_.data(),     trials_.data(),
+                       matrix_.data(),     pair_size_,      block_starts_.count() - 1};
+    const int* free = free_.data();
+    Vector diagonals(free_.size());
+    double* diagonal = diagonals.data();
+    exec::for_each("xmhd.diagonal", free_.count(), [=] FLUMEN_DEVICE(int row) {
+        const int unknown = free[row] / node_dofs % matrix.unknowns;
+        const int dof = free[row] % vertex_dofs;
+        const int within = wedge_tile_index(dof, dof, free[row] % node_dofs / vertex_dofs * 3);
+        double sum = 0;
+        for (int plane = 0, node = free[row] / node_dofs / matrix.unknowns; plane < planes; ++plane, ++node)
+            for (int pair = matrix.row_starts[node]; pair < matrix.row_starts[node + 1]; ++pair)
+                for (int block = matrix.block_starts[unknown]; block < matrix.block_starts[unknown + 1]; ++block)
+                    if (matrix.columns[pair] == node && matrix.trials[block] == unknown)
+                        sum += matrix.entries[std::ptrdiff_t{pair} * matrix.pair_size + block * tile + within];
+        diagonal[row] = sum / planes;
+    });
+    space.sum_over_ranks(diagonal, diagonals.size());
+    require_finite(diagonals);
+    double* scales = scales_.data();
+    exec::for_each("xmhd.scales", free_.count(), [=] FLUMEN_DEVICE(int row) {
+        for (int plane = 0; plane < planes; ++plane)
+            scales[free[row] + plane * matrix.unknowns * node_dofs] =
+                diagonal[row] == 0 ? 1 : 1 / std::sqrt(std::fabs(diagonal[row]));
+    });
+    for (ToroidalFactors& factors : factors_) factors.factor(matrix_, scales_);
+}
+
+}  // namespace flumen::xmhd

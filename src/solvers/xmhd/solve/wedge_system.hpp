@@ -1,0 +1,46 @@
+// The Jacobian on wedges. It stays in the tiles in which it was assembled, and works on whole vectors, in which the
+// unknowns that are not free have the scale zero.
+#pragma once
+
+#include <deque>
+
+#include "solvers/xmhd/solve/implicit_system.hpp"
+#include "solvers/xmhd/solve/toroidal_factors.hpp"
+
+namespace flumen::xmhd {
+
+/// Each works on the residual that those before it leave.
+using Preconditioners = std::vector<ToroidalFactors::Kind>;
+
+class WedgeSystem : public ImplicitSystem {
+public:
+    WedgeSystem(Assembler& assembler, const Constraints& constraints, const Preconditioners& kinds, std::string name);
+
+    void set(const State& state, Weights weights) override;
+    void solve_whole(const Vector& b, Vector& x, double tolerance) override { solve(b, x, tolerance); }
+
+    // Public only because they launch kernels.
+    void scale(const Vector& from, Vector& to) const override;
+    void apply(const double* x, double* result, bool sizes_only) override;
+    void precondition(const double* b, double* x) override;
+    void find_factors() override;
+
+private:
+    Assembler* assembler_;
+    int pair_size_;
+    exec::Array<int> row_starts_;
+    exec::Array<int> columns_;
+    exec::Array<int> block_starts_;  // by equation
+    exec::Array<int> trials_;        // by block
+    exec::Array<int> free_;          // on the first plane
+    std::deque<ToroidalFactors> factors_;
+
+    Vector matrix_;
+    Vector scales_;
+    Vector scaled_;
+    Vector products_;
+    Vector residual_;
+    Vector correction_;
+};
+
+}  // namespace flumen::xmhd
