@@ -20,6 +20,7 @@ find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
+set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)  # else any serial HDF5 beside a folder of PATH, such as Gmsh's, comes first
 find_package(HDF5 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "Flumen needs an HDF5 that was built with MPI")
