@@ -1,6 +1,7 @@
 #include "tokamak/polygon.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 #include <sstream>
 
@@ -8,6 +9,18 @@
 #include "config/text.hpp"
 
 namespace flumen::tokamak {
+namespace {
+
+/// Of a header, such as "Z [m]  R [m]".
+bool names_z_before_r(const std::string& row) {
+    std::string letters;
+    std::istringstream words(config::lower_case(row));
+    for (std::string word; words >> word;)
+        if (word.size() == 1 || std::isalpha(static_cast<unsigned char>(word[1])) == 0) letters += word[0];
+    return letters.starts_with('z') && letters.find('r') != std::string::npos;
+}
+
+}  // namespace
 
 Polygon::Polygon(const std::vector<Point>& points, const std::string& name) {
     constexpr double same_point = 1e-9;
@@ -26,22 +39,34 @@ Polygon::Polygon(const std::vector<Point>& points, const std::string& name) {
 
 Polygon Polygon::read(const std::string& text, const std::string& file_name) {
     std::vector<Point> points;
+    std::optional<double> count;
+    bool has_z_first = false;
     int line = 0;
-    const bool has_line_feeds = text.find('\n') != std::string::npos;
-    for (std::string row : config::split(text, has_line_feeds ? '\n' : '\r')) {
+    for (std::string row : config::lines_of(text)) {
         ++line;
         row = row.substr(0, row.find('#'));
         std::ranges::replace_if(row, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
         std::vector<std::optional<double>> cells;
         std::istringstream words(row);
-        for (std::string word; words >> word;) cells.push_back(config::to_number(word));
+        std::string last;
+        while (words >> last) cells.push_back(config::to_number(last));
+        if (cells.empty()) continue;
         const bool all_numbers = std::ranges::all_of(cells, [](auto cell) { return cell && std::isfinite(*cell); });
+        const bool is_damaged_point = (cells[0] && cells.size() > 1) ||
+                                      (cells.size() <= 3 && cells.back() && last.find('.') != std::string::npos);
         if (all_numbers && cells.size() == 2)
-            points.push_back({*cells[0], *cells[1]});
-        else if (!cells.empty() && (!points.empty() || (cells[0] && cells.size() > 1)))
+            points.push_back(has_z_first ? Point{*cells[1], *cells[0]} : Point{*cells[0], *cells[1]});
+        else if (!points.empty() || is_damaged_point)
             throw InputError("{}:{}: expected two numbers, R and Z in metres with a decimal point, but found \"{}\"",
                              file_name, line, config::trimmed(row).substr(0, 60));
+        else if (all_numbers)
+            count = cells[0];
+        else
+            has_z_first = names_z_before_r(row);
     }
+    if (count && *count != static_cast<double>(points.size()))
+        throw InputError("{}: the number above the points is {}, but there are {} of them", file_name, *count,
+                         points.size());
     return {points, file_name};
 }
 

@@ -77,7 +77,7 @@ TEST(Geqdsk, ReadsFortransNumbersAndNamesABadLine) {
 
 TEST(Polygon, ReadsAContourAsPeopleSaveIt) {
     for (const char* text : {"1 0\n2 0\n2 1\n1 1\n", "Wall\r\nR,Z\r\n1,0\r\n\r\n1,1\r\n2,1\r\n2,1\r\n2,0\r\n1,0\r\n",
-                             "4\n1;0 # corner\n2;0\n2;1\n1;1"}) {
+                             "4\n1;0 # corner\n2;0\n2;1\n1;1", "Shot 145419\nZ [m],R [m]\n0,1\n0,2\n1,2\n1,1"}) {
         const Polygon wall = Polygon::read(text, "wall");
         EXPECT_EQ(wall.points().size(), 4);
         EXPECT_EQ(wall.at(0.5).r, 1.5);
@@ -85,6 +85,10 @@ TEST(Polygon, ReadsAContourAsPeopleSaveIt) {
         EXPECT_TRUE(wall.contains({1.5, 0.5}));
     }
     EXPECT_TRUE(refusal([] { Polygon::read("1 0\n2,5 0,1\n", "wall"); }).starts_with("wall:2: expected two numbers"));
+    for (const char* text : {"R,Z\nn/a,0.5\n2,0\n2,1\n1,1", "R,Z\n,0.5\n2,0\n2,1\n1,1"})
+        EXPECT_TRUE(refusal([&] { Polygon::read(text, "wall"); }).starts_with("wall:2: expected two numbers"));
+    EXPECT_EQ(refusal([] { Polygon::read("4\n1 0\n2 0\n2 1\n", "wall"); }),
+              "wall: the number above the points is 4, but there are 3 of them");
 }
 
 }  // namespace
