@@ -1,6 +1,8 @@
 #include "io/checkpoint.hpp"
 
 #include <adios2.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <future>
@@ -10,6 +12,28 @@
 
 namespace flumen::io {
 
+namespace {
+
+/// Writers that share a file wait for each other, and so does its checksum. But a large job must not make thousands.
+int default_aggregators(const comm::Communicator& ranks) {
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(ranks.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    int place = 0;
+    MPI_Comm_rank(node, &place);
+    MPI_Comm_free(&node);
+    return std::max(std::min(ranks.size(), 16), static_cast<int>(ranks.sum(place == 0 ? 1 : 0)));
+}
+
+/// Sets the disk to work on what the file holds so far, and does not wait. It is only a hint, so it may fail.
+void start_flush(const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(descriptor);
+}
+
+}  // namespace
+
 class ArrayFile {
 public:
     ArrayFile(const fs::path& checkpoint, adios2::Mode mode, const comm::Communicator& ranks,
@@ -17,15 +41,28 @@ public:
         : is_hdf5(layout.hdf5), adios(ranks.handle()), io(adios.DeclareIO("checkpoint")) {
         io.SetEngine(is_hdf5 ? "HDF5" : "BP5");
         io.SetParameters({{"StatsLevel", "0"}, {"Profile", "Off"}});
-        if (layout.aggregators > 0) io.SetParameter("NumAggregators", std::to_string(layout.aggregators));
-        if (layout.subfiles > 0) io.SetParameter("NumSubFiles", std::to_string(layout.subfiles));
-        if (!layout.aggregation.empty()) io.SetParameter("AggregationType", layout.aggregation);
+        own_file = checkpoint / name(is_hdf5);
+        if (!is_hdf5 && mode == adios2::Mode::Write) {
+            const int aggregators = layout.aggregators > 0
+                                        ? layout.aggregators
+                                        : (layout.subfiles > 0 ? layout.subfiles : default_aggregators(ranks));
+            const int subfiles = layout.subfiles > 0 ? layout.subfiles : aggregators;
+            // Only through shared memory can there be fewer files than aggregators.
+            const char* fallback = subfiles < aggregators ? "TwoLevelShm" : "EveryoneWrites";
+            io.SetParameters({{"NumAggregators", std::to_string(aggregators)},
+                              {"NumSubFiles", std::to_string(subfiles)},
+                              {"AggregationType", layout.aggregation.empty() ? fallback : layout.aggregation}});
+            own_file /=
+                fmt::format("data.{}", std::int64_t{ranks.rank()} * std::min(subfiles, ranks.size()) / ranks.size());
+        }
         engine = io.Open((checkpoint / name(is_hdf5)).string(), mode);
     }
 
     static const char* name(bool hdf5) { return hdf5 ? "state.h5" : "state.bp"; }
 
     bool is_hdf5;
+    fs::path own_file;  // the one that this rank most likely writes to
+    std::size_t unflushed_bytes = 0;
     adios2::ADIOS adios;
     adios2::IO io;
     adios2::Engine engine;
@@ -102,6 +139,10 @@ void CheckpointWriter::write(const std::string& name, const std::string& unit, c
             file_->engine.Put(variable, box.is_empty() ? &nothing : values, adios2::Mode::Deferred);
         file_->is_hdf5 ? file_->engine.PerformPuts() : file_->engine.PerformDataWrite();
     });
+    if (!box.is_empty()) file_->unflushed_bytes += box.size() * sizeof(T);
+    if (file_->unflushed_bytes < (8U << 20U)) return;
+    start_flush(file_->own_file);
+    file_->unflushed_bytes = 0;
 }
 
 void CheckpointWriter::commit() {
