@@ -1,6 +1,7 @@
 #include "solvers/gk/mesh/field_line.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace flumen::gk {
 namespace {
@@ -19,7 +20,6 @@ constexpr double fifth_order[stages] = {37.0 / 378, 0, 250.0 / 621, 125.0 / 594,
 constexpr double fourth_order[stages] = {2825.0 / 27648, 0, 18575.0 / 48384, 13525.0 / 55296, 277.0 / 14336, 0.25};
 
 constexpr double tolerance = 1e-11;  // of a step, over the size of the plane
-constexpr double deepest = 1;        // cells behind the wall, after which a line stops
 constexpr int most_steps = 1'000'000;
 
 }  // namespace
@@ -53,14 +53,35 @@ double FieldLine::try_step(double step, const Real3& first_slope, Real3& next) c
            tolerance;
 }
 
+bool FieldLine::is_near_plasma(Point at, double z) const {
+    const Lattice& lattice = geometry_.lattice;
+    const Int2 cell{static_cast<int>(std::floor((at.r - lattice.origin.r) / lattice.spacing.r)),
+                    static_cast<int>(std::floor((at.z - lattice.origin.z) / lattice.spacing.z))};
+    return std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int corner) {
+        return geometry_.contains(lattice.at({cell[0] + corner % 2, cell[1] + corner / 2}), z);
+    });
+}
+
+bool FieldLine::has_grazed(Point back) const {
+    const Point middle = 0.5 * (*left_vessel_ + back);
+    const Point chord = back - *left_vessel_;
+    const Point aside = (2 * geometry_.lattice.spacing.r / tokamak::length(chord)) * turned(chord);
+    return geometry_.is_in_wall(middle + aside) != geometry_.is_in_wall(middle - aside);
+}
+
+// A line goes on behind the wall for as long as it has the plasma's points around it. If it stopped there, it would
+// take from points that do not take from it, and short waves would grow where the field grazes the wall.
 void FieldLine::move_to(const Real3& next, double z) {
     const Point to{next[0], next[1]};
     const bool is_in_wall = geometry_.is_in_wall(to);
     // It must not come out on the far side of a thin wall, nor leave the band.
-    has_stopped_ = (is_in_wall && cells_behind_wall_ > 0) || !geometry_.is_in_band(to, z, 1e-6);
+    has_stopped_ = (is_in_wall && left_vessel_ && !has_grazed(to)) || !geometry_.is_in_band(to, z, 1e-6);
     if (has_stopped_) return;
-    if (!is_in_wall) cells_behind_wall_ += cells_between(next, state_);
-    has_stopped_ = cells_behind_wall_ > deepest;
+    if (is_in_wall)
+        left_vessel_.reset();
+    else if (!left_vessel_)
+        left_vessel_ = at();
+    has_stopped_ = !is_in_wall && !is_near_plasma(to, z);
     state_ = next;
     z_ = z;
 }

@@ -1,6 +1,8 @@
 // Follows a field line from plane to plane.
 #pragma once
 
+#include <optional>
+
 #include "solvers/gk/mesh/geometry.hpp"
 
 namespace flumen::gk {
@@ -21,6 +23,10 @@ private:
     Real3 slope(const Real3& state, double z) const;
     /// Returns the error, over what is allowed.
     double try_step(double step, const Real3& first_slope, Real3& next) const;
+    /// Whether a corner of its cell evolves.
+    bool is_near_plasma(Point at, double z) const;
+    /// Whether the wall lies to one side of the way from `left_vessel_`, rather than across it.
+    bool has_grazed(Point back) const;
     void move_to(const Real3& next, double z);
     double cells_between(const Real3& a, const Real3& b) const;
 
@@ -28,7 +34,7 @@ private:
     Real3 state_;
     double z_;
     double step_ = 0;
-    double cells_behind_wall_ = 0;
+    std::optional<Point> left_vessel_;
     bool has_stopped_ = false;
 };
 
