@@ -29,6 +29,10 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
                  .help = "Overrides for a CPU.",
                  .fallback = "[]",
                  .shape = config::Shape::list},
+                {.path = "bench.plain",
+                 .type = Type::flag,
+                 .help = "Also times the plain path, on one rank.",
+                 .fallback = "true"},
                 {.path = "bench.repeats",
                  .type = Type::integer,
                  .help = "The fastest of so many counts.",
@@ -94,10 +98,10 @@ StepTiming time_steps(const config::CaseSource& source, const comm::Communicator
     return timing;
 }
 
-Figures compare_steps(const config::CaseSource& source, const comm::Communicator& ranks) {
+Figures compare_steps(const config::CaseSource& source, const comm::Communicator& ranks, bool with_plain) {
     const StepTiming fused = time_steps(source, ranks, false);
     Figures figures = fused.figures;
-    if (ranks.size() > 1) return figures;
+    if (!with_plain || ranks.size() > 1) return figures;
     const StepTiming plain = time_steps(source, ranks, true);
     for (const auto& [name, value] : plain.figures) figures.emplace_back("plain_" + name, value);
     double largest = 0;
@@ -192,7 +196,7 @@ public:
         config::Case settings(given, schema_with_bench_keys);
         const auto bench = settings.table("bench");
         const auto source = exec::on_gpu ? given : run::with_overrides(given, bench.texts("on_cpu"));
-        if (bench.text("kind") == "steps") return compare_steps(source, ranks);
+        if (bench.text("kind") == "steps") return compare_steps(source, ranks, bench.flag("plain"));
         return bench.text("kind") == "mesh" ? time_mesh(source, ranks) : compare_checkpoints(source, ranks);
     }
 };

@@ -129,22 +129,37 @@ struct Csr {
 };
 
 void stream(const Stage& stage, const SpeciesView& kind, Factors factors, Vec<Csr, 4> maps, Layer f, Layer g) {
-    for_each_value("plain.stream", stage, f.lanes, [=] FLUMEN_DEVICE(int lane, int index) {
-        double slope = 0;
-        double damping = 0;
+    constexpr int block = exec::on_gpu ? 10 : 1;  // velocities for which a thread reads a row of a matrix once
+    for_each_value("plain.stream", stage, (f.lanes + block - 1) / block, [=] FLUMEN_DEVICE(int part, int index) {
+        const auto lane = [&](int m) { return smaller(part * block + m, f.lanes - 1); };
+        Vec<double, block> slope{};
+        Vec<double, block> damping{};
         for (int n = 0; n < 4; ++n) {
             const int first = maps[n].starts[index];
             if (first == maps[n].starts[index + 1]) continue;
-            Real4 parts{};
+            constexpr int chains = block == 1 ? 4 : 1;
+            Vec<Vec<double, chains>, block> parts{};
             FLUMEN_UNROLL
-            for (int entry = 0; entry < 16; ++entry)
-                parts[entry % 4] += maps[n].values[first + entry] * f[lane][maps[n].columns[first + entry]];
-            const double excess = (parts[0] + parts[1]) + (parts[2] + parts[3]) - f[lane][index];
-            slope += factors(factor::slope + n, index) * excess;
-            damping += factors(factor::along_damping + n, index) * excess;
+            for (int entry = 0; entry < 16; ++entry) {
+                const double value = maps[n].values[first + entry];
+                const int column = maps[n].columns[first + entry];
+                FLUMEN_UNROLL
+                for (int m = 0; m < block; ++m) parts[m][entry % chains] += value * f[lane(m)][column];
+            }
+            FLUMEN_UNROLL
+            for (int m = 0; m < block; ++m) {
+                double excess = -f[lane(m)][index];
+                for (const double sum : parts[m].items) excess += sum;
+                slope[m] += factors(factor::slope + n, index) * excess;
+                damping[m] += factors(factor::along_damping + n, index) * excess;
+            }
         }
-        const double v = kind.v(lane);
-        g[lane][index] = -factors.speed(2, index, v) * slope / factors.jacobian(index)(v) - std::abs(v) * damping;
+        FLUMEN_UNROLL
+        for (int m = 0; m < block; ++m) {
+            const double v = kind.v(lane(m));
+            g[lane(m)][index] =
+                -factors.speed(2, index, v) * slope[m] / factors.jacobian(index)(v) - std::abs(v) * damping[m];
+        }
     });
 }
 
@@ -201,7 +216,7 @@ void sum_over_v(const char* name, Layer f, const double* weights, const Body& bo
     constexpr int width = exec::on_gpu ? 1 : 64;  // points that a thread takes
     exec::for_each(name, (f.points + width - 1) / width, [=] FLUMEN_DEVICE(std::int64_t part) {
         const int first = static_cast<int>(part) * width;
-        const int length = static_cast<int>(smaller<std::ptrdiff_t>(width, f.points - first));
+        const int length = width == 1 ? 1 : static_cast<int>(smaller<std::ptrdiff_t>(width, f.points - first));
         double sums[count][width] = {};
         for (int lane = 0; lane < f.lanes; ++lane) {
             FLUMEN_VECTOR_LOOP
@@ -249,6 +264,7 @@ void add_moments(const Stage& stage, int s, const SpeciesView& kind, const MuNod
         const auto sum = [&](int which) {
             return jacobian.field * sums[2 * which * stride] + jacobian.twist * sums[(2 * which + 1) * stride];
         };
+        FLUMEN_UNROLL
         for (int which = 0; which < moment::mu_drag; ++which)
             stage.moments(s, which, index) += node.weight * (which == moment::mu ? node.mu : 1) * sum(which);
         const auto in_mu = lbd_mu_weights(node, jacobian.field * stage.frictions(s, friction::coldness, index));

@@ -97,6 +97,8 @@ std::vector<config::Key> Model::keys() {
         formula("source.shape", "Where it acts; its size does not matter.", "1", ""),
         formula("source.rate", "For the whole torus or period: particles, parallel momentum or energy in unit time.",
                 "", "", {"t"}),
+        formula("source.factor", "Multiplies it at each point and stage. n, u and T are those of its first species.",
+                "", "", place_variables({"t", "n", "u", "T"})),
         flag("source.si", "The rate is in 1/s, N or W.", "false"),
         number("dissipation.plane", "Fourth differences in the plane: the shortest wave's damping rate.", "0.05",
                "delta/dx^2", not_negative),

@@ -248,6 +248,7 @@ void Model::read_sources(config::Case& settings) {
                                         {},
                                         entry.field("shape"),
                                         entry.field("rate"),
+                                        entry.has("factor") ? entry.field("factor") : config::Formula(1),
                                         1});
         double charge = 0;
         for (const auto& name : entry.has("species") ? entry.texts("species") : names) {

@@ -73,6 +73,7 @@ struct Source {
     std::vector<int> species;
     config::Formula shape;
     config::Formula rate;
+    config::Formula factor;
     double rate_unit;
 };
 

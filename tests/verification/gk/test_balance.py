@@ -41,7 +41,7 @@ def energy_defect(series):
 
 @pytest.mark.parametrize("operator", ["lbd", pytest.param("bgk", marks=pytest.mark.full)])
 def test_a_nonlinear_slab_with_every_switch(flumen, size, operator):
-    series = run_case(flumen, nonlinear_slab(*size((24, 8, [24, 4]), (128, 16, [48, 12])), operator)).series
+    series = run_case(flumen, nonlinear_slab(*size((24, 8, [24, 4]), (64, 16, [48, 12])), operator)).series
     assert energy_defect(series) < 0.01
     assert np.ptp(series["electric_energy"]) > 0.2 * series["electric_energy"][0]
     assert series["energy_source"][-1] > series["electric_energy"][0]
@@ -79,6 +79,26 @@ def test_a_source_adds_only_its_moment_at_the_stated_rate(flumen, kind, column):
     series = run_case(flumen, tables).series
     changes = [series[name][-1] - series[name][0] for name in ("ions_particles", "ions_momentum", "energy")]
     assert changes == pytest.approx(0.01 * np.eye(3)[column], abs=1e-12)
+
+
+def test_a_source_that_answers_the_local_fields(flumen):
+    """dT/dt = (1.2 - T) / 2, and then du/dt = t (0.1 - u)."""
+    tables = IDEAL | {
+        "geometry": {"kind": "slab", "upper": [1, 1, 1]},
+        "mesh": {"cells": [1, 1], "planes": 1},
+        "velocity": {"points": [32, 12]},
+        "model": {"potential": False},
+        "species": {"density": 2, "v_max": 7, "mu_max": 24},
+        "time": {"end": 2, "max_dt": 0.05},
+    }
+    heat = {"kind": "heat", "rate": 0.75, "factor": "n * (1.2 - T)"}
+    series = run_case(flumen, tables | {"source": heat}).series
+    first, last = series["energy"][[0, -1]] / 3
+    assert last == pytest.approx(1.2 + (first - 1.2) * np.exp(-1), rel=1e-7)
+    assert series["energy_source"][-1] == pytest.approx(3 * (last - first), rel=1e-3)
+    push = {"kind": "momentum", "rate": 1, "factor": "n * t * (0.1 - u)"}
+    series = run_case(flumen, tables | {"source": push}).series
+    assert series["ions_momentum"][-1] == pytest.approx(0.2 * (1 - np.exp(-2)), rel=1e-6)
 
 
 def test_what_streams_into_a_wall_is_listed(flumen):

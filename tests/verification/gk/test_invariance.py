@@ -1,5 +1,7 @@
 """No split of the ranks, restart or file format changes the result."""
 
+import os
+import resource
 import shutil
 
 import numpy as np
@@ -52,6 +54,16 @@ def test_each_axis_can_be_split(flumen, reference, split):
 def test_threads_change_no_bit(flumen, reference):
     run = flumen.run(X_POINT, SMALL, environment={"OMP_NUM_THREADS": "3"})
     assert Checkpoint(run).f.tobytes() == Checkpoint(reference).f.tobytes()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("operator", ["lbd", "bgk"])
+def test_the_other_back_end_agrees_and_goes_on(flumen, operator):
+    other = Flumen(flumen.folder, os.environ.get("FLUMEN_OTHER_EXE", flumen.program))
+    settings = SMALL | {"collisions.operator": operator}
+    run = other.run(X_POINT, settings | {"time.steps": 7})
+    flumen.resume(run, {"time.steps": 10}, ranks=2)
+    assert Snapshot(run).difference(Snapshot(flumen.run(X_POINT, settings))) < 1e-10
 
 
 @pytest.mark.parametrize("form", ["bp5", "hdf5"])
@@ -165,3 +177,16 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(flumen, form, damage):
     file.unlink() if damage == "lose" else file.write_bytes(content if damage == "flip" else content[:1000])
     assert file.name in flumen.resume(run)
     assert (run.path / "series.csv").read_text() == (whole.path / "series.csv").read_text()
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_checkpoint_that_cannot_be_written_spares_the_one_before(flumen, ranks):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000_000, 20_000_000))
+
+    tables = rotating_ellipse() | {"velocity": {"points": [128, 20]}, "time": {"steps": 0}}
+    run = run_case(flumen, tables, ranks=ranks)
+    errors = flumen.resume(run, {"time.steps": 1}, status=1, ranks=ranks, preexec_fn=limit_file_size)
+    assert "cannot be written" in errors
+    assert [path.name for path in run.checkpoints] == ["step_00000000"]
+    assert "step_00000000" in flumen.resume(run)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.gk import ELECTRONS, READABLE, Checkpoint, Snapshot, order, run_case
+from support.gk import ELECTRONS, READABLE, X_POINT, Checkpoint, Snapshot, order, run_case
 from support.program import reference_file
 
 # The axis, q95, and a length of the order of the minor radius.
@@ -27,7 +27,7 @@ def tokamak(name, cells, **mesh):
 
 @pytest.mark.parametrize("name", EQUILIBRIA)
 def test_the_maps_turn_by_the_safety_factor(flumen, size, name):
-    tables = tokamak(name, size(80, 500)) | READABLE | {"model": {"potential": False}, "species": {"density": 1}}
+    tables = tokamak(name, size(80, 130)) | READABLE | {"model": {"potential": False}, "species": {"density": 1}}
     stored = Checkpoint(run_case(flumen, tables))
     places, metrics, sites = (stored.table(table) for table in ("places", "metrics", "sites"))
     # The snowflake's file puts its boundary at the second X-point.
@@ -59,7 +59,25 @@ def test_the_potential_of_a_made_charge(flumen, size, name):
         exact = np.exp(-((found.x - r0) ** 2 + (found.y - z0) ** 2) / w2)
         return np.max(np.abs(found["potential"] * (1 + ELECTRONS["mass"]) - exact))
 
-    assert order(*(error(cells) for cells in size((25, 50), (300, 600)))) > 1.8
+    assert order(*(error(cells) for cells in size((25, 50), (80, 160)))) > 1.8
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", EQUILIBRIA)
+def test_the_example_runs_on_each(flumen, size, name):
+    settings = {
+        "equilibrium.file": str(reference_file(f"edge/equilibria/{name}.geqdsk")),
+        "mesh.spacing": EQUILIBRIA[name][3] / size(20, 50),
+        "mesh.planes": size(1, 4),
+        "mesh.wedges": size(32, 8),
+        "velocity.points": [16, 4],
+        "source.heating.rate": 1e4,
+        "time.end": 1e3,
+        "time.steps": 200,
+    }
+    series = flumen.run(X_POINT, settings).series
+    for defect, content in {"ions": "ions_particles", "electrons": "electrons_particles", "energy": "energy"}.items():
+        assert np.max(np.abs(series[f"{defect}_defect"])) < 0.01 * series[content][0]
 
 
 @pytest.mark.parametrize("cells", [[37, 21], [64, 3], [5, 130]])

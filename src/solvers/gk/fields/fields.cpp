@@ -187,16 +187,23 @@ void Fields::find_slopes() {
             const double* plane = stack(which, at.plane);
             const double* own = plane + at.point;
             double parallel = 0;
-            for (int n = 0; n < 4; ++n)
-                parallel += along.slope[n] *
-                            (interpolate(stack(which, at.plane + plane_offset(n)), 1, mesh.landing_rows[at.table][n],
-                                         cubic_weights(landings.x[n]), cubic_weights(landings.y[n])) -
-                             *own);
+            for (int n = 0; n < 4; ++n) {
+                const double* other = stack(which, at.plane + plane_offset(n));
+                const Int4 starts = mesh.landing_rows[at.table][n];
+                parallel +=
+                    along.slope[n] * (interpolate(cubic_weights(landings.x[n]), cubic_weights(landings.y[n]),
+                                                  [&](int row, int column) { return other[starts[row] + column]; }) -
+                                      *own);
+            }
+            const auto around = plane_stencil(at.point, rows);
+            Ring ring{};
+            FLUMEN_UNROLL
+            for (int n = 0; n < 8; ++n) ring[n] = plane[around[n]];
             slopes[at.index].slope[which] = {
                 centred(own[-2], own[-1], own[1], own[2]) / (12 * mesh.spacing[0]),
                 centred(plane[rows[0]], plane[rows[1]], plane[rows[2]], plane[rows[3]]) / (12 * mesh.spacing[1]),
                 parallel};
-            slopes[at.index].bracket[which] = bracket_weights(ring_around(plane + rows[1], own, plane + rows[2], 1));
+            slopes[at.index].bracket[which] = bracket_weights(ring);
         }
     });
 }

@@ -1,8 +1,9 @@
 #include "solvers/gk/fields/multigrid.hpp"
 
 #include <algorithm>
+#include <span>
 
-#include "exec/for_each.hpp"
+#include "exec/for_each_large_tile.hpp"
 #include "solvers/gk/fields/multigrid_levels.hpp"
 
 namespace flumen::gk {
@@ -11,53 +12,87 @@ namespace {
 constexpr int sweeps = 2;                 // before and after the coarse correction
 constexpr double over_relaxation = 1.15;  // Yavneh (1996)
 
-struct Operator {
-    const Int4* neighbours;
-    const Real4* links;
-    const double* diagonals;
+/// From the first level with no more cells than this, one team does the rest of a cycle. Launches would take longer.
+constexpr int team_cells = 2048;
+constexpr int team_levels = 14;
 
-    explicit Operator(const Multigrid::Level& level)
-        : neighbours(level.neighbours.data()), links(level.links.data()), diagonals(level.diagonals.data()) {}
+using LevelView = Multigrid::LevelView;
 
-    FLUMEN_INLINE double operator()(const double* x, int cell) const {
-        double sum = diagonals[cell] * x[cell];
-        FLUMEN_UNROLL
-        for (int s = 0; s < side::count; ++s) sum -= links[cell][s] * x[neighbours[cell][s]];
-        return sum;
-    }
-};
+FLUMEN_INLINE double apply_at(const LevelView& level, const double* x, int cell) {
+    double sum = level.diagonals[cell] * x[cell];
+    FLUMEN_UNROLL
+    for (int s = 0; s < side::count; ++s) sum -= level.links[cell][s] * x[level.neighbours[cell][s]];
+    return sum;
+}
 
-void relax(const Multigrid::Level& level, bool forwards, const double* source, double* x) {
-    const Operator matrix(level);
-    const int colours = static_cast<int>(level.colour_starts.size()) - 1;
-    for (int pass = 0; pass < sweeps * colours; ++pass) {
-        const int colour = forwards ? pass % colours : colours - 1 - pass % colours;
-        const int* cells = level.by_colour.data() + level.colour_starts[colour];
-        exec::for_each(
-            "gk.relax", level.colour_starts[colour + 1] - level.colour_starts[colour], [=] FLUMEN_DEVICE(int n) {
-                const int cell = cells[n];
-                const double diagonal = matrix.diagonals[cell];  // zero for a whole periodic plane with no mass
-                if (diagonal > 0) x[cell] += over_relaxation * (source[cell] - matrix(x, cell)) / diagonal;
-            });
+// The steps of a cycle, for one cell.
+
+FLUMEN_INLINE void relax(const LevelView& level, int colour, int n) {
+    const int cell = level.by_colour[level.colour_starts[colour] + n];
+    const double diagonal = level.diagonals[cell];  // zero for a whole periodic plane with no mass
+    if (diagonal > 0)
+        level.solution[cell] +=
+            over_relaxation * (level.source[cell] - apply_at(level, level.solution, cell)) / diagonal;
+}
+
+FLUMEN_INLINE void restrict_residual(const LevelView& fine, const LevelView& coarse, int cell) {
+    double sum = 0;
+    for (const int child : coarse.children[cell].items)
+        if (child >= 0) sum += fine.source[child] - apply_at(fine, fine.solution, child);
+    coarse.source[cell] = sum;
+    coarse.solution[cell] = 0;
+}
+
+FLUMEN_INLINE void add_correction(const LevelView& fine, const LevelView& coarse, int cell) {
+    fine.solution[cell] += coarse.solution[fine.parents[cell]];
+}
+
+void smooth(const LevelView& level, bool forwards) {
+    for (int pass = 0; pass < sweeps * level.colours; ++pass) {
+        const int colour = level.colour_of(pass, forwards);
+        exec::for_each("gk.relax", level.cells_of(colour), [=] FLUMEN_DEVICE(int n) { relax(level, colour, n); });
     }
 }
 
-void restrict_residual(const Multigrid::Level& fine, const double* source, const double* x, Multigrid::Level& coarse) {
-    const Operator matrix(fine);
-    const Int4* children = coarse.children.data();
-    double* sums = coarse.source.data();
-    exec::for_each("gk.restrict", coarse.children.count(), [=] FLUMEN_DEVICE(int cell) {
-        double sum = 0;
-        for (const int child : children[cell].items)
-            if (child >= 0) sum += source[child] - matrix(x, child);
-        sums[cell] = sum;
-    });
+void cycle_in_one_team(const LevelView& first, std::span<const LevelView> coarser) {
+    Vec<LevelView, team_levels> levels{first};
+    std::ranges::copy(coarser, levels.items + 1);
+    const int count = static_cast<int>(coarser.size());
+    exec::for_each_large_tile<1024>(
+        "gk.coarse_cycle", 1, {0, first.cells / 2 + 1}, [=] FLUMEN_DEVICE(const exec::Team& team) {
+            const auto share = [&](int cells, const auto& body) {
+                team.for_each(cells, body);
+                team.barrier();
+            };
+            const auto smooth_level = [&](const LevelView& own, bool forwards) {
+                for (int pass = 0; pass < sweeps * own.colours; ++pass) {
+                    const int colour = own.colour_of(pass, forwards);
+                    share(own.cells_of(colour), [&](int n) { relax(own, colour, n); });
+                }
+            };
+            for (int n = 0; n <= count; ++n) {
+                smooth_level(levels[n], true);
+                if (n < count)
+                    share(levels[n + 1].cells, [&](int cell) { restrict_residual(levels[n], levels[n + 1], cell); });
+            }
+            for (int n = count; n >= 0; --n) {
+                if (n < count)
+                    share(levels[n].cells, [&](int cell) { add_correction(levels[n], levels[n + 1], cell); });
+                smooth_level(levels[n], false);
+            }
+        });
 }
 
-void add_correction(const Multigrid::Level& fine, const double* correction, double* x) {
-    const int* parents = fine.parents.data();
-    exec::for_each("gk.prolong", fine.parents.count(),
-                   [=] FLUMEN_DEVICE(int cell) { x[cell] += correction[parents[cell]]; });
+/// `own` starts with a solution of zero.
+void cycle(const LevelView& own, std::span<const LevelView> coarser) {
+    if ((own.cells <= team_cells && coarser.size() < team_levels) || coarser.empty())
+        return cycle_in_one_team(own, coarser);
+    const LevelView coarse = coarser.front();
+    smooth(own, true);
+    exec::for_each("gk.restrict", coarse.cells, [=] FLUMEN_DEVICE(int cell) { restrict_residual(own, coarse, cell); });
+    cycle(coarse, coarser.subspan(1));
+    exec::for_each("gk.prolong", own.cells, [=] FLUMEN_DEVICE(int cell) { add_correction(own, coarse, cell); });
+    smooth(own, false);
 }
 
 struct Couplings {
@@ -114,11 +149,11 @@ Multigrid::Multigrid(const Lattice& lattice, const std::vector<const Hierarchy*>
         level.parents.upload(tables.parents);
         level.shares.upload(tables.shares);
         std::vector<int> by_colour;
-        level.colour_starts = {0};
-        for (int colour = 0; by_colour.size() < cells; ++colour) {
+        LevelView& view = views_.emplace_back();
+        for (; by_colour.size() < cells; ++view.colours) {
             for (std::size_t cell = 0; cell < cells; ++cell)
-                if (tables.colours[cell] == colour) by_colour.push_back(static_cast<int>(cell));
-            level.colour_starts.push_back(static_cast<int>(by_colour.size()));
+                if (tables.colours[cell] == view.colours) by_colour.push_back(static_cast<int>(cell));
+            view.colour_starts[view.colours + 1] = static_cast<int>(by_colour.size());
         }
         level.by_colour.upload(by_colour);
         for (auto* array : {&level.links, &level.leaks}) array->resize(cells);
@@ -127,6 +162,9 @@ Multigrid::Multigrid(const Lattice& lattice, const std::vector<const Hierarchy*>
             level.open_sides.upload(tables.open_sides);
         else
             for (auto* array : {&level.source, &level.solution}) array->resize(cells);
+        view = {static_cast<int>(cells), view.colours,          view.colour_starts,   level.by_colour.data(),
+                level.neighbours.data(), level.children.data(), level.parents.data(), level.links.data(),
+                level.diagonals.data(),  level.source.data(),   level.solution.data()};
     }
 }
 
@@ -150,21 +188,17 @@ void Multigrid::set_coefficients(const double* c, const double* mass) {
 }
 
 void Multigrid::apply(const double* x, double* result) const {
-    const Operator matrix(levels_.front());
-    exec::for_each("gk.field_operator", size(), [=] FLUMEN_DEVICE(int cell) { result[cell] = matrix(x, cell); });
+    const LevelView level = views_.front();
+    exec::for_each("gk.field_operator", size(),
+                   [=] FLUMEN_DEVICE(int cell) { result[cell] = apply_at(level, x, cell); });
 }
 
-void Multigrid::cycle(std::size_t level, const double* source, double* solution) {
-    const Level& own = levels_[level];
-    exec::fill_bytes(solution, 0, own.neighbours.size() * sizeof(double));
-    relax(own, true, source, solution);
-    if (level + 1 < levels_.size()) {
-        Level& coarse = levels_[level + 1];
-        restrict_residual(own, source, solution, coarse);
-        cycle(level + 1, coarse.source.data(), coarse.solution.data());
-        add_correction(own, coarse.solution.data(), solution);
-    }
-    relax(own, false, source, solution);
+void Multigrid::precondition(const double* residual, double* result) {
+    LevelView first = views_.front();
+    first.source = const_cast<double*>(residual);  // only coarser levels get theirs written
+    first.solution = result;
+    exec::fill_bytes(result, 0, size() * sizeof(double));
+    cycle(first, std::span(views_).subspan(1));
 }
 
 }  // namespace flumen::gk

@@ -18,7 +18,7 @@ public:
     void set_coefficients(const double* c, const double* mass);
     void apply(const double* x, double* result) const;
     /// Symmetric and positive, for conjugate gradients.
-    void precondition(const double* residual, double* result) { cycle(0, residual, result); }
+    void precondition(const double* residual, double* result);
 
     struct Level {
         exec::Array<Int4> neighbours;  // the cell itself where there is none
@@ -26,7 +26,6 @@ public:
         exec::Array<int> parents;
         exec::Array<Real4> shares;  // two a cell: the parts of its links, and of its leaks, that its parent gets
         exec::Array<int> by_colour;
-        std::vector<int> colour_starts;
 
         exec::Array<Real4> links;  // to the neighbours
         exec::Array<Real4> leaks;  // to the boundary
@@ -37,11 +36,29 @@ public:
         exec::Array<int> open_sides;  // on the first level
     };
 
-private:
-    void cycle(std::size_t level, const double* source, double* solution);
+    struct LevelView {
+        int cells;
+        int colours;
+        Vec<int, side::count + 3> colour_starts;
+        const int* by_colour;
+        const Int4* neighbours;
+        const Int4* children;
+        const int* parents;
+        const Real4* links;
+        const double* diagonals;
+        double* source;
+        double* solution;
 
+        FLUMEN_INLINE int colour_of(int pass, bool forwards) const {
+            return forwards ? pass % colours : colours - 1 - pass % colours;
+        }
+        FLUMEN_INLINE int cells_of(int colour) const { return colour_starts[colour + 1] - colour_starts[colour]; }
+    };
+
+private:
     Vec<double, 2> inverse_squares_;  // of the spacing
     std::vector<Level> levels_;
+    std::vector<LevelView> views_;
 };
 
 }  // namespace flumen::gk

@@ -46,33 +46,41 @@ FLUMEN_KERNEL void each_outlet(const Stage& stage, const Spot& at, const Species
     }
 }
 
+template <int lanes_a_thread>
 void book_boundary(const Stage& stage, const PlaneStack& f, int s) {
     const std::ptrdiff_t width = stage.phase.v.count;
-    const Tiling tiling(stage.mesh, stage.mesh.active, stage.phase.v.count);
+    Tiling tiling(stage.mesh, stage.mesh.active, stage.phase.v.count);
+    if (exec::on_gpu) tiling.shorten(320 / stage.phase.v.count);
     exec::for_each_tile(
-        "gk.boundary_flux", tiling.tiles(), {2 * tiling.length * stage.phase.v.count, 256},
+        "gk.boundary_flux", tiling.tiles(), {2 * tiling.length * stage.phase.v.count, 160},
         [=] FLUMEN_DEVICE(const exec::Team& team) {
             const SpeciesView kind = stage.phase.kinds[s];
             const int count = tiling.count(stage.mesh, team.tile);
-            for_each_row(team, count, stage.phase.v.count, [&](int n, const Lanes& lanes) {
-                const Spot at = tiling.spot(stage.mesh, team.tile, n);
-                if (!stage.mesh.outlets[at.table].any()) return;
-                double* sums = team.scratch + 2 * n * width;  // over mu: of the flux, and of mu times it
-                lanes.each([&](int lane) { sums[lane] = sums[width + lane] = 0; });
-                for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
-                    const MuNode node = stage.phase.node(s, k);
-                    const double* own = f(stage.phase.layer(s, k), at.plane) + at.point * width;
-                    each_outlet(stage, at, kind, node.mu, [&](int offset, int point, const Quadratic weight) {
-                        const double* other = f(stage.phase.layer(s, k), at.plane + offset) + point * width;
-                        const int first = stage.phase.v.first;
-                        lanes.each([&](int lane) {
-                            const double flux = node.weight * weight(kind.v(first + lane)) * (own[lane] + other[lane]);
-                            sums[lane] += flux;
-                            sums[width + lane] += node.mu * flux;
+            for_each_row<lanes_a_thread>(
+                team, count, stage.phase.v.count, [&](int n, const LanesOf<lanes_a_thread>& lanes) {
+                    const Spot at = tiling.spot(stage.mesh, team.tile, n);
+                    if (!stage.mesh.outlets[at.table].any()) return;
+                    double* sums = team.scratch + 2 * n * width;  // over mu: of the flux, and of mu times it
+                    lanes.each([&](Lane lane) { sums[lane] = sums[width + lane] = 0; });
+                    for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
+                        const MuNode node = stage.phase.node(s, k);
+                        const auto own = lanes.read(f(stage.phase.layer(s, k), at.plane) + at.point * width);
+                        typename LanesOf<lanes_a_thread>::Values flux;
+                        lanes.each([&](Lane lane) { flux[lane] = 0; });
+                        each_outlet(stage, at, kind, node.mu, [&](int offset, int point, const Quadratic weight) {
+                            const auto other =
+                                lanes.read(f(stage.phase.layer(s, k), at.plane + offset) + point * width);
+                            const int first = stage.phase.v.first;
+                            lanes.each([&](Lane lane) {
+                                flux[lane] += weight(kind.v(first + lane)) * (own[lane] + other[lane]);
+                            });
                         });
-                    });
-                }
-            });
+                        lanes.each([&](Lane lane) {
+                            sums[lane] += node.weight * flux[lane];
+                            sums[width + lane] += node.weight * node.mu * flux[lane];
+                        });
+                    }
+                });
             team.barrier();
             team.for_each(count, [&](int n) {
                 const Spot at = tiling.spot(stage.mesh, team.tile, n);
@@ -86,7 +94,7 @@ void book_boundary(const Stage& stage, const PlaneStack& f, int s) {
 
 void book_boundary_and_work(const Stage& stage, const PlaneStack& f) {
     for (int s = stage.phase.species.first; s < stage.phase.species.end(); ++s) {
-        book_boundary(stage, f, s);
+        stage.phase.v.count % widest == 0 ? book_boundary<widest>(stage, f, s) : book_boundary<1>(stage, f, s);
         if (stage.model.applied_field == 0 || !stage.phase.leads_species()) continue;
         integrate("gk.applied_work", stage.mesh, stage.books, book::entry(s, book::source, book::energy),
                   [=] FLUMEN_DEVICE(const Spot& at) {

@@ -66,13 +66,12 @@ Distribution::Distribution(const Model& model, const Mesh& mesh)
       plane_halo_(mesh.split(), phase_.layers(), mesh.view().stride, phase_.v.count),
       v_halo_(mesh.split().same_planes()),
       mu_halo_(mesh.split().same_planes()) {
-    std::vector<SpeciesView> kinds;
     std::vector<MuNode> nodes;
     for (const Species& species : model.species) {
-        kinds.push_back(species.view);
+        host_kinds_.push_back(species.view);
         nodes.insert(nodes.end(), species.mu.begin(), species.mu.end());
     }
-    kinds_.upload(kinds);
+    kinds_.upload(host_kinds_);
     nodes_.upload(nodes);
     phase_.kinds = kinds_.data();
     phase_.nodes = nodes_.data();

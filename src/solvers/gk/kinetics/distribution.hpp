@@ -68,6 +68,7 @@ private:
     const Mesh& mesh_;
     PhaseView phase_{};
     int moments_;
+    std::vector<SpeciesView> host_kinds_;
     exec::Array<SpeciesView> kinds_;
     exec::Array<MuNode> nodes_;
     exec::Array<double> moment_weights_;

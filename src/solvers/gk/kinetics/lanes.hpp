@@ -1,7 +1,8 @@
 // Loops over the parallel velocities of a tile of points. Include this only in files that CMake lists under KERNELS.
-// A GPU gives each velocity to a thread. A CPU takes a point's velocities together, in short vector loops.
+// A GPU gives a thread one or two. A CPU takes a point's velocities together, in short vector loops.
 #pragma once
 
+#include "exec/device.hpp"
 #include "exec/for_each.hpp"
 #include "solvers/gk/mesh/view.hpp"
 
@@ -16,42 +17,83 @@ struct Row {
     const double* after;
     int count;
 
-    FLUMEN_INLINE double operator[](int lane) const {
-        if (lane < 0) return before != nullptr ? before[lane + 2] : 0;
-        if (lane >= count) return after != nullptr ? after[lane - count] : 0;
-        return own[lane];
+    FLUMEN_INLINE const double* find(int lane) const {
+        if (lane < 0) return before != nullptr ? before + (lane + 2) : nullptr;
+        if (lane >= count) return after != nullptr ? after + (lane - count) : nullptr;
+        return own + lane;
     }
 };
 
 #ifdef __CUDACC__
 
-struct Lanes {
-    /// A value for each lane, from one `each` to the next.
-    struct Values {
-        double value;
-        FLUMEN_KERNEL double& operator[](int) { return value; }
+// A GPU would start all the loads of an unrolled loop at once, and run out of registers.
+#define FLUMEN_UNROLL_ON_CPU _Pragma("unroll 1")
+
+/// A velocity's place in its row, and among those of its thread.
+struct Lane {
+    int index;
+    int slot;
+
+    FLUMEN_KERNEL operator int() const { return index; }
+    FLUMEN_KERNEL Lane operator+(int step) const { return {index + step, slot + step}; }
+    FLUMEN_KERNEL Lane operator-(int step) const { return *this + -step; }
+};
+
+/// A thread's velocities: one, or a pair, which is loaded and stored in one piece.
+template <int width>
+struct LanesOf {
+    template <int margin>
+    struct Window {
+        double values[width + 2 * margin];
+        FLUMEN_KERNEL double& operator[](Lane lane) { return values[margin + lane.slot]; }
+        FLUMEN_KERNEL double operator[](Lane lane) const { return values[margin + lane.slot]; }
     };
+    /// A value for each lane, from one `each` to the next.
+    using Values = Window<0>;
     /// A row whose lanes from -2 to `count` + 1 can be read.
-    struct Padded {
-        Row row;
-        FLUMEN_KERNEL explicit Padded(const Row& given) : row(given) {}
-        FLUMEN_KERNEL double operator[](int lane) const { return row[lane]; }
+    struct Padded : Window<2> {
+        FLUMEN_KERNEL Padded(const Row& row, const LanesOf& lanes) {
+            FLUMEN_UNROLL
+            for (int n = 0; n < width + 4; n += width) {
+                const double* source = row.find(lanes.first + n - 2);
+                const Values part = source != nullptr ? LanesOf{0}.read(source) : Values{};
+                for (int slot = 0; slot < width; ++slot) this->values[n + slot] = part.values[slot];
+            }
+        }
     };
 
     template <class Body>
     FLUMEN_KERNEL void each(const Body& body) const {
-        body(lane);
+        FLUMEN_UNROLL
+        for (int slot = 0; slot < width; ++slot) body(Lane{first + slot, slot});
     }
-
+    /// The load starts here, so reading several rows before using any hides their latency.
+    FLUMEN_KERNEL Values read(const double* row) const {
+        if constexpr (width == 2) {
+            const double2 pair = __ldg(reinterpret_cast<const double2*>(row + first));
+            return {{pair.x, pair.y}};
+        } else {
+            return {{__ldg(row + first)}};
+        }
+    }
+    /// Stores `value(lane)`, as the first thing to leave the cache. The launch must not read it again.
+    template <class Value>
+    FLUMEN_KERNEL void write(double* row, const Value& value) const {
+        if constexpr (width == 2)
+            __stcs(reinterpret_cast<double2*>(row + first), {value(Lane{first, 0}), value(Lane{first + 1, 1})});
+        else
+            __stcs(row + first, value(Lane{first, 0}));
+    }
     FLUMEN_KERNEL void prefetch(const double*) const {}
 
-    int lane;
+    int first;
 };
 
 /// Runs `body(row, lanes)`. A lane of a row always goes to the same thread.
-template <class Body>
+template <int width = 1, class Body>
 FLUMEN_KERNEL void for_each_row(const exec::Team& team, int rows, int count, const Body& body) {
-    team.for_each(rows * count, [&](int n) { body(n / count, Lanes{n % count}); });
+    const int threads = count / width;
+    team.for_each(rows * threads, [&](int n) { body(n / threads, LanesOf<width>{n % threads * width}); });
 }
 
 FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* weights) {
@@ -62,16 +104,22 @@ FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* wei
 
 #else
 
-struct Lanes {
+#define FLUMEN_UNROLL_ON_CPU FLUMEN_UNROLL
+
+using Lane = int;
+
+template <int>
+struct LanesOf {
     struct Values {
         alignas(64) double values[most_lanes];
         FLUMEN_KERNEL double& operator[](int lane) { return values[lane]; }
     };
     struct Padded {
-        FLUMEN_KERNEL explicit Padded(const Row& row) {
-            Lanes{row.count}.each(
+        FLUMEN_KERNEL Padded(const Row& row, const LanesOf& lanes) {
+            lanes.each(
                 [&](int lane) { values[lead + lane] = row.own[lane] + 0.0; });  // a bare copy would become a slow call
-            for (const int lane : {-2, -1, row.count, row.count + 1}) values[lead + lane] = row[lane];
+            for (const int lane : {-2, -1, row.count, row.count + 1})
+                values[lead + lane] = row.find(lane) != nullptr ? *row.find(lane) : 0;
         }
         FLUMEN_KERNEL double operator[](int lane) const { return values[lead + lane]; }
 
@@ -84,6 +132,11 @@ struct Lanes {
         FLUMEN_VECTOR_LOOP
         for (int lane = 0; lane < count; ++lane) body(lane);
     }
+    FLUMEN_KERNEL const double* read(const double* row) const { return row; }
+    template <class Value>
+    FLUMEN_KERNEL void write(double* row, const Value& value) const {
+        each([&](int lane) { row[lane] = value(lane); });
+    }
     /// The row need not exist.
     FLUMEN_KERNEL void prefetch(const double* row) const {
         for (int lane = 0; lane < count; lane += 8) __builtin_prefetch(row + lane, 0, 2);
@@ -92,9 +145,9 @@ struct Lanes {
     int count;
 };
 
-template <class Body>
+template <int width = 1, class Body>
 FLUMEN_KERNEL void for_each_row(const exec::Team&, int rows, int count, const Body& body) {
-    for (int row = 0; row < rows; ++row) body(row, Lanes{count});
+    for (int row = 0; row < rows; ++row) body(row, LanesOf<width>{count});
 }
 
 FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* weights) {
@@ -106,12 +159,18 @@ FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* wei
 
 #endif
 
+using Lanes = LanesOf<1>;
+
+/// The lanes that a thread takes in the hot kernels. Rows of an odd length cannot be read in pairs.
+inline constexpr int widest = exec::on_gpu ? 2 : 1;
+
 /// A run of the listed points of one plane. Tiles that follow each other lie behind each other, and share mapped
 /// points.
 struct Tiling {
     Tiling(const MeshView& mesh, const PointList& points, int lanes)
         : list(points), planes(mesh.planes), length(std::clamp(1280 / lanes, 1, 32)) {}
 
+    void shorten(int most) { length = std::clamp(most, 1, length); }
     int tiles() const { return planes * ((list.most + length - 1) / length); }
     FLUMEN_INLINE int plane(int tile) const { return tile % planes; }
     FLUMEN_INLINE int count(const MeshView& mesh, int tile) const {

@@ -105,7 +105,7 @@ void add_maxwellian(const char* name, const Stage& stage, int s, const double* f
             };
             Lanes::Values bell;
             Lanes::Values shaped;
-            own.each([&](int lane) {
+            own.each([&](Lane lane) {
                 const double x = x_of(lane);
                 bell[lane] = std::exp(-x * x / 2);
                 shaped[lane] = bell[lane] * (added.c[0] + x * (added.c[1] + added.c[2] * x / 2));
@@ -114,7 +114,7 @@ void add_maxwellian(const char* name, const Stage& stage, int s, const double* f
                 const double y = stage.phase.node(s, k).mu / added.mu_scale;
                 const double fall = std::exp(-y);
                 const std::ptrdiff_t row = stage.row(stage.phase.layer(s, k), added.index);
-                own.each([&](int lane) {
+                own.each([&](Lane lane) {
                     g[row + lane] +=
                         fall * (shaped[lane] + added.c[2] * y * bell[lane]) - added.wanted.loss_rate * f[row + lane];
                 });

@@ -13,6 +13,17 @@ double integral_of(const Mesh& mesh, const double* values) {
     return sums.finish(mesh.split().same_velocities())[0];
 }
 
+/// The values of `source.factor`'s variables.
+FLUMEN_INLINE Vec<double, 16> local_variables(const Stage& stage, int s, const Spot& at, double time) {
+    const Fluid fluid = Fluid::at(stage, s, at);
+    const Variables place = stage.mesh.variables(at, time, fluid.density);
+    Vec<double, 16> all{};
+    for (int n = 0; n < 14; ++n) all[n] = place[n];
+    all[14] = fluid.velocity;
+    all[15] = fluid.temperature;
+    return all;
+}
+
 }  // namespace
 
 Sources::Sources(const Model& model, const Mesh& mesh) : model_(model) {
@@ -21,6 +32,7 @@ Sources::Sources(const Model& model, const Mesh& mesh) : model_(model) {
         temperatures_.emplace_back().upload(
             mesh.values_of(species.temperature, species.keys.place("temperature"), false, 0));
     for (const Source& source : model.sources) {
+        factors_.add(source.factor);
         auto shape = mesh.values_of(source.shape, source.keys.place("shape"), false);
         shapes_.emplace_back().upload(shape);
         const double size = integral_of(mesh, shapes_.back().data());
@@ -45,9 +57,13 @@ void Sources::add(const Stage& stage, double time, const double* f, double* g) c
             amounts[static_cast<int>(source.kind)] =
                 source.kind == Source::Kind::momentum ? rate / model_.species[s].view.mass : rate;
             const double* shape = shapes_[n].data();
+            const exec::FormulaView factors = factors_.view();
+            const int first_species = source.species.front();
             const double* temperature = temperatures_[s].data();
             add_maxwellian("gk.source", stage, s, f, g, true, [=] FLUMEN_DEVICE(const Spot& at) {
-                const double share = shape[at.index];
+                double share = shape[at.index];
+                if (share != 0)
+                    share *= factors(static_cast<int>(n), local_variables(stage, first_species, at, time).items);
                 return Injection{0, temperature[at.index], share * amounts[0], share * amounts[1], share * amounts[2]};
             });
         }

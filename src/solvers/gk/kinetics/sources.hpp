@@ -1,6 +1,7 @@
 // Sources of particles, momentum and heat. Each is shaped on the background's Maxwellian, and adds only its own moment.
 #pragma once
 
+#include "exec/formula_set.hpp"
 #include "solvers/gk/mesh/mesh.hpp"
 #include "solvers/gk/model.hpp"
 #include "solvers/gk/stage.hpp"
@@ -15,6 +16,7 @@ public:
 
 private:
     const Model& model_;
+    exec::FormulaSet factors_;
     std::vector<exec::Array<double>> shapes_;        // by source; their volume integrals are 1
     std::vector<exec::Array<double>> temperatures_;  // by species
 };

@@ -23,7 +23,7 @@ struct Update {
     int sum = none;
     int sum_from = none;
     double sum_step = 0;
-    int older = none;  // without it, base_weight is 1 and stage_weight 0
+    int older = none;  // never with a sum; without it, base_weight is 1 and stage_weight 0
     double base_weight = 1;
     double stage_weight = 0;
     double older_weight = 0;

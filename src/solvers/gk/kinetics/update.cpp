@@ -20,81 +20,119 @@ struct Job {
     FLUMEN_INLINE int sums() const { return stage.moments.quantities == moment::basic ? 2 : 4; }
 };
 
-FLUMEN_KERNEL void step_row(const Job& job, const SpeciesView& kind, int layer, int index, const Lanes& lanes) {
+/// What a point needs for every mu.
+struct Site {
+    Spot spot;
+    double push;  // of dA/dt, as a factor on the `centred` difference
+    double field_over_temperature;
+};
+
+/// Leaves the result in `next` too. All rows are read before one is written.
+template <class Lanes>
+FLUMEN_KERNEL void step_row(const Job& job, const Site& site, int layer, const Lanes& lanes,
+                            typename Lanes::Values& next) {
     const Stage& stage = job.stage;
     const Update& update = job.update;
-    const std::ptrdiff_t row = stage.row(layer, index);
-    const double* own = job.arrays[update.stage] + row;
-    const double* base = job.arrays[update.base] + row;
-    double* result = job.arrays[update.result] + row;
-    if (stage.model.solves_a) {
-        const std::ptrdiff_t halo = 2 * (std::ptrdiff_t{layer} * stage.mesh.size() + index);
-        const Lanes::Padded f({own, job.v_halos[0] != nullptr ? job.v_halos[0] + halo : nullptr,
-                               job.v_halos[1] != nullptr ? job.v_halos[1] + halo : nullptr, stage.phase.v.count});
-        const double push = kind.charge / (12 * kind.dv * kind.mass) * stage.fields(0, update.a_rate, index);
-        lanes.each(
-            [&](int lane) { result[lane] += push * centred(f[lane - 2], f[lane - 1], f[lane + 1], f[lane + 2]); });
+    const std::ptrdiff_t row = stage.row(layer, site.spot.index);
+    const bool has_sum = update.sum != Update::none;
+    const bool has_older = update.older != Update::none;
+    const auto g = lanes.read(job.arrays[update.result] + row);
+    const auto base = lanes.read(job.arrays[update.base] + row);
+    const auto third =
+        lanes.read(job.arrays[has_sum ? update.sum_from : (has_older ? update.older : update.base)] + row);
+    const std::ptrdiff_t halo = 2 * (std::ptrdiff_t{layer} * stage.mesh.size() + site.spot.index);
+    const bool needs_stage = stage.model.solves_a || has_older;
+    const typename Lanes::Padded f({job.arrays[needs_stage ? update.stage : update.base] + row,
+                                    job.v_halos[0] != nullptr ? job.v_halos[0] + halo : nullptr,
+                                    job.v_halos[1] != nullptr ? job.v_halos[1] + halo : nullptr, stage.phase.v.count},
+                                   lanes);
+    const double push = site.push;
+    lanes.each(
+        [&](Lane lane) { next[lane] = g[lane] + push * centred(f[lane - 2], f[lane - 1], f[lane + 1], f[lane + 2]); });
+    if (has_sum)
+        lanes.write(job.arrays[update.sum] + row,
+                    [&](Lane lane) { return third[lane] + update.sum_step * next[lane]; });
+    if (has_older)
+        lanes.each([&](Lane lane) {
+            next[lane] = update.base_weight * base[lane] + update.stage_weight * f[lane] +
+                         update.older_weight * third[lane] + update.step * next[lane];
+        });
+    else
+        lanes.each([&](Lane lane) { next[lane] = base[lane] + update.step * next[lane]; });
+    lanes.write(job.arrays[update.result] + row, [&](Lane lane) { return next[lane]; });
+}
+
+template <class Lanes>
+FLUMEN_KERNEL void sweep_row(const Job& job, const Site& site, int layer, const MuNode& node, const Lanes& lanes,
+                             double* sums) {
+    const int count = job.stage.phase.v.count;
+    typename Lanes::Values f;
+    if (job.moves) {
+        step_row(job, site, layer, lanes, f);
+    } else {
+        const auto stored = lanes.read(job.arrays[job.update.result] + job.stage.row(layer, site.spot.index));
+        lanes.each([&](Lane lane) { f[lane] = stored[lane] + 0.0; });
     }
-    if (update.sum != Update::none) {
-        const double* before = job.arrays[update.sum_from] + row;
-        double* sum = job.arrays[update.sum] + row;
-        lanes.each([&](int lane) { sum[lane] = before[lane] + update.sum_step * result[lane]; });
-    }
-    if (update.older == Update::none)
-        return lanes.each([&](int lane) { result[lane] = base[lane] + update.step * result[lane]; });
-    const double* older = job.arrays[update.older] + row;
-    lanes.each([&](int lane) {
-        result[lane] = update.base_weight * base[lane] + update.stage_weight * own[lane] +
-                       update.older_weight * older[lane] + update.step * result[lane];
+    lanes.each([&](Lane lane) {
+        sums[lane] += node.weight * f[lane];
+        sums[count + lane] += node.weight * node.mu * f[lane];
+    });
+    if (job.sums() == 2) return;
+    const auto lbd = lbd_mu_weights(node, site.field_over_temperature);
+    lanes.each([&](Lane lane) {
+        sums[2 * count + lane] += lbd[0] * f[lane];
+        sums[3 * count + lane] += lbd[1] * f[lane];
     });
 }
 
+template <int width>
 void launch(const char* name, const Job& job, int s) {
     const int lanes = job.stage.phase.v.count;
-    const int sums_a_point = job.sums() * lanes;
-    exec::for_each_tile(
-        name, job.tiling.tiles(), {job.tiling.length * sums_a_point, 256}, [=] FLUMEN_DEVICE(const exec::Team& team) {
-            const Stage& stage = job.stage;
-            const SpeciesView kind = stage.phase.kinds[s];
-            const int count = job.tiling.count(stage.mesh, team.tile);
-            team.for_each(count * sums_a_point, [&](int n) { team.scratch[n] = 0; });
-            team.barrier();
-            for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
-                const MuNode node = stage.phase.node(s, k);
-
-                const int layer = stage.phase.layer(s, k);
-                for_each_row(team, count, lanes, [&](int n, const Lanes& own) {
-                    const Spot at = job.tiling.spot(stage.mesh, team.tile, n);
-                    const int index = at.index;
-                    if (job.moves) step_row(job, kind, layer, index, own);
-                    const double* f = job.arrays[job.update.result] + stage.row(layer, index);
-                    double* sums = team.scratch + n * sums_a_point;
-                    own.each([&](int lane) {
-                        sums[lane] += node.weight * f[lane];
-                        sums[lanes + lane] += node.weight * node.mu * f[lane];
-                    });
-                    if (job.sums() == 2) return;
-                    const auto lbd = lbd_mu_weights(
-                        node, stage.mesh.metrics[at.table].field * stage.frictions(s, friction::coldness, index));
-                    own.each([&](int lane) {
-                        sums[2 * lanes + lane] += lbd[0] * f[lane];
-                        sums[3 * lanes + lane] += lbd[1] * f[lane];
-                    });
-                });
-            }
-            team.barrier();
-            const int moments = stage.moments.quantities;
-            team.for_each(count * moments, [&](int item) {
-                const int which = item % moments;
-                const Spot at = job.tiling.spot(stage.mesh, team.tile, item / moments);
-                const int sum = which >= moment::mu_drag ? 2 + which - moment::mu_drag : (which == moment::mu ? 1 : 0);
-                const double* sums = team.scratch + item / moments * sums_a_point + sum * lanes;
-                const double* factors = job.moment_weights + 2 * (s * moments + which) * lanes;
-                const Jacobian jacobian = Jacobian::of(stage.mesh.metrics[at.table], kind, stage.model.delta);
-                stage.moments(s, which, at.index) = jacobian.field * lane_sum(lanes, sums, factors) +
-                                                    jacobian.twist * lane_sum(lanes, sums, factors + lanes);
-            });
+    const int length = job.tiling.length;
+    const int sums_a_point = job.sums() * lanes | 1;  // odd, against bank conflicts
+    const exec::TileShape shape{length * (doubles_in<Site> + sums_a_point),
+                                std::min(256, (length * lanes / width + 31) / 32 * 32)};
+    exec::for_each_tile(name, job.tiling.tiles(), shape, [=] FLUMEN_DEVICE(const exec::Team& team) {
+        const Stage& stage = job.stage;
+        const SpeciesView& kind = stage.phase.kinds[s];
+        const int count = job.tiling.count(stage.mesh, team.tile);
+        auto* sites = reinterpret_cast<Site*>(team.scratch);
+        auto* all_sums = reinterpret_cast<double*>(sites + length);
+        team.for_each(count, [&](int n) {
+            const Spot at = job.tiling.spot(stage.mesh, team.tile, n);
+            const double a_rate = stage.model.solves_a ? stage.fields(0, job.update.a_rate, at.index) : 0;
+            sites[n] = {at, kind.charge / (12 * kind.dv * kind.mass) * a_rate,
+                        stage.mesh.metrics[at.table].field * stage.frictions(s, friction::coldness, at.index)};
         });
+        team.for_each(count * sums_a_point, [&](int n) { all_sums[n] = 0; });
+        team.barrier();
+        for (int k = stage.phase.mu.first; k < stage.phase.mu.end(); ++k) {
+            const MuNode node = stage.phase.node(s, k);
+            for_each_row<width>(team, count, lanes, [&](int n, const LanesOf<width>& own) {
+                sweep_row(job, sites[n], stage.phase.layer(s, k), node, own, all_sums + n * sums_a_point);
+            });
+        }
+        team.barrier();
+        const int moments = stage.moments.quantities;
+        team.for_each(count * moments, [&](int item) {
+            const int which = item / count;
+            const Spot at = sites[item % count].spot;
+            const int sum = which >= moment::mu_drag ? 2 + which - moment::mu_drag : (which == moment::mu ? 1 : 0);
+            const double* sums = all_sums + item % count * sums_a_point + sum * lanes;
+            const double* factors = job.moment_weights + 2 * (s * moments + which) * lanes;
+            const Jacobian jacobian = Jacobian::of(stage.mesh.metrics[at.table], kind, stage.model.delta);
+            stage.moments(s, which, at.index) = jacobian.field * lane_sum(lanes, sums, factors) +
+                                                jacobian.twist * lane_sum(lanes, sums, factors + lanes);
+        });
+    });
+}
+
+void launch_each_species(const char* name, Job job) {
+    const PhaseView& phase = job.stage.phase;
+    // No point reads another, so a GPU is best filled by small teams that pass over their tiles once a node.
+    if (exec::on_gpu) job.tiling.shorten(320 / phase.v.count);
+    for (int s = phase.species.first; s < phase.species.end(); ++s)
+        phase.v.count % widest == 0 ? launch<widest>(name, job, s) : launch<1>(name, job, s);
 }
 
 }  // namespace
@@ -108,7 +146,7 @@ void Distribution::update(const Stage& stage, const Update& update) {
                   v_halo_.sides,
                   moment_weights_.data(),
                   {stage.mesh, stage.mesh.active, phase_.v.count}};
-    for (int s = phase_.species.first; s < phase_.species.end(); ++s) launch("gk.update", job, s);
+    launch_each_species("gk.update", job);
     share(update.result);
 }
 
@@ -120,7 +158,7 @@ void Distribution::find_moments(const Stage& stage, int which, const PointList& 
                   {},
                   moment_weights_.data(),
                   {stage.mesh, points, phase_.v.count}};
-    for (int s = phase_.species.first; s < phase_.species.end(); ++s) launch("gk.moments", job, s);
+    launch_each_species("gk.moments", job);
 }
 
 }  // namespace flumen::gk

@@ -25,16 +25,14 @@ FLUMEN_INLINE Real4 cubic_weights(double t) {
     return {-outer * (t - 2), inner * (t - 1), -inner * t, outer * (t + 1)};
 }
 
-/// The value at a landing. Points are `stride` apart.
-FLUMEN_INLINE double interpolate(const double* plane, std::ptrdiff_t stride, const Int4& rows, const Real4& along_x,
-                                 const Real4& along_y) {
+/// The value at a landing, from `value(row, column)` at the sixteen points around it.
+template <class Value>
+FLUMEN_INLINE double interpolate(const Real4& along_x, const Real4& along_y, const Value& value) {
     double sum = 0;
     FLUMEN_UNROLL
-    for (int j = 0; j < 4; ++j) {
-        const double* row = plane + rows[j] * stride;
-        sum += along_y[j] * (along_x[0] * row[0] + along_x[1] * row[stride] + along_x[2] * row[2 * stride] +
-                             along_x[3] * row[3 * stride]);
-    }
+    for (int j = 0; j < 4; ++j)
+        sum += along_y[j] * (along_x[0] * value(j, 0) + along_x[1] * value(j, 1) + along_x[2] * value(j, 2) +
+                             along_x[3] * value(j, 3));
     return sum;
 }
 
@@ -68,11 +66,6 @@ struct AlongField {
 
 /// The eight neighbours of a point, anticlockwise from the right.
 using Ring = Vec<double, 8>;
-
-FLUMEN_INLINE Ring ring_around(const double* below, const double* own, const double* above, std::ptrdiff_t stride) {
-    return {own[stride],  above[stride],  above[0], above[-stride],
-            own[-stride], below[-stride], below[0], below[stride]};
-}
 
 /// Arakawa's (1966) bracket h_x f_y - h_y f_x, times twelve cell areas, as factors on the ring of f.
 FLUMEN_INLINE Ring bracket_weights(const Ring& h) {
