@@ -117,11 +117,15 @@ void Units::add_gk(const Document& settings) {
 }
 
 void Units::add_xmhd(const Document& settings) {
-    add("L0", "length axis_x axis_z x_point_x x_point_z");
+    add("L0", "length axis_x axis_z x_point_x x_point_z poincare/x poincare/z");
     add("L0/vA", "time");
     add("vA/L0", "growth_rate frequency slowest_sought");
     add("n0 L0^3", "mass");
     add("B0^2 L0^3/mu0", "kinetic_energy poloidal_energy toroidal_energy thermal_energy energy");
+    const auto symmetry = static_cast<int>(settings.number("mesh.symmetry").value_or(1));
+    for (int n = 1; 2 * n <= settings.number("mesh.planes").value_or(0); ++n)
+        add(units_.at("energy"),
+            fmt::format("kinetic_energy_n{0} poloidal_energy_n{0} toroidal_energy_n{0}", n * symmetry));
     add("B0 L0^2", "toroidal_flux");
     add("B0 L0/mu0", "current plasma_current");
     if (settings.has("equilibrium.file")) add("A", "plasma_current");

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cmath>
 
+#include "drawing/colours.hpp"
 #include "drawing/contours.hpp"
 #include "report/parts.hpp"
 
@@ -10,9 +12,26 @@ constexpr int surfaces = 20;
 
 bool is_linear(const Subject& subject) { return subject.run.settings().has("linear.n"); }
 
+void add_poincare(Page& page, const Subject& subject, const Snapshot& snapshot) {
+    const Table table = subject.run.table("poincare");
+    Figure figure = mesh_figure(snapshot);
+    figure.title = "Poincare section at phi = 0, at the last checkpoint";
+    figure.overlays.front().pen = {{235, 235, 235}, 0.4};
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        if (row == 0 || table["line"].values[row] != table["line"].values[row - 1])
+            figure.overlays.push_back({{}, {drawing::palette(figure.overlays.size()), 1.8}});
+        const double x = table["x"].values[row];
+        const double z = table["z"].values[row];
+        figure.overlays.back().lines.push_back({{x, z}, {x, z}});
+    }
+    page.add(figure);
+}
+
 void add_geometry(Page& page, const Subject& subject) {
     const auto snapshot = subject.snapshot();
     page.add(mesh_figure(*snapshot));
+    // In 3D the contours of psi are no flux surfaces.
+    if (std::ranges::count(subject.run.table_names(), "poincare") > 0) return add_poincare(page, subject, *snapshot);
     const std::string name = is_linear(subject) ? "equilibrium_psi" : "psi";
     if (among_fields(*snapshot, {name}).empty()) return page.note("The snapshot holds no psi, so no flux surfaces.");
 
@@ -58,7 +77,12 @@ void add_energies(Page& page, const Subject& subject) {
     figure.y.logarithmic = true;
     page.add(figure);
     if (is_linear(subject)) return;
-    page.add(curves("kinetic energy", series, "time", "kinetic_energy", {"kinetic_energy"}));
+    Names kinetic;
+    for (const auto& column : series.columns)
+        if (column.name.starts_with("kinetic_energy") && kinetic.size() < 7) kinetic.push_back(column.name);
+    Figure motion = curves("kinetic energy", series, "time", "kinetic_energy", kinetic);
+    motion.y.logarithmic = kinetic.size() > 1;
+    page.add(motion);
     page.add(relative_changes("conservation", series, {"mass", "energy"}));
 }
 

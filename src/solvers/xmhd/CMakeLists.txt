@@ -21,7 +21,7 @@ flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokama
     equilibrium/along_phi.cpp equilibrium/equilibrium.cpp equilibrium/fields.cpp equilibrium/grad_shafranov.cpp
     forms/model.cpp
     mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/recipe.cpp mesh/structured.cpp
-    output/harmonics.cpp output/snapshots.cpp output/stored.cpp
+    output/harmonics.cpp output/poincare.cpp output/snapshots.cpp output/stored.cpp
     physics/physics.cpp
     solve/dynamics.cpp solve/eigenvalue.cpp solve/implicit_system.cpp solve/options.cpp solve/plane_layout.cpp
     solve/scalar_problem.cpp solve/stepper.cpp

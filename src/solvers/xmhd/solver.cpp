@@ -6,6 +6,7 @@
 #include "solvers/xmhd/equilibrium/along_phi.hpp"
 #include "solvers/xmhd/equilibrium/equilibrium.hpp"
 #include "solvers/xmhd/output/harmonics.hpp"
+#include "solvers/xmhd/output/poincare.hpp"
 #include "solvers/xmhd/output/snapshots.hpp"
 #include "solvers/xmhd/output/stored.hpp"
 #include "solvers/xmhd/solve/eigenvalue.hpp"
@@ -24,12 +25,16 @@ public:
           options_(settings),
           file_(EquilibriumFile::read(settings.table("equilibrium"))),
           recipe_(settings.table("mesh"), file_ ? &file_->field : nullptr),
-          physics_(settings, recipe_, options_.harmonic, options_.takes_steps),
+          physics_(settings, recipe_, options_.harmonic, options_.takes_steps || options_.finds_response),
           equilibrium_(settings.table("equilibrium"), file_.get(), recipe_, physics_),
           is_frozen_(!options_.harmonic && settings.table("equilibrium").flag("frozen")),
           next_dt_(options_.dt) {
-        if (!options_.finds_eigenvalue) perturbation_.emplace(settings.table("initial"), physics_);
-        if (is_3d()) mode_energy_ = settings.table("initial").number("mode_energy");
+        if (options_.finds_response) require_steady_sources(settings, physics_.model);
+        if (!options_.finds_eigenvalue && !options_.finds_response)
+            perturbation_.emplace(settings.table("initial"), physics_);
+        if (!is_3d()) return;
+        mode_energy_ = settings.table("initial").number("mode_energy");
+        poincare_.emplace(settings.table("poincare"));
     }
 
     void advance(const run::Clock& clock, double dt) override {
@@ -138,6 +143,11 @@ public:
         all["iterations"] = dynamics_->system().iterations();
         all["most_iterations"] = dynamics_->system().most_iterations();
         return all;
+    }
+
+    std::map<std::string, std::string> tables() override {
+        if (!poincare_ || !poincare_->has_lines()) return {};
+        return {{"poincare.csv", poincare_->section(space(), physics_.model, state_on_host())}};
     }
 
     void add_probe(const config::Section& probe) override {
@@ -289,6 +299,8 @@ private:
         Vector values = to_device(first.values);
         if (options_.finds_eigenvalue)
             find_mode(values);
+        else if (options_.finds_response)
+            values = dynamic_cast<Linearised&>(*dynamics_).response(*options_.frequency);
         else
             dynamics_->complete(values);
         freeze();
@@ -347,6 +359,7 @@ private:
     std::optional<Perturbation> perturbation_;
     bool is_frozen_;
     double mode_energy_ = 0;
+    std::optional<Poincare> poincare_;
     std::vector<Probe> probes_;
     std::deque<Snapshots> outputs_;
 
@@ -366,7 +379,7 @@ class XmhdKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
         for (const auto& keys : {MeshRecipe::keys(), Physics::keys(), Equilibrium::keys(), Perturbation::keys(),
-                                 Options::keys(), Snapshots::keys()})
+                                 Options::keys(), Snapshots::keys(), Poincare::keys()})
             schema.add(keys);
     }
 

@@ -150,3 +150,20 @@ def test_steps_find_the_eigenvalue_whatever_their_length(flumen, scheme):
     start = {"stream_function": "(1 - x^2 - z^2)^2*(x*cos(phi/R0) + z*sin(phi/R0))", "toroidal_field": "0.1*x"}
     steps = {"linear.method": "steps", "initial": start, "time": scheme | {"dt": 20, "steps": 40}}
     assert growth_rate(flumen, "kink", small | steps) == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("frequency", [0, 0.6, -0.9])
+def test_the_response_of_a_damped_alfven_wave_to_a_force(flumen, frequency):
+    """-iω v = ik b - μK²v + force, and -iω b = ik v - ηK²b."""
+    settings = {
+        "constants.d": 0,
+        "model.fields": "two",
+        "physics": {"eta": 0.02, "mu": 0.05},
+        "linear": {"n": 1, "method": "response", "frequency": frequency},
+        "source.force": [0, 0, "cos(x + 0.7*phi)"],
+    }
+    found = points(flumen.run(case("wave"), settings))
+    k, squared = 0.7, 1.49
+    velocity = np.exp(1j * found["x"]) / (0.05 * squared - 1j * frequency + k**2 / (0.02 * squared - 1j * frequency))
+    assert found["velocity_z_re"] + 1j * found["velocity_z_im"] == pytest.approx(velocity, rel=1e-3)
+    assert "cannot depend on time" in flumen.refusal(case("wave"), settings | {"source.force": [0, 0, "t"]})

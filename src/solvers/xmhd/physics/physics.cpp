@@ -103,12 +103,12 @@ bool is_idle(const std::string& name, config::Case& settings, const MeshRecipe& 
     return false;
 }
 
-void read_settings(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps,
+void read_settings(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool has_sources,
                    Model& model) {
     for (const Setting& setting : model.form().settings) {
         // A key that is not read is refused, so those of equations that are not solved are left alone.
         const bool is_source = setting.kind == Setting::source;
-        if (setting.help.empty() || (is_source && !takes_steps)) continue;
+        if (setting.help.empty() || (is_source && !has_sources)) continue;
         const auto table = settings.table(is_source ? "source" : "physics");
         if ((setting.equations & model.solved()) == 0 || is_idle(setting.name, settings, mesh, harmonic, model)) {
             if (setting.kind == Setting::parameter)
@@ -154,6 +154,14 @@ Constraints read_wall(const config::Section& wall, Model& model) {
 void require_axisymmetric(const config::Section& table, const std::string& key, const config::Formula& formula) {
     if (depends_on(formula, "phi"))
         table.refuse(key, "can depend on phi only with mesh.planes, or in a linear run with linear.n other than 0");
+}
+
+void require_steady_sources(config::Case& settings, const Model& model) {
+    for (const Setting& setting : model.form().settings)
+        for (int n = 0; setting.kind == Setting::source && n < setting.components; ++n)
+            if (depends_on(model.givens()[setting.first + n], "t"))
+                settings.table("source").refuse(setting.name,
+                                                "cannot depend on time in a response; give linear.frequency");
 }
 
 void require_sound_coefficients(config::Case& settings, const Model& model, const Mesh& mesh) {
@@ -216,11 +224,11 @@ std::vector<config::Key> Physics::keys() {
     return all;
 }
 
-Physics::Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps)
+Physics::Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool has_sources)
     : is_axisymmetric(!varies_along_phi(mesh, harmonic)), model(mhd_form(), read_unknowns(settings, is_axisymmetric)) {
     if (harmonic && mesh.planes() > 1)
         settings.table("mesh").refuse("planes", "is for nonlinear runs, but linear.n is given");
-    read_settings(settings, mesh, harmonic, takes_steps, model);
+    read_settings(settings, mesh, harmonic, has_sources, model);
     model.set("loop_voltage", model.parameter("loop_voltage") / mesh.symmetry());
     model.set("period", mesh.period());
     if (model.is_on("gyroviscosity") && !model.is_on("d"))

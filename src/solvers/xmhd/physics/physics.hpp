@@ -33,7 +33,7 @@ struct Physics {
     static std::vector<config::Key> keys();
 
     /// `harmonic` is the toroidal number of a linear run.
-    Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool takes_steps);
+    Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool has_sources);
 
     bool is_axisymmetric;
     Model model;
@@ -42,6 +42,9 @@ struct Physics {
 
 /// Refuses a coefficient or source that is not finite, or below its least value, in some triangle at t = 0.
 void require_sound_coefficients(config::Case& settings, const Model& model, const Mesh& mesh);
+
+/// Refuses a source that depends on time.
+void require_steady_sources(config::Case& settings, const Model& model);
 
 /// Refuses a formula of phi where nothing varies along it.
 void require_axisymmetric(const config::Section& table, const std::string& key, const config::Formula& formula);

@@ -94,6 +94,16 @@ void Linearised::linearise(const Vector& /*values*/, const Vector& /*rates*/, do
     factored_ = weights;
 }
 
+Vector Linearised::response(double frequency) {
+    Vector values = zeros(assembler_.vector_size());
+    Vector sources;
+    residual(values, values, 0, sources);
+    combine(-1, sources, 0, sources, sources);
+    shift({0, -frequency});
+    system().solve_whole(sources, values, tight_tolerance);
+    return values;
+}
+
 void Linearised::shift(Complex sigma) {
     system().set(1, stiffness_, sigma, mass_);
     system().factor();

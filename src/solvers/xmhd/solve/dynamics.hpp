@@ -66,6 +66,8 @@ public:
     void linearise(const Vector& values, const Vector& rates, double time, Weights weights) override;
 
     LinearSystem& system() { return dynamic_cast<LinearSystem&>(*system_); }
+    /// What follows sources that go as exp(-i ω t), as a whole vector.
+    Vector response(double frequency);
     /// Factors K + σ M, for `apply_inverse`.
     void shift(Complex sigma);
     /// (K + σ M)⁻¹ M x, of packed vectors. A mode that goes as exp(γ t) is multiplied by 1 / (σ - γ).

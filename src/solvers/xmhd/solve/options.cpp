@@ -13,9 +13,9 @@ std::vector<config::Key> Options::keys() {
          .fixed = true},
         {.path = "linear.method",
          .type = Type::choice,
-         .help = "Finds a mode at the start, or steps from [initial].",
+         .help = "At the start it finds a mode, or the response to [source]; or it steps from [initial].",
          .fallback = "\"eigenvalue\"",
-         .choices = {"eigenvalue", "steps"},
+         .choices = {"eigenvalue", "response", "steps"},
          .fixed = true},
         {.path = "linear.near",
          .help = "Finds the mode nearest to this [growth rate, frequency], and not the fastest.",
@@ -36,7 +36,8 @@ std::vector<config::Key> Options::keys() {
          .range = positive,
          .fixed = true},
         {.path = "linear.frequency",
-         .help = "The frequency round which it looks. Default: all the Doppler shifts of the equilibrium's flow.",
+         .help = "That of the sources of a response, by default 0. Or the one round which a mode is sought, by default "
+                 "all the Doppler shifts of the equilibrium's flow.",
          .unit = "vA/L0",
          .fixed = true},
         {.path = "linear.most_roughness",
@@ -90,6 +91,7 @@ Options::Options(config::Case& settings) {
     if (linear.has("n")) {
         harmonic = static_cast<int>(linear.integer("n"));
         finds_eigenvalue = linear.text("method") == "eigenvalue";
+        finds_response = linear.text("method") == "response";
     }
     if (finds_eigenvalue && linear.has("near")) {
         const auto target = linear.numbers("near");
@@ -104,6 +106,12 @@ Options::Options(config::Case& settings) {
         if (slowest >= highest) linear.refuse("slowest", "must be below linear.highest");
     }
     if (finds_eigenvalue && linear.has("periods_x")) periods_x = static_cast<int>(linear.integer("periods_x"));
+    if (finds_response) {
+        frequency = linear.has("frequency") ? linear.number("frequency") : 0;
+        time.set_default("steps", "0");
+        if (time.integer("steps") > 0) time.refuse("steps", "must be 0 for a response");
+        takes_steps = false;
+    }
     if (finds_eigenvalue && !time.has("end")) {
         time.set_default("steps", "0");
         takes_steps = time.integer("steps") > 0;

@@ -14,6 +14,7 @@ struct Options {
 
     std::optional<int> harmonic;  // of a linear run
     bool finds_eigenvalue = false;
+    bool finds_response = false;
     std::optional<Complex> near;
     double highest = 0;
     double slowest = 0;

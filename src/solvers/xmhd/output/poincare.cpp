@@ -1,0 +1,140 @@
+#include "solvers/xmhd/output/poincare.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "solvers/xmhd/equilibrium/along_phi.hpp"
+
+namespace flumen::xmhd {
+namespace {
+
+std::ranges::minmax_result<double> extent(const Mesh& mesh, double Xz::* axis) {
+    return std::ranges::minmax(mesh.vertices() |
+                               std::views::transform([&](const Vertex& vertex) { return vertex.at.*axis; }));
+}
+
+/// B = ∇ψ×∇φ - ∇⊥f′ + F∇φ, as mhd.form has it, on the planes that the steps of a line need.
+class MagneticField {
+public:
+    MagneticField(const Space& space, const Model& model, const HostVector& state)
+        : steps(std::max(64, 8 * state.planes)),
+          space_(space),
+          lower_{extent(space.mesh(), &Xz::x).min, extent(space.mesh(), &Xz::z).min} {
+        const Form& form = model.form();
+        const double* uniform = &model.parameters()[form.setting("uniform_field").first];
+        uniform_ = {uniform[0], uniform[2]};
+        const std::array unknowns{form.unknown("psi"), form.unknown("f"), form.unknown("F")};
+        for (int n = 0; n < 2 * steps; ++n) {
+            const HostVector all = cut_at(state, 0.5 * n / steps);
+            HostVector& own = cuts_.emplace_back(state.vertex_count(), 3, 1);
+            for (int vertex = 0; vertex < state.vertex_count(); ++vertex)
+                for (int dof = 0; dof < vertex_dofs; ++dof) {
+                    own({vertex, 0, dof}, 0) = all({vertex, unknowns[0], dof}, 0);
+                    own({vertex, 1, dof}, 0) = all({vertex, unknowns[1], dof}, 1) / space.toroidal().period;
+                    own({vertex, 2, dof}, 0) = all({vertex, unknowns[2], dof}, 0);
+                }
+        }
+    }
+
+    /// One step of the classical Runge-Kutta method, if it stays in the mesh and crosses few triangles.
+    std::optional<Xz> advance(Xz from, int step) const {
+        const Xz first = shift(from, 2 * step);
+        const Mesh& mesh = space_.mesh();
+        if (!(first.length() < 4 * mesh.scale(mesh.triangles()[mesh.nearest(from)][0]))) return {};
+        const Xz second = shift(from + first * 0.5, 2 * step + 1);
+        const Xz third = shift(from + second * 0.5, 2 * step + 1);
+        const Xz to = wrapped(from + (first + (second + third) * 2 + shift(from + third, 2 * step + 2)) * (1.0 / 6));
+        return std::isfinite(to.length()) && mesh.find(to) ? std::optional(to) : std::nullopt;
+    }
+
+    const int steps;  // in a period
+
+private:
+    Xz wrapped(Xz at) const {
+        const Mesh& mesh = space_.mesh();
+        for (const auto axis : {&Xz::x, &Xz::z})
+            if (const double period = mesh.period().*axis; period > 0)
+                at.*axis -= period * std::floor((at.*axis - lower_.*axis) / period);
+        return at;
+    }
+
+    /// dx/dφ and dz/dφ, times a step.
+    Xz shift(Xz at, int cut) const {
+        if (!std::isfinite(at.length())) return at;
+        at = wrapped(at);
+        const int triangle = space_.mesh().nearest(at);
+        const auto shapes = space_.triangles()[triangle].shapes(at);
+        const HostVector& fields = cuts_[cut % cuts_.size()];
+        std::array<std::array<double, 3>, 3> jets{};  // each field, and its slopes
+        for (int dof = 0; dof < triangle_dofs; ++dof)
+            for (int field = 0; field < 3; ++field) {
+                const double value =
+                    fields({space_.mesh().triangles()[triangle][dof / vertex_dofs], field, dof % vertex_dofs}, 0);
+                for (int order = 0; order < 3; ++order) jets[field][order] += value * shapes[dof][order];
+            }
+        const double radius = space_.toroidal().torus ? at.x : 1;
+        const Xz poloidal = Xz{jets[0][1], jets[0][2]}.turned() * (1 / radius) - Xz{jets[1][1], jets[1][2]} + uniform_;
+        return poloidal * (radius * radius / jets[2][0] * space_.toroidal().period / steps);
+    }
+
+    const Space& space_;
+    Xz lower_;
+    Xz uniform_;
+    std::vector<HostVector> cuts_;
+};
+
+}  // namespace
+
+std::vector<config::Key> Poincare::keys() {
+    using config::Type;
+    return {{.path = "poincare.lines",
+             .type = Type::integer,
+             .help = "In 3D, so many field lines are traced at each checkpoint, for tables/poincare.csv.",
+             .fallback = "30",
+             .range = {0, 10000}},
+            {.path = "poincare.turns",
+             .type = Type::integer,
+             .help = "For so many periods.",
+             .fallback = "100",
+             .range = {1, 10000}},
+            {.path = "poincare.start",
+             .help = "They start on this segment, [x, z, x, z]. Default: across the middle of the mesh, along x.",
+             .unit = "L0",
+             .shape = config::Shape::list}};
+}
+
+Poincare::Poincare(const config::Section& table) : lines_(static_cast<int>(table.integer("lines"))) {
+    if (lines_ == 0) return;
+    turns_ = static_cast<int>(table.integer("turns"));
+    if (!table.has("start")) return;
+    ends_ = table.numbers("start");
+    if (ends_.size() != 4) table.refuse("start", "must be four numbers: x and z of each end");
+}
+
+std::string Poincare::section(const Space& space, const Model& model, const HostVector& state) const {
+    const Mesh& mesh = space.mesh();
+    const auto [left, right] = extent(mesh, &Xz::x);
+    const double middle = (extent(mesh, &Xz::z).min + extent(mesh, &Xz::z).max) / 2;
+    const Xz from = ends_.empty() ? Xz{left, middle} : Xz{ends_[0], ends_[1]};
+    const Xz to = ends_.empty() ? Xz{right, middle} : Xz{ends_[2], ends_[3]};
+    const MagneticField field(space, model, state);
+    std::vector<double> crossings(3 * static_cast<std::size_t>(lines_) * (turns_ + 1));  // 1, x and z, or zeros
+#pragma omp parallel for schedule(dynamic)
+    for (int line = space.ranks().rank(); line < lines_; line += space.ranks().size()) {
+        std::optional<Xz> at = from + (to - from) * ((line + 0.5) / lines_);
+        if (!mesh.find(*at)) continue;
+        for (int turn = 0; at && turn <= turns_; ++turn) {
+            std::ranges::copy(std::array{1.0, at->x, at->z},
+                              crossings.begin() + 3 * (std::ptrdiff_t{line} * (turns_ + 1) + turn));
+            for (int step = 0; at && step < field.steps; ++step) at = field.advance(*at, step);
+        }
+    }
+    space.sum_over_ranks(crossings);
+    std::string table = "line,x,z\n";
+    for (std::size_t n = 0; n < crossings.size(); n += 3)
+        if (crossings[n] != 0)
+            table += fmt::format("{},{},{}\n", n / 3 / (turns_ + 1), crossings[n + 1], crossings[n + 2]);
+    return table;
+}
+
+}  // namespace flumen::xmhd

@@ -1,0 +1,179 @@
+"""Nonlinear runs on wedges."""
+
+import h5py
+import numpy as np
+import pytest
+
+from support.xmhd import case, points, results
+
+COARSE = {"mesh.cells": [3, 8]}
+STRONG = COARSE | {
+    "poincare.lines": 0,
+    "initial.stream_function": "0.01*x*cos(phi/R0)*(1 - x^2 - z^2)^2",
+    "time": {"dt": 0.5, "steps": 3, "solve_tolerance": 1e-11},
+    "probe": {"name": "p", "at": [0.2, 0.1, 2.5]},
+    "output": {"phi": 7},
+}
+
+
+def assert_same(run, other, tolerance=1e-8):
+    first, second = points(run), points(other)
+    for name, values in first.items():
+        assert abs(values - second[name]).max() <= tolerance * max(abs(values).max(), 1e-3), name
+    for name, values in run.series.items():
+        assert values[-1] == pytest.approx(other.series[name][-1], rel=tolerance, abs=1e-10), name
+
+
+def grow_from_mode(flumen, name, settings, more, dt):
+    """The linear run's growth rate, and the series of a 3D run that starts with its mode."""
+    linear = flumen.run(case(name), settings)
+    steps = {"linear": {}, "equilibrium.frozen": True, "time": {"dt": dt, "steps": 5}, "series.steps": 1}
+    run = flumen.run(case(name), settings | steps | more, "--from", linear.path)
+    return results(linear)["growth_rate"], run.series
+
+
+def rate_of(energy, dt):
+    return np.log(energy[-1] / energy[-2]) / (2 * dt)
+
+
+def test_a_small_kink_grows_as_the_single_harmonic_does(flumen, size):
+    cells = {"mesh.cells": size([4, 10], [7, 20])}
+    rate, series = grow_from_mode(flumen, "kink", cells, {"mesh.planes": size(4, 8)}, 2)
+    assert rate_of(series["kinetic_energy_n1"], 2) == pytest.approx(rate, rel=0.01)
+    assert sum(series[f"{part}_energy_n1"][0] for part in ("kinetic", "poloidal", "toroidal")) == pytest.approx(
+        1e-10, rel=0.03
+    )
+    assert series["kinetic_energy"] == pytest.approx(series["kinetic_energy_n1"], rel=2e-3)
+    assert series["kinetic_energy_n2"][-1] < 1e-6 * series["kinetic_energy_n1"][-1]
+
+
+@pytest.mark.full
+def test_half_a_torus_holds_a_mode_with_two_periods(flumen):
+    more = {"mesh.planes": 5, "mesh.symmetry": 2}
+    rate, series = grow_from_mode(flumen, "solovev", {"mesh.cells": [5, 16], "linear.near": [1.2, 0]}, more, 0.04)
+    assert rate_of(series["kinetic_energy_n2"], 0.04) == pytest.approx(rate, rel=0.03)
+
+
+def test_a_large_alfven_wave_travels_unchanged(flumen):
+    """v = -b along a uniform field is exact at any amplitude."""
+    wave = "0.2*cos(x + 0.7*phi)"
+    settings = {
+        "linear": {},
+        "constants.d": 0,
+        "mesh": {"lower": [0, 0], "upper": ["2*pi", 2], "periodic": ["x", "z"], "cells": [8, 3], "planes": 6},
+        "mesh.length": "2*pi/0.7",
+        "model.fields": "two",
+        "initial": {"psi": wave, "stream_function": f"-{wave}"},
+        "time": {"dt": 0.1, "end": 2, "scheme": "theta"},
+        "probe": [{"name": "p", "at": [1, 0.5, 2]}, {"name": "q", "at": [4, 0.5, -1]}],
+        "output": {"phi": 3},
+    }
+    run = flumen.run(case("wave"), settings)
+
+    def field_z(x, phi, time):
+        return -0.2 * np.sin(x + 0.7 * (phi - time))
+
+    series, shown = run.series, points(run)
+    assert series["p.field_z"] == pytest.approx(field_z(1, 2, series["time"]), abs=2e-3)
+    assert series["q.field_z"] == pytest.approx(field_z(4, -1, series["time"]), abs=2e-3)
+    assert shown["field_z"] == pytest.approx(field_z(shown["x"], 3, 2), abs=2e-3)
+    with h5py.File(run.snapshots[-1]) as file:
+        x = file["flumen/vertices"][:, :1]
+        slopes = file["flumen/unknowns/psi_dphi"][:, 1].reshape(-1, 6)
+    assert slopes == pytest.approx(-0.14 * np.cos(x + 2 * np.pi * np.arange(6) / 6 - 1.4), abs=2e-3)
+
+
+def test_an_axisymmetric_state_goes_on_as_in_two_dimensions(flumen):
+    gem = {
+        "mesh.cells": [4, 5],
+        "constants.d": 1,
+        "time": {"dt": 0.1, "steps": 2, "solve_tolerance": 1e-12},
+        "probe": [],
+    }
+    flat = flumen.run(case("gem"), gem)
+    run = flumen.run(case("gem"), gem | {"mesh.planes": 3})
+    assert_same(flat, run)
+    back = flumen.run(case("gem"), gem | {"time.steps": 0}, "--from", run.path)
+    assert points(back)["psi"] == pytest.approx(points(flat)["psi"], abs=1e-8)
+
+
+def test_ranks_restarts_and_preconditioners_change_nothing(flumen):
+    alone = flumen.run(case("kink_3d"), STRONG)
+    assert alone.series["kinetic_energy_n2"][-1] > 1e-7 * alone.series["kinetic_energy_n1"][-1]
+    run = flumen.run(case("kink_3d"), STRONG | {"time.steps": 1, "time.preconditioner": "planes"}, ranks=3)
+    flumen.resume(run, {"time.steps": 3, "time.preconditioner": "both"}, ranks=2)
+    assert_same(alone, run)
+
+
+@pytest.mark.full
+def test_from_carries_a_state_to_more_planes(flumen):
+    parent = flumen.run(case("kink_3d"), STRONG)
+    child = flumen.run(case("kink_3d"), STRONG | {"mesh.planes": 8, "time.steps": 0}, "--from", parent.path)
+    for name in ("psi", "velocity_x", "p.pressure", "kinetic_energy_n1"):
+        found, wanted = ((points(run) | run.series)[name][-1] for run in (child, parent))
+        assert found == pytest.approx(wanted, rel=1e-6, abs=1e-12), name
+
+
+@pytest.mark.full
+def test_the_balances_of_a_strong_kink(flumen):
+    settings = {"equilibrium.frozen": False, "physics.heating": True, "mesh.cells": [5, 14], "time.dt": 0.25}
+    series = flumen.run(case("kink_3d"), STRONG | settings | {"time.steps": 20, "time.scheme": "theta"}).series
+    for name in ("mass", "toroidal_flux"):
+        assert series[name] == pytest.approx(series[name][0], rel=1e-9)
+    assert np.ptp(series["energy"]) < 0.01 * np.ptp(series["poloidal_energy"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"mesh.planes": 2}, "mesh.planes"),
+        ({"linear.n": 1}, "is for nonlinear runs"),
+        ({"probe": {"name": "p", "at": [0, 0]}}, "must be three numbers"),
+        ({"mesh.symmetry": 2}, "mesh.symmetry"),
+    ],
+)
+def test_a_bad_case_is_refused(flumen, settings, cause):
+    assert cause in flumen.refusal(case("kink_3d"), settings)
+
+
+def test_a_mode_that_the_planes_cannot_hold_is_refused(flumen):
+    linear = flumen.run(case("kink"), COARSE | {"linear": {"n": 3, "near": [0, 0.5]}})
+    assert "too few for the 3 periods" in flumen.refusal(case("kink_3d"), COARSE, "--from", linear.path)
+    longer = COARSE | {"mesh.length": 20}
+    assert "must hold a whole number" in flumen.refusal(case("kink_3d"), longer, "--from", linear.path)
+
+
+def section(run):
+    line, x, z = np.loadtxt(run.path / "tables/poincare.csv", delimiter=",", skiprows=1).T
+    return [(x + 1j * z)[line == n] for n in np.unique(line)]
+
+
+def test_field_lines_turn_by_the_safety_factor(flumen):
+    settings = {"mesh.cells": [8, 24], "time.steps": 0, "poincare": {"lines": 6, "turns": 5}, "model.fields": "two"}
+    settings |= {"physics": {}, "wall": {}}
+    lines = section(flumen.run(case("kink_3d"), settings, ranks=2))
+    assert len(lines) == 6
+    for line in lines:
+        q = 0.7 * (1 + 2 * abs(line[0]) ** 2)
+        assert line == pytest.approx(line[0] * np.exp(-2j * np.pi * np.arange(6) / q), abs=3e-3)
+
+
+def test_field_lines_keep_the_helical_flux_of_an_island(flumen):
+    """In a slab, psi(x + k phi, z) - k F z is constant along the field."""
+    wave = "0.002*cos(x + 0.1*phi)*(1 - z^2)"
+    settings = {
+        "linear": {},
+        "constants.d": 0,
+        "mesh": {"lower": [0, -1], "upper": ["2*pi", 1], "periodic": "x", "cells": [8, 4], "planes": 8},
+        "mesh.length": "20*pi",
+        "model.fields": "two",
+        "equilibrium.psi": "0.1*z + 0.05*z^2",
+        "initial": {"psi": wave},
+        "time": {"steps": 0},
+        "poincare": {"lines": 4, "turns": 20, "start": [3.14, 0, 3.14, 0.6]},
+    }
+    lines = section(flumen.run(case("wave"), settings))
+    for line in lines:
+        assert len(line) == 21
+        assert np.ptp(0.05 * line.imag**2 + 0.002 * np.cos(line.real) * (1 - line.imag**2)) < 2e-5
+    assert lines[0].imag.min() < -0.05 < 0.05 < lines[-1].imag.min()
