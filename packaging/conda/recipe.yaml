@@ -43,11 +43,13 @@ requirements:
     - fftw 3.3.*
     - mumps-mpi 5.*
     - liblapack
+    - libblas * *openblas
   run:
     - python
     - numpy
     - xarray
     - _openmp_mutex * *gnu
+    - libblas * *openblas  # the program is linked to it by name
 
 tests:
   - python:

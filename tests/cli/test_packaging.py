@@ -90,7 +90,9 @@ def test_another_project_links_the_installed_reader(flumen):
 
 INSTALLS = {
     "pip": """"$manager" env create --yes --quiet --prefix "$prefix" --file environment.yml
-        "$manager" run --prefix "$prefix" pip install -Ccmake.define.FLUMEN_SOLVERS="amr;les" "git+file://$PWD"
+        "$manager" install --yes --quiet --prefix "$prefix" -c conda-forge pip scikit-build-core nanobind xarray
+        "$manager" run --prefix "$prefix" pip install --no-build-isolation "git+file://$PWD" \\
+            -Ccmake.define.FLUMEN_SOLVERS="amr;les"
         """,
     "conda": """"$manager" create --yes --quiet --prefix "$PWD/tools" -c conda-forge rattler-build
         FLUMEN_SOLVERS="amr;xmhd" tools/bin/rattler-build build --recipe packaging/conda --channel conda-forge
