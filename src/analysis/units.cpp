@@ -41,7 +41,7 @@ void Units::add_amr(const Document& settings) {
     add("time", "time");
     add("mass", "mass mass_added");
     add("mass length/time", "momentum_x momentum_y momentum_z");
-    add("mass length^2/time^2", "energy kinetic_energy energy_added");
+    add("mass length^2/time^2", "energy kinetic_energy magnetic_energy potential_energy energy_added");
     for (int n = 0; n < settings.size("scalar"); ++n)
         add("mass", settings.text(fmt::format("scalar.{}.name", n)) + "_mass");
 }

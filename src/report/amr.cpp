@@ -22,7 +22,8 @@ void add_conservation(Page& page, const Subject& subject) {
     conserved.insert(conserved.begin(), {"mass", "energy"});
     page.add(relative_changes("less what floors and sources added", own, conserved));
     page.add(curves("momentum", subject.series, "time", "momentum", {"momentum_x", "momentum_y", "momentum_z"}));
-    page.add(curves("energy", subject.series, "time", "energy", {"energy", "kinetic_energy"}));
+    page.add(curves("energy", subject.series, "time", "energy",
+                    {"energy", "kinetic_energy", "magnetic_energy", "potential_energy"}));
 }
 
 void add_effort(Page& page, const Subject& subject) {
