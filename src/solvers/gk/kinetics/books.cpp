@@ -94,7 +94,7 @@ void book_boundary(const Stage& stage, const PlaneStack& f, int s) {
 
 void book_boundary_and_work(const Stage& stage, const PlaneStack& f) {
     for (int s = stage.phase.species.first; s < stage.phase.species.end(); ++s) {
-        stage.phase.v.count % widest == 0 ? book_boundary<widest>(stage, f, s) : book_boundary<1>(stage, f, s);
+        with_width(stage.phase.v.count, [&](auto width) { book_boundary<decltype(width)::value>(stage, f, s); });
         if (stage.model.applied_field == 0 || !stage.phase.leads_species()) continue;
         integrate("gk.applied_work", stage.mesh, stage.books, book::entry(s, book::source, book::energy),
                   [=] FLUMEN_DEVICE(const Spot& at) {

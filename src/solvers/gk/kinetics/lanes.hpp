@@ -2,6 +2,8 @@
 // A GPU gives a thread one or two. A CPU takes a point's velocities together, in short vector loops.
 #pragma once
 
+#include <type_traits>
+
 #include "exec/device.hpp"
 #include "exec/for_each.hpp"
 #include "solvers/gk/mesh/view.hpp"
@@ -161,8 +163,14 @@ FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* wei
 
 using Lanes = LanesOf<1>;
 
-/// The lanes that a thread takes in the hot kernels. Rows of an odd length cannot be read in pairs.
-inline constexpr int widest = exec::on_gpu ? 2 : 1;
+/// Calls `launch(width)` with the lanes that a thread takes in a hot kernel. Rows of an odd length have no pairs.
+template <class Launch>
+void with_width(int count, const Launch& launch) {
+    if constexpr (exec::on_gpu) {
+        if (count % 2 == 0) return launch(std::integral_constant<int, 2>{});
+    }
+    launch(std::integral_constant<int, 1>{});
+}
 
 /// A run of the listed points of one plane. Tiles that follow each other lie behind each other, and share mapped
 /// points.

@@ -299,7 +299,7 @@ void Distribution::find_rate(const Stage& stage, int from, int to, Terms terms) 
         for (int k = phase_.mu.first; k < phase_.mu.end(); k += nodes_a_launch) {
             const Range nodes{k, std::min(nodes_a_launch, phase_.mu.end() - k)};
             const Job job{stage, neighbourhood(from), array(to), terms, s, host_kinds_[s], nodes, tiling};
-            phase_.v.count % widest == 0 ? launch<widest>(job) : launch<1>(job);
+            with_width(phase_.v.count, [&](auto width) { launch<decltype(width)::value>(job); });
         }
 }
 

@@ -132,7 +132,7 @@ void launch_each_species(const char* name, Job job) {
     // No point reads another, so a GPU is best filled by small teams that pass over their tiles once a node.
     if (exec::on_gpu) job.tiling.shorten(320 / phase.v.count);
     for (int s = phase.species.first; s < phase.species.end(); ++s)
-        phase.v.count % widest == 0 ? launch<widest>(name, job, s) : launch<1>(name, job, s);
+        with_width(phase.v.count, [&](auto width) { launch<decltype(width)::value>(name, job, s); });
 }
 
 }  // namespace
