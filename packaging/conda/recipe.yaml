@@ -10,6 +10,7 @@ source:
 build:
   script:
     env:
+      CMAKE_GENERATOR: Ninja
       FLUMEN_SOLVERS: ${{ env.get("FLUMEN_SOLVERS", default="") }}
       FLUMEN_CPU: ${{ "x86-64-v3" if x86_64 else "generic" }}
     content: >-
@@ -44,6 +45,7 @@ requirements:
     - mumps-mpi 5.*
     - liblapack
     - libblas * *openblas
+    - _openmp_mutex * *gnu  # or the solver takes a MUMPS that cannot run beside it
   run:
     - python
     - numpy
