@@ -6,6 +6,7 @@
 #include "atomic/amjuel.hpp"
 #include "config/portable.hpp"
 #include "exec/array.hpp"
+#include "exec/elementary.hpp"
 
 namespace flumen::atomic {
 
@@ -23,26 +24,27 @@ struct HydrogenRates {
     static constexpr int temperatures = 512;
     static constexpr int densities = 224;
 
-    const ElectronRates* electron_table = nullptr;
+    const double* electron_table = nullptr;  // the four rates side by side
     const double* exchange_table = nullptr;
 
     /// Temperatures in eV, and the density in m^-3.
     FLUMEN_INLINE ElectronRates with_electrons(double temperature, double density) const {
         const Position t = locate(temperature, AmjuelFit::coldest, AmjuelFit::hottest, temperatures);
         const Position n = locate(density, AmjuelFit::thinnest, AmjuelFit::densest, densities);
-        const ElectronRates* cold = electron_table + t.index * densities + n.index;
-        const ElectronRates* hot = cold + densities;
-        const auto between = [&](double ElectronRates::* rate) {
-            return std::exp(t.mix(n.mix(cold[0].*rate, cold[1].*rate), n.mix(hot[0].*rate, hot[1].*rate)));
+        const auto between = [&](int rate) {
+            const auto at = [&](int row) {
+                const int place = 4 * (row * densities + n.index) + rate;
+                return n.mix(electron_table[place], electron_table[place + 4]);
+            };
+            return exec::exponential(t.mix(at(t.index), at(t.index + 1)));
         };
-        return {between(&ElectronRates::ionisation), between(&ElectronRates::recombination),
-                between(&ElectronRates::ionisation_loss), between(&ElectronRates::recombination_radiation)};
+        return {between(0), between(1), between(2), between(3)};
     }
 
     /// At the sum of the ions' and the atoms' temperatures, each over its mass number.
     FLUMEN_INLINE double charge_exchange(double temperature) const {
         const Position t = locate(temperature, AmjuelFit::coldest, AmjuelFit::hottest, temperatures);
-        return std::exp(t.mix(exchange_table[t.index], exchange_table[t.index + 1]));
+        return exec::exponential(t.mix(exchange_table[t.index], exchange_table[t.index + 1]));
     }
 
 private:
@@ -55,8 +57,8 @@ private:
 
     /// A NaN gets the first place.
     FLUMEN_INLINE static Position locate(double value, double least, double most, int points) {
-        const double at =
-            std::log(smaller(larger(value, least), most) / least) * ((points - 1) / std::log(most / least));
+        const double at = exec::logarithm(smaller(larger(value, least), most) * (1 / least)) *
+                          ((points - 1) / std::log(most / least));
         const int index = smaller(static_cast<int>(at), points - 2);
         return {index, at - index};
     }
@@ -68,7 +70,7 @@ public:
     HydrogenRates view() const { return {electron_table_.data(), exchange_table_.data()}; }
 
 private:
-    exec::Array<ElectronRates> electron_table_;
+    exec::Array<double> electron_table_;
     exec::Array<double> exchange_table_;
 };
 

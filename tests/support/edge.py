@@ -46,6 +46,12 @@ class Snapshot:
     def __getitem__(self, name):
         return self.fields[name]
 
+    def corners(self):
+        """As ParaView gets them: by cell, plane, corner and axis."""
+        with h5py.File(self.path) as file:
+            points = file["VTKHDF/Points"][:][file["VTKHDF/Connectivity"][:]]
+        return points.reshape(self.x.size, self.z.size, -1, 3)
+
     def table(self, name):
         prefix, step = self.path.stem.rsplit("_", 1)
         with (self.path.with_name(f"{prefix}-profiles_{step}") / f"{name}.csv").open() as file:

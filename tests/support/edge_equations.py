@@ -9,6 +9,7 @@ from support.edge import CHARGE, ELECTRON_MASS, ION_MASS
 
 MU = ION_MASS / CHARGE
 LOGARITHM = 12
+COLLISION_TIME = 3 * (2 * np.pi) ** 1.5 * 8.8541878128e-12**2 * np.sqrt(ELECTRON_MASS) / CHARGE**2.5
 
 
 def slope(f, p, axis, step=1e-4):
@@ -62,7 +63,7 @@ class Equations:
         return self.ion_pressure(p) + self.electron_pressure(p)
 
     def electron_time(self, p):
-        return 3.4406e11 * self.te(p) ** 1.5 / (self.n(p) * LOGARITHM)
+        return COLLISION_TIME * self.te(p) ** 1.5 / (self.n(p) * LOGARITHM)
 
     def ion_time(self, p):
         return self.electron_time(p) * np.sqrt(2 * ION_MASS / ELECTRON_MASS) * (self.ti(p) / self.te(p)) ** 1.5
@@ -74,12 +75,16 @@ class Equations:
         drive = self.along(self.electron_pressure, p) / self.n(p) + 0.711 * self.along(self.te, p)
         return (drive - self.along(self.potential, p)) / resistivity
 
-    def vorticity(self, p):
-        def polarisation(q):
-            force = self.n(q) * self.across(self.potential, q) + self.across(self.ion_pressure, q)
-            return ION_MASS / self.strength(q) ** 2 * force
+    def polarisation(self, p):
+        force = self.n(p) * self.across(self.potential, p) + self.across(self.ion_pressure, p)
+        return ION_MASS / self.strength(p) ** 2 * force
 
-        return divergence(polarisation, p)
+    def vorticity(self, p):
+        return divergence(self.polarisation, p)
+
+    def stretching(self, p):
+        """div(w . grad v). The polarisation w has no toroidal part, so the unit vectors do not turn along it."""
+        return divergence(lambda q: sum(self.polarisation(q)[axis] * slope(self.flow, q, axis) for axis in (0, 2)), p)
 
     def exb(self, p):
         return p[0] * self.field(p)[1] / self.strength(p) ** 2 * turned(self.potential, p) if self.drifts else 0 * p
@@ -147,7 +152,7 @@ class Equations:
             ohmic + push - exchange - n * te * expansion - divergence(self.electron_flux, p),
         ]
         if self.drifts:
-            sides.append(charging - divergence(lambda q: self.vorticity(q) * self.flow(q), p))
+            sides.append(charging - divergence(lambda q: self.vorticity(q) * self.flow(q), p) - self.stretching(p))
         return np.stack(sides)
 
     def sources(self, p, frequency):

@@ -1,6 +1,8 @@
 flumen_library(planes DEPENDS flumen_krylov
   SOURCES dissection.cpp pattern.cpp row_fft_${FLUMEN_BACKEND}.cpp system_solver.cpp
-  KERNELS layout.cpp matrix.cpp mode_chains.cpp mode_cholesky.cpp mode_preconditioner.cpp)
+  KERNELS
+    conjugate_gradients.cpp corrections.cpp layout.cpp matrix.cpp mode_chains.cpp mode_cholesky.cpp
+    mode_preconditioner.cpp mode_sweeps_${FLUMEN_BACKEND}.cpp)
 
 if(FLUMEN_BACKEND STREQUAL "cuda")
   target_link_libraries(flumen_planes PRIVATE CUDA::cufft)

@@ -107,9 +107,15 @@ Dissection::Dissection(const std::vector<Place>& places, const std::vector<Reach
     for (Front* front : by_depth) {
         front->first_row = static_cast<int>(rows.size());
         if (front->depth == std::ssize(levels))
-            levels.push_back({.first_row = front->first_row, .first_pivot = static_cast<int>(pivot_rows.size())});
+            levels.push_back({.first_row = front->first_row,
+                              .first_pivot = static_cast<int>(pivot_rows.size()),
+                              .first_front = static_cast<int>(fronts.size())});
         Level& level = levels.back();
         const int size = static_cast<int>(front->unknowns.size());
+        if (size > 0) {
+            fronts.push_back(front->first_row);
+            ++level.fronts;
+        }
         level.rows += size;
         level.pivots += front->pivots;
         for (int index = 0; index < front->pivots; ++index) pivot_rows.push_back(front->first_row + index);

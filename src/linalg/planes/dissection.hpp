@@ -26,6 +26,8 @@ struct Dissection {
         int rows = 0;
         int first_pivot = 0;
         int pivots = 0;
+        int first_front = 0;
+        int fronts = 0;
         int most_pivots = 0;
         int largest_size = 0;
         std::int64_t dense_size = 0;
@@ -37,6 +39,7 @@ struct Dissection {
     std::vector<Level> levels;  // from the root
     std::vector<FrontRow> rows;
     std::vector<int> pivot_rows;
+    std::vector<int> fronts;  // the first row of each
     /// For each of `columns`: the front row and the column within that front that it adds to, or -1 for one that lies
     /// above the diagonal.
     std::vector<Vec<int, 2>> targets;

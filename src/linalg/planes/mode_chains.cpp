@@ -32,13 +32,14 @@ FLUMEN_INLINE void sweep(int from, int count, int way, const Load& load, const U
 }  // namespace
 
 std::optional<std::vector<int>> ModeChains::find(const PlaneMatrix& matrix) {
-    if (matrix.couples_ranks()) return std::nullopt;
+    if (matrix.couples_ranks() && matrix.kind() != StencilKind::links) return std::nullopt;
     std::vector<int> starts{0};
     std::vector<int> far_rows;  // of the present chain, that are reached from before the row before them
     bool is_wider = false;
     for (int row = 0, last = 0; row < matrix.layout().rows(); ++row) {
         for (int entry = matrix.starts()[row]; entry < matrix.starts()[row + 1]; ++entry) {
             const int column = matrix.columns()[entry].row;
+            if (column >= matrix.layout().rows()) continue;
             if (column > row + 1) far_rows.push_back(column);
             last = std::max(last, column);
         }
@@ -67,19 +68,19 @@ void ModeChains::factor(const double* values) {
     const Complex* turns = turns_.data();
     Factor* factors = factors_.data();
     // First the entries themselves, with the diagonal in the place of the pivot's inverse.
-    for_each_plane("chains.assemble", static_cast<int>(factors_.size() / modes), modes,
-                   [=] FLUMEN_DEVICE(int row, int mode) {
-                       Factor entries{};
-                       for (int entry = row * width; entry < (row + 1) * width; ++entry) {
-                           const Reach to = columns[entry];
-                           const Complex below =
-                               values[entry] * Complex{to.shift == 0 ? 1 : turns[mode].re, -to.shift * turns[mode].im};
-                           if (to.row == row) entries.inverse_pivot += below.re;
-                           if (to.row == row + 1) entries.to_next = entries.to_next + below;
-                           if (to.row > row + 1) entries.to_last = entries.to_last + below;
-                       }
-                       factors[row * modes + mode] = entries;
-                   });
+    const int rows = static_cast<int>(factors_.size() / modes);
+    for_each_plane("chains.assemble", rows, modes, [=] FLUMEN_DEVICE(int row, int mode) {
+        Factor entries{};
+        for (int entry = row * width; entry < (row + 1) * width; ++entry) {
+            const Reach to = columns[entry];
+            const Complex below =
+                values[entry] * Complex{to.shift == 0 ? 1 : turns[mode].re, -to.shift * turns[mode].im};
+            if (to.row == row) entries.inverse_pivot += below.re;
+            if (to.row == row + 1) entries.to_next = entries.to_next + below;
+            if (to.row > row + 1 && to.row < rows) entries.to_last = entries.to_last + below;
+        }
+        factors[row * modes + mode] = entries;
+    });
     for_each_plane("chains.factor", starts_.count() - 1, modes, [=] FLUMEN_DEVICE(int chain, int mode) {
         const int last = starts[chain + 1] - 1;
         Factor* own = factors + mode;

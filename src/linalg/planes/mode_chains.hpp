@@ -1,5 +1,6 @@
 // The Fourier modes of an operator that couples each row only to the next along a chain, open or closed, such as
-// diffusion along the field. A factorisation then costs no more than a solve.
+// diffusion along the field. A factorisation then costs no more than a solve. Where ranks share a chain, each factors
+// its own piece, so the inverse is no longer exact.
 #pragma once
 
 #include <optional>

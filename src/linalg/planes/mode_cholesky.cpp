@@ -5,30 +5,6 @@
 #include "linalg/planes/for_each_plane.hpp"
 
 namespace flumen::linalg {
-namespace {
-
-FLUMEN_INLINE Complex widened(const Vec<float, 2>& value) {
-#ifdef __CUDA_ARCH__
-    const float2 both = *reinterpret_cast<const float2*>(&value);  // one load
-    return {both.x, both.y};
-#else
-    return {value[0], value[1]};
-#endif
-}
-
-/// Where row `index` of a front begins in the factors, counted from its first.
-FLUMEN_INLINE int factor_offset(int index, int pivots) {
-    const int triangle = smaller(index, pivots);
-    return triangle * (triangle + 1) / 2 + (index - triangle) * pivots;
-}
-
-/// What the fronts below pass on to a row. `no_row` holds zeros.
-FLUMEN_INLINE Complex from_children(const FrontRow& row, int no_row, const Complex* partial, int modes) {
-    return partial[(row.children[0] < 0 ? no_row : row.children[0]) * modes] +
-           partial[(row.children[1] < 0 ? no_row : row.children[1]) * modes];
-}
-
-}  // namespace
 
 ModeCholesky::ModeCholesky(const std::vector<Place>& places, const std::vector<Reach>& columns, int width,
                            const std::vector<Complex>& turns)
@@ -37,6 +13,7 @@ ModeCholesky::ModeCholesky(const std::vector<Place>& places, const std::vector<R
     levels_ = dissection.levels;
     rows_.upload(dissection.rows);
     pivot_rows_.upload(dissection.pivot_rows);
+    fronts_.upload(dissection.fronts);
     columns_.upload(columns);
     targets_.upload(dissection.targets);
     turns_.upload(turns);
@@ -46,7 +23,7 @@ ModeCholesky::ModeCholesky(const std::vector<Place>& places, const std::vector<R
     for (int parity = 0; parity < 2; ++parity) dense_[parity].resize(dense_sizes[parity] * modes_);
     factors_.resize(dissection.factor_size * modes_);
     gathered_.resize(rows_.size() * modes_);
-    partial_.assign_bytes((rows_.size() + 1) * modes_, 0);
+    partial_.resize(rows_.size() * modes_);
 }
 
 void ModeCholesky::factor(const double* values) {
@@ -59,8 +36,8 @@ void ModeCholesky::factor(const double* values) {
 }
 
 void ModeCholesky::solve(Complex* vector) {
-    for (int depth = static_cast<int>(levels_.size()) - 1; depth >= 0; --depth) sweep_up(depth, vector);
-    for (int depth = 0; depth < std::ssize(levels_); ++depth) sweep_down(depth, vector);
+    for (int depth = static_cast<int>(levels_.size()) - 1; depth >= 0; --depth) sweep(depth, Way::up, vector);
+    for (int depth = 0; depth < std::ssize(levels_); ++depth) sweep(depth, Way::down, vector);
 }
 
 /// The lower triangle gets the children's Schur complements and the matrix's own entries; the upper one zeros.
@@ -152,64 +129,6 @@ void ModeCholesky::store_factors(int depth) {
         const Complex value = dense[(row.dense_start + (column - row.index) * row.size + row.index) * modes + mode];
         factors[(row.factor_start + column) * modes + mode] = {static_cast<float>(scale * value.re),
                                                                static_cast<float>(-scale * value.im)};
-    });
-}
-
-void ModeCholesky::sweep_up(int depth, const Complex* vector) {
-    const Dissection::Level level = levels_[depth];
-    const int modes = modes_;
-    const FrontRow* rows = rows_.data();
-    const Vec<float, 2>* factors = factors_.data();
-    Complex* gathered = gathered_.data();
-    Complex* partial = partial_.data();
-    const int* pivot_rows = pivot_rows_.data() + level.first_pivot;
-    const int no_row = rows_.count();
-    for_each_plane("cholesky.collect", level.pivots, modes, [=] FLUMEN_DEVICE(int n, int mode) {
-        const FrontRow& row = rows[pivot_rows[n]];
-        gathered[pivot_rows[n] * modes + mode] =
-            vector[row.unknown * modes + mode] + from_children(row, no_row, partial + mode, modes);
-    });
-    sum_each_plane<Complex>("cholesky.forward", level.rows, modes, [=] FLUMEN_DEVICE(int n) {
-        const int own = level.first_row + n;
-        const FrontRow row = rows[own];
-        const Vec<float, 2>* factor = factors + row.factor_start * modes;
-        const Complex* given = gathered + (own - row.index) * modes;
-        const double passed_on = row.index < row.pivots ? 0 : 1;
-        return series(
-            0, smaller(row.index + 1, row.pivots),
-            [=](std::int64_t j, std::int64_t mode) {
-                return widened(factor[j * modes + mode]) * given[j * modes + mode];
-            },
-            [=](int mode, Complex sum) {
-                partial[own * modes + mode] = sum + passed_on * from_children(row, no_row, partial + mode, modes);
-            });
-    });
-}
-
-void ModeCholesky::sweep_down(int depth, Complex* vector) {
-    const Dissection::Level level = levels_[depth];
-    const int modes = modes_;
-    const FrontRow* rows = rows_.data();
-    const Vec<float, 2>* factors = factors_.data();
-    Complex* partial = partial_.data();
-    for_each_plane("cholesky.fetch", depth == 0 ? 0 : level.rows, modes, [=] FLUMEN_DEVICE(int n, int mode) {
-        const FrontRow& row = rows[level.first_row + n];
-        if (row.index >= row.pivots) partial[(level.first_row + n) * modes + mode] = vector[row.unknown * modes + mode];
-    });
-    const int* pivot_rows = pivot_rows_.data() + level.first_pivot;
-    sum_each_plane<Complex>("cholesky.backward", level.pivots, modes, [=] FLUMEN_DEVICE(int n) {
-        const int own = pivot_rows[n];
-        const FrontRow row = rows[own];
-        const int top = own - row.index;
-        const Vec<float, 2>* factor = factors + (rows[top].factor_start + row.index) * modes;
-        return series(
-            row.index, row.size,
-            [=](int j, std::int64_t mode) {
-                const Complex* known = partial + std::int64_t{top + j} * modes;
-                return conjugate(widened((factor + std::int64_t{factor_offset(j, row.pivots)} * modes)[mode])) *
-                       known[mode];
-            },
-            [=](int mode, Complex sum) { vector[row.unknown * modes + mode] = sum; });
     });
 }
 

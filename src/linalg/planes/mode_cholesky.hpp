@@ -26,8 +26,8 @@ public:
     void assemble(int depth, const double* values);
     void eliminate(int depth, int first_column, int columns);
     void store_factors(int depth);
-    void sweep_up(int depth, const Complex* vector);
-    void sweep_down(int depth, Complex* vector);
+    enum class Way : bool { up, down };
+    void sweep(int depth, Way way, Complex* vector);
 
 private:
     int width_;
@@ -35,6 +35,7 @@ private:
     std::vector<Dissection::Level> levels_;
     exec::Array<FrontRow> rows_;
     exec::Array<int> pivot_rows_;
+    exec::Array<int> fronts_;
     exec::Array<Reach> columns_;
     exec::Array<Vec<int, 2>> targets_;
     exec::Array<Complex> turns_;

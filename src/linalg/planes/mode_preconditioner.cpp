@@ -68,9 +68,14 @@ std::vector<T> rows_of_all_ranks(comm::Route& route, const PlaneLayout& layout, 
 
 }  // namespace
 
-ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, bool rescales,
+ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, const double* diagonal, bool rescales,
                                        const std::optional<std::vector<int>>& chains)
-    : matrix_(matrix), layout_(matrix.layout()), rescales_(rescales), modes_(layout_.planes() / 2 + 1), share_(modes_) {
+    : matrix_(matrix),
+      layout_(matrix.layout()),
+      diagonal_(diagonal),
+      rescales_(rescales),
+      modes_(layout_.planes() / 2 + 1),
+      share_(modes_) {
     const auto& starts = matrix.starts();
     const int rows = layout_.rows();
     for (int row = 0; row < rows; ++row) width_ = std::max(width_, 1 + starts[row + 1] - starts[row]);
@@ -83,7 +88,7 @@ ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, bool rescales,
         std::copy(matrix.columns().begin() + starts[row], matrix.columns().begin() + starts[row + 1],
                   columns.end() - width_ + 1);
     }
-    if (matrix.couples_ranks()) {
+    if (matrix.couples_ranks() && !chains) {
         plan_transposes();
         for (Reach& column : columns) column.row = layout_.global_row(column.row);
         columns = rows_of_all_ranks(*route_, layout_, columns, width_);
@@ -105,7 +110,8 @@ ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, bool rescales,
     if (layout_.planes() > 1) fft_.emplace(rows, layout_.planes());
     means_.resize(static_cast<std::size_t>(rows) * width_);
     spectrum_.resize(static_cast<std::size_t>(rows) * modes_);
-    if (rescales) scales_.resize(layout_.size());
+    entries_.resize(matrix.assembled_rows());
+    scales_.resize(layout_.size());
 }
 
 void ModePreconditioner::plan_transposes() {
@@ -122,30 +128,32 @@ void ModePreconditioner::factor() {
     const int planes = layout_.planes();
     const int width = width_;
     const int* start = matrix_.device_starts();
-    const double* diagonal = matrix_.diagonal();
-    const double* values = matrix_.values() + layout_.size();
+    const int rows = layout_.rows();
+    double* entries = entries_.data();
     double* means = means_.data();
-    for_each_plane("modes.average", layout_.rows(), width, [=] FLUMEN_DEVICE(int row, int place) {
-        const std::int64_t entry = start[row] + place - 1;
-        const double* value = place == 0 ? diagonal + row * planes : values + entry * planes;
-        double sum = 0;
-        for (int k = 0; k < planes && entry < start[row + 1]; ++k) sum += value[k];
-        means[row * width + place] = sum;
+    matrix_.average(entries);
+    for_each_plane("modes.arrange", rows, width, [=] FLUMEN_DEVICE(int row, int place) {
+        const int entry = start[row] + place - 1;
+        means[row * width + place] = entry < start[row + 1] ? planes * entries[place == 0 ? row : rows + entry] : 0;
     });
     if (route_) spread(*route_, {layout_.rows(), layout_.first(), width, 0, width}, means, all_means_.data());
     chains_ ? chains_->factor(means) : cholesky_->factor(route_ ? all_means_.data() : means);
-    rescale();
+    follow_diagonal();
 }
 
-void ModePreconditioner::rescale() {
-    if (!rescales_) return;
+// No term of a stencil joins more than four cells, so the mean's inverse is at least a quarter of its diagonal's.
+// Taking away less than that keeps the sum definite. The factor 0.8 gave the fewest iterations in turbulence.
+void ModePreconditioner::follow_diagonal() {
+    const bool rescales = rescales_;
     const int planes = layout_.planes();
     const int width = width_;
-    const double* diagonal = matrix_.diagonal();
+    const double* diagonal = diagonal_;
     const double* means = means_.data();
     double* scale = scales_.data();
-    for_each_plane("modes.rescale", layout_.rows(), planes, [=] FLUMEN_DEVICE(int row, int k) {
-        scale[row * planes + k] = std::sqrt(means[row * width] / (planes * diagonal[row * planes + k]));
+    for_each_plane("modes.follow", layout_.rows(), planes, [=] FLUMEN_DEVICE(int row, int k) {
+        const double mean = means[row * width] / planes;
+        const double ratio = mean / diagonal[row * planes + k];
+        scale[row * planes + k] = rescales ? std::sqrt(ratio) : larger(0.8 * (ratio - 1), -0.24) / mean;
     });
 }
 
@@ -170,7 +178,10 @@ void ModePreconditioner::apply(const double* vector, double* result) {
         fft_->inverse(spectrum, result);
     else
         exec::for_each("modes.narrow", size, [=] FLUMEN_DEVICE(std::int64_t i) { result[i] = spectrum[i].re; });
-    if (rescales_) exec::for_each("modes.unscale", size, [=] FLUMEN_DEVICE(std::int64_t i) { result[i] *= scale[i]; });
+    if (rescales_)
+        exec::for_each("modes.unscale", size, [=] FLUMEN_DEVICE(std::int64_t i) { result[i] *= scale[i]; });
+    else
+        exec::for_each("modes.add", size, [=] FLUMEN_DEVICE(std::int64_t i) { result[i] += scale[i] * vector[i]; });
 }
 
 }  // namespace flumen::linalg

@@ -11,16 +11,19 @@
 
 namespace flumen::linalg {
 
-/// If the matrix couples the ranks, they share out the modes, each with all rows. Every call is collective.
+/// If the matrix couples the ranks and is not made of chains, they share out the modes, each with all rows. Every call
+/// is collective.
 class ModePreconditioner {
 public:
-    /// `rescales` also matches the diagonal of each plane. That helps where the mass matters, and harms where the
-    /// matrix is nearly singular. `chains` is what ModeChains::find makes of it.
-    ModePreconditioner(const PlaneMatrix& matrix, bool rescales, const std::optional<std::vector<int>>& chains);
+    /// It also follows each plane's own `diagonal`: by scaling if it `rescales`, which suits a matrix whose mass
+    /// matters, and else by adding a diagonal, which leaves the smooth errors of a nearly singular one alone. `chains`
+    /// is what ModeChains::find makes of the matrix.
+    ModePreconditioner(const PlaneMatrix& matrix, const double* diagonal, bool rescales,
+                       const std::optional<std::vector<int>>& chains);
 
     void factor();
-    /// Follows the matrix's diagonal, between two calls of `factor`.
-    void rescale();
+    /// For a diagonal that has changed since `factor`.
+    void follow_diagonal();
     void apply(const double* vector, double* result);
 
 private:
@@ -28,6 +31,7 @@ private:
 
     const PlaneMatrix& matrix_;
     const PlaneLayout& layout_;
+    const double* diagonal_;
     bool rescales_;
     int modes_;
     int share_;  // of the modes, for each rank that takes any
@@ -36,9 +40,10 @@ private:
     std::optional<comm::Route> route_;  // of each row, to each rank that takes modes
     std::optional<ModeChains> chains_;  // one of these two
     std::optional<ModeCholesky> cholesky_;
-    exec::Array<double> means_;  // `width_` a row: the diagonal, then the entries
+    exec::Array<double> entries_;  // as the matrix averages them
+    exec::Array<double> means_;    // `width_` a row: the diagonal, then the entries
     exec::Array<double> all_means_;
-    exec::Array<double> scales_;
+    exec::Array<double> scales_;  // or the added diagonal
     exec::Array<Complex> spectrum_;
     exec::Array<Complex> transposed_;
 };

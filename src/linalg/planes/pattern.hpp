@@ -1,11 +1,10 @@
-// The stencil of a symmetric operator that looks the same from every plane, but for its coefficients:
-//     (A x)(row, k) = mass(row, k) x(row, k) + sum over entries of value(k) [x(column, k + shift) - x(row, k)],
-// where each value is a fixed linear combination of coefficients, which change from step to step.
+// A stencil written out as a sparse matrix, for preconditioners and for other libraries. Each value is a fixed linear
+// combination of the coefficients.
 #pragma once
 
 #include <vector>
 
-#include "config/portable.hpp"
+#include "linalg/planes/stencil.hpp"
 
 namespace flumen::linalg {
 
@@ -18,36 +17,19 @@ struct Reach {
 };
 
 struct Weighted {
-    Reach at;
+    Reach at;  // among the coefficients; a row of -1 stands for the number 1
     double weight = 0;
 };
 
-/// Two whole numbers that say roughly where a row lies in its mesh. They only guide the order of elimination.
-using Place = Vec<int, 2>;
+struct PlanePattern {
+    PlanePattern(const Stencil& stencil, int first_link, int planes);
 
-class PlanePattern {
-public:
-    struct Entry {
-        Reach column;
-        std::vector<Weighted> terms;  // of the coefficients
-    };
-
-    PlanePattern(std::vector<Place> places, int planes)
-        : places_(std::move(places)), planes_(planes), entries_(places_.size()) {}
-
-    /// Adds coefficient(`source`, k) (a . x) (b . x) to the quadratic form x . A x, for every plane k. The weights
-    /// of `a` add up to zero, as do those of `b`. Rows of other ranks are left out, so each rank adds all that it sees.
-    void add_product(int source, double weight, const std::vector<Weighted>& a, const std::vector<Weighted>& b);
-
-    const std::vector<Place>& places() const { return places_; }
-    const std::vector<std::vector<Entry>>& entries() const { return entries_; }
-
-private:
-    void add(Reach row, Reach column, int source, double weight);
-
-    std::vector<Place> places_;  // of this rank's rows
-    int planes_;
-    std::vector<std::vector<Entry>> entries_;
+    /// Where each row's entries off the diagonal begin, and their columns.
+    std::vector<int> starts{0};
+    std::vector<Reach> columns;
+    /// Of each row's diagonal, and then of each of those entries.
+    std::vector<int> term_starts{0};
+    std::vector<Weighted> terms;
 };
 
 }  // namespace flumen::linalg

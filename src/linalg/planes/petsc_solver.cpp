@@ -44,7 +44,10 @@ void start_petsc() {
 class PetscSolver : public SystemSolver {
 public:
     PetscSolver(const PlaneMatrix& matrix, const SolverChoice& choice)
-        : matrix_(matrix), size_(matrix.layout().size()), tolerance_(choice.tolerance) {
+        : matrix_(matrix),
+          size_(matrix.layout().size()),
+          tolerance_(choice.tolerance),
+          is_constant_(choice.is_constant) {
         start_petsc();
         MPI_Comm ranks = matrix.layout().ranks().handle();
         check(MatCreate(ranks, &operator_));
@@ -80,12 +83,7 @@ public:
     }
 
     Convergence solve(const double* b, double* x) override {
-        matrix_.assemble(values_.data());
-        exec::synchronize();
-        if (exec::on_gpu == petsc_is_on_gpu)
-            check(MatSetValuesCOO(operator_, values_.data(), INSERT_VALUES));
-        else
-            check(MatSetValuesCOO(operator_, values_.download().data(), INSERT_VALUES));
+        if (!is_constant_ || !has_values_) set_values();
         with_values(b_,
                     [&](double* values, bool on_host) { (on_host ? exec::download : exec::copy)(values, b, bytes()); });
         with_values(x_,
@@ -98,7 +96,7 @@ public:
             check(KSPSetUp(ksp_));
             staleness_.renewed();
         }
-        // The test of Krylov::cg. With no first guess to scale it, PETSc's own is the same to first order.
+        // The test of ConjugateGradients. With no first guess to scale it, PETSc's own is the same to first order.
         double scale = 0;
         check(VecDot(x_, b_, &scale));
         scale = std::sqrt(std::abs(scale));
@@ -136,6 +134,16 @@ private:
         check(VecRestoreArrayAndMemType(vector, &values));
     }
 
+    void set_values() {
+        matrix_.assemble(values_.data());
+        exec::synchronize();
+        if (exec::on_gpu == petsc_is_on_gpu)
+            check(MatSetValuesCOO(operator_, values_.data(), INSERT_VALUES));
+        else
+            check(MatSetValuesCOO(operator_, values_.download().data(), INSERT_VALUES));
+        has_values_ = true;
+    }
+
     /// In the order of PlaneMatrix::assemble.
     void set_pattern() {
         const PlaneLayout& layout = matrix_.layout();
@@ -159,6 +167,8 @@ private:
     const PlaneMatrix& matrix_;
     int size_;
     Tolerance tolerance_;
+    bool is_constant_;
+    bool has_values_ = false;
     Staleness staleness_{set_up_cost};
     exec::Array<double> values_;
     Mat operator_ = nullptr;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "exec/timers.hpp"
+#include "linalg/planes/conjugate_gradients.hpp"
 #include "linalg/planes/mode_preconditioner.hpp"
 
 namespace flumen::linalg {
@@ -17,25 +18,18 @@ public:
         : matrix_(matrix),
           choice_(choice),
           chains_(ModeChains::find(matrix)),
-          krylov_(matrix.layout().ranks(), matrix.layout().size(),
-                  matrix.layout().size_with_ghosts() - matrix.layout().size()) {}
+          iterations_(matrix),
+          diagonal_(matrix.layout().size()) {}
 
     Convergence solve(const double* b, double* x) override {
-        // An iteration with the modes costs about six with the diagonal, or two on chains. In one plane it is exact.
-        const int most_diagonal_iterations = matrix_.layout().planes() > 1 ? (chains_ ? 8 : 60) : (chains_ ? 0 : 20);
+        // An iteration with the modes costs about eight with the diagonal, or four on chains. In one plane it is exact.
+        const int most_diagonal_iterations = matrix_.layout().planes() > 1 ? (chains_ ? 10 : 60) : (chains_ ? 0 : 20);
         const int most = choice_.tolerance.most_iterations;
         int spent = 0;
         const auto iterate = [&](const Operator& preconditioner, int limit) {
             Tolerance tolerance = choice_.tolerance;
             tolerance.most_iterations = std::min(limit, most - spent);
-            const Operator matrix = [&](const double* v, double* result) {
-                matrix_.apply(const_cast<double*>(v), result);
-            };
-            Convergence outcome = krylov_.cg(matrix, preconditioner, b, x, tolerance);
-            // What changes by less than the tolerance in each step, or weighs too little in the norm, must still
-            // change.
-            if (outcome.reached && outcome.iterations == 0 && outcome.residual > 0)
-                outcome.iterations = krylov_.cg(matrix, preconditioner, b, x, {0, 0, 1}).iterations;
+            Convergence outcome = iterations_.solve(preconditioner, diagonal_.data(), b, x, tolerance);
             outcome.iterations = spent += outcome.iterations;
             return outcome;
         };
@@ -43,20 +37,20 @@ public:
             return outcome.reached || spent >= most || std::isnan(outcome.residual);
         };
 
+        if (!choice_.is_constant || !has_solved_) matrix_.find_diagonal(diagonal_.data());
+        has_solved_ = true;
         if (!modes_ && !choice_.is_elliptic && most_diagonal_iterations > 0) {
-            const auto outcome =
-                iterate([&](const double* v, double* result) { matrix_.divide_by_diagonal(v, result); },
-                        most_diagonal_iterations);
+            const auto outcome = iterate({}, most_diagonal_iterations);
             if (is_final(outcome)) return outcome;
         }
-        if (!modes_) modes_.emplace(matrix_, !choice_.is_elliptic, chains_);
+        if (!modes_) modes_.emplace(matrix_, diagonal_.data(), !choice_.is_elliptic, chains_);
         for (;;) {
             if (chains_ || staleness_.calls_for_renewal()) {
                 const exec::Phase phase("factorisation");
                 modes_->factor();
                 staleness_.renewed();
             } else {
-                modes_->rescale();
+                modes_->follow_diagonal();
             }
             const int before = spent;
             const auto outcome = iterate([&](const double* v, double* result) { modes_->apply(v, result); },
@@ -76,7 +70,9 @@ private:
     const PlaneMatrix& matrix_;
     SolverChoice choice_;
     std::optional<std::vector<int>> chains_;
-    Krylov krylov_;
+    ConjugateGradients iterations_;
+    exec::Array<double> diagonal_;
+    bool has_solved_ = false;
     std::optional<ModePreconditioner> modes_;
     Staleness staleness_{factorisation_cost};
 };

@@ -15,6 +15,7 @@ struct SolverChoice {
     Tolerance tolerance{};
     bool is_elliptic = false;  // the mass is too small to help
     std::string petsc_options{};
+    bool is_constant = false;  // the matrix, from the first solve on
 };
 
 class SystemSolver {

@@ -7,4 +7,4 @@ flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_planes flumen_tokama
   KERNELS
     output/shown.cpp
     plasma/balance.cpp plasma/boundary.cpp plasma/fluxes.cpp plasma/neutrals.cpp plasma/parallel.cpp
-    plasma/potential.cpp plasma/sources.cpp plasma/update.cpp plasma/wall_potential.cpp)
+    plasma/potential.cpp plasma/sources.cpp plasma/update.cpp plasma/vorticity.cpp plasma/wall_potential.cpp)

@@ -1,7 +1,9 @@
 // Whole steps of developed turbulence, from one state, with the native solvers and with PETSc's.
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
+#include "exec/counters.hpp"
 #include "exec/timers.hpp"
 #include "linalg/planes/system_solver.hpp"
 #include "run/bench_case.hpp"
@@ -62,40 +64,56 @@ private:
     int kept_ = 0;
 };
 
-struct Timing {
-    double milliseconds;
-    double wall_power;
-    run::Comparison::Figures details;
-};
-
-Timing time_steps(config::Case& settings, const KeptState& state, const comm::Communicator& ranks) {
-    constexpr int untimed_steps = 2;  // in which each solver makes its first preconditioner
-    const auto steps = settings.table("bench").integer("steps");
-    run::Simulation simulation(settings);
-    simulation.resume(ranks, state.open());
-    for (int step = 0; step < untimed_steps; ++step) simulation.step();
-    exec::take_phase_seconds();
-    const double before = simulation.stepping_seconds();
-    for (int step = 0; step < steps; ++step) simulation.step();
-    const double per_step = 1e3 / static_cast<double>(steps);
-
-    run::Solver& solver = simulation.solver();
-    Timing timing{per_step * ranks.max(simulation.stepping_seconds() - before),
-                  0,
-                  {{"cells", solver.cells()}, {"dt", simulation.clock().dt}}};
-    for (const auto& [phase, seconds] : exec::take_phase_seconds())
-        timing.details.emplace_back(phase + "_ms", per_step * seconds);
-    const auto names = solver.integral_names();
-    const auto integrals = solver.integrals();
-    for (std::size_t n = 0; n < names.size(); ++n) {
-        if (names[n] == "wall_power") timing.wall_power = integrals[n];
-        if (names[n] == "fluctuation" || names[n] == "retried_steps")
-            timing.details.emplace_back(names[n], integrals[n]);
+/// One choice of solvers, going on from the developed state.
+class Contender {
+public:
+    Contender(const config::CaseSource& source, const std::string& choice, const KeptState& state,
+              const comm::Communicator& ranks)
+        : variant_(source, choice.empty() ? Overrides{} : Overrides{choice}),
+          simulation_(variant_.settings),
+          ranks_(ranks) {
+        constexpr int untimed_steps = 4;  // in which each solver makes its first preconditioner and first guesses
+        simulation_.resume(ranks, state.open());
+        for (int step = 0; step < untimed_steps; ++step) simulation_.step();
+        untimed_seconds_ = simulation_.stepping_seconds();
     }
-    for (const auto& [name, value] : solver.results())
-        if (name.ends_with("_iterations")) timing.details.emplace_back(name, value);
-    return timing;
-}
+
+    void step() {
+        exec::take_phase_seconds();
+        const exec::Counters before = exec::counters();
+        simulation_.step();
+        ++steps_;
+        totals_["allocations"] += static_cast<double>(exec::counters().allocations - before.allocations);
+        totals_["host_waits"] += static_cast<double>(exec::counters().waits - before.waits);
+        totals_["host_bytes"] += static_cast<double>(exec::counters().copied_bytes - before.copied_bytes);
+        for (const auto& [phase, seconds] : exec::take_phase_seconds()) totals_[phase + "_ms"] += 1e3 * seconds;
+    }
+
+    double milliseconds() const { return 1e3 * ranks_.max(simulation_.stepping_seconds() - untimed_seconds_) / steps_; }
+
+    double integral(const std::string& name) {
+        const auto names = simulation_.solver().integral_names();
+        const auto found = std::ranges::find(names, name);
+        return found == names.end() ? 0 : simulation_.solver().integrals()[found - names.begin()];
+    }
+
+    run::Comparison::Figures details() {
+        run::Comparison::Figures figures{{"cells", simulation_.solver().cells()}, {"dt", simulation_.clock().dt}};
+        for (const auto& [name, total] : totals_) figures.emplace_back(name, total / steps_);
+        for (const char* name : {"retried_steps", "fluctuation"}) figures.emplace_back(name, integral(name));
+        for (const auto& [name, value] : simulation_.solver().results())
+            if (name.ends_with("_iterations")) figures.emplace_back(name, value);
+        return figures;
+    }
+
+private:
+    Variant variant_;
+    run::Simulation simulation_;
+    comm::Communicator ranks_;
+    double untimed_seconds_ = 0;
+    int steps_ = 0;
+    std::map<std::string, double> totals_;
+};
 
 class SolverComparison : public run::Comparison {
 public:
@@ -108,22 +126,34 @@ public:
         KeptState state(ranks);
         develop(source, bench, state, ranks);
 
-        const Timing native = time_steps(plain.settings, state, ranks);
-        Figures figures{{"milliseconds_per_step", native.milliseconds}};
-        figures.insert(figures.end(), native.details.begin(), native.details.end());
-        if (linalg::SystemSolver::available_methods().size() == 1 || bench.texts("baselines").empty()) return figures;
+        const auto baselines =
+            linalg::SystemSolver::available_methods().size() > 1 ? bench.texts("baselines") : Overrides{};
+        std::deque<Contender> all;
+        Contender& native = all.emplace_back(source, "", state, ranks);
+        for (const std::string& choice : baselines) all.emplace_back(source, choice, state, ranks);
+        if (!baselines.empty()) all.emplace_back(source, "solvers.tolerance=1e-11", state, ranks);
+        // They take turns, so that other work on the machine slows them alike.
+        for (int step = 0; step < bench.integer("steps"); ++step)
+            for (Contender& contender : all) contender.step();
+
+        Figures figures{{"milliseconds_per_step", native.milliseconds()}};
+        std::ranges::copy(native.details(), std::back_inserter(figures));
+        if (baselines.empty()) return figures;
+        const auto error = [&](Contender& of) {
+            return std::abs(of.integral("wall_power") / all.back().integral("wall_power") - 1);
+        };
+        figures.emplace_back("error", error(native));
         double best = HUGE_VAL;
-        for (const std::string& choice : bench.texts("baselines")) {
-            Variant baseline(source, {choice});
-            const Timing other = time_steps(baseline.settings, state, ranks);
-            best = std::min(best, other.milliseconds);
-            const std::string name = choice.substr(choice.find('.') + 1);
-            figures.emplace_back(name + " ms", other.milliseconds);
-            figures.emplace_back(name + " difference", std::abs(other.wall_power / native.wall_power - 1));
-            for (const auto& [detail, value] : other.details)
-                if (detail == "potential_iterations") figures.emplace_back(name + " iterations", value);
+        for (std::size_t n = 0; n < baselines.size(); ++n) {
+            Contender& other = all[n + 1];
+            best = std::min(best, other.milliseconds());
+            const std::string name = baselines[n].substr(baselines[n].find('.') + 1) + " ";
+            figures.emplace_back(name + "ms", other.milliseconds());
+            figures.emplace_back(name + "error", error(other));
+            for (const auto& [detail, value] : other.details())
+                if (detail == "potential_iterations") figures.emplace_back(name + "iterations", value);
         }
-        figures.emplace_back("speedup", best / native.milliseconds);
+        figures.emplace_back("speedup", best / native.milliseconds());
         return figures;
     }
 

@@ -1,5 +1,6 @@
 // The solver `edge`: the fluid plasma of a tokamak's edge and scrape-off layer, with or without turbulence.
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "exec/timers.hpp"
@@ -109,7 +110,7 @@ public:
     std::int64_t cells() const override { return std::int64_t{mesh_.size()} * mesh_.planes; }
 
     std::vector<std::string> integral_names() const override {
-        auto names = balance_names();
+        auto names = balance_names(model_.segment_names);
         names.emplace_back("retried_steps");
         if (mesh_.planes > 1) names.emplace_back("fluctuation");
         return names;
@@ -161,12 +162,22 @@ public:
         return values;
     }
 
-    run::SnapshotStager add_output(const config::Section&, const std::vector<int>& fields) override {
+    run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
+        std::vector<int> planes(mesh_.planes);
+        std::iota(planes.begin(), planes.end(), 0);
+        if (output.has("planes")) {
+            const auto given = output.numbers("planes");
+            planes.assign(given.begin(), given.end());
+            if (planes.empty() || planes.back() >= mesh_.planes ||
+                std::ranges::adjacent_find(planes, std::greater_equal{}) != planes.end())
+                output.refuse("planes", fmt::format("needs rising numbers from 0 to {}", mesh_.planes - 1));
+        }
         std::vector<ShownField> chosen;
         chosen.reserve(fields.size());
         for (const int index : fields) chosen.push_back(shown_[index]);
-        return [this, chosen](const io::SnapshotInfo& info) {
-            return stage_snapshot(*grid_, plasma_->stage(), chosen, statistics_ ? &*statistics_ : nullptr, info);
+        return [this, chosen, planes](const io::SnapshotInfo& info) {
+            return stage_snapshot(*grid_, plasma_->stage(), chosen, planes, statistics_ ? &*statistics_ : nullptr,
+                                  info);
         };
     }
 
@@ -180,6 +191,9 @@ public:
         const auto starts = mesh_.partition(ranks);
         int most = 0;
         for (int rank = 0; rank < ranks; ++rank) most = std::max(most, starts[rank + 1] - starts[rank]);
+        int most_ranks = 0;
+        for (int n = 0; n < mesh_.surfaces(); ++n)
+            most_ranks += std::max(1, (mesh_.surface_starts[n + 1] - mesh_.surface_starts[n]) / Mesh::least_piece);
         const auto all = static_cast<double>(cells());
         // Counted from the arrays of each system and of its factors.
         const Physics& physics = model_.physics;
@@ -189,7 +203,7 @@ public:
                     fmt::format("{} flux surfaces of {} cells in all, in {} plane(s); at most {} of those cells a rank",
                                 mesh_.surfaces(), mesh_.size(), mesh_.planes, most),
                 .cells = all,
-                .most_ranks = mesh_.surfaces(),
+                .most_ranks = most_ranks,
                 .memory_per_rank = bytes_a_cell * most * mesh_.planes,
                 .checkpoint_size = all * sizeof(double) * int{field::count} * model_.order,
                 .snapshot_size_per_field = all * sizeof(double),
@@ -240,7 +254,7 @@ private:
 class EdgeKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
-        schema.repeated.insert({"species", "puff"});
+        schema.repeated.insert({"species", "puff", "segment"});
         schema.add(
             {{.path = "mesh.cells",
               .type = config::Type::integer,
@@ -257,7 +271,12 @@ public:
               .help =
                   "From this time on, each field's mean, deviation and skewness are summed over time and the planes.",
               .unit = "s",
-              .range = {.least = 0}}});
+              .range = {.least = 0}},
+             {.path = "output.planes",
+              .type = config::Type::integer,
+              .help = "Those that it holds, counted from 0. Default: all.",
+              .shape = config::Shape::list,
+              .range = {0, 1e6}}});
     }
 
     std::unique_ptr<run::Solver> make(config::Case& settings) const override {

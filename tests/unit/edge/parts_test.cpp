@@ -24,7 +24,7 @@ TEST(Hydrogen, HasThePublishedRates) {
 
 TEST(Hydrogen, TablesFollowTheFitsAndAreClampedLikeThem) {
     const atomic::HydrogenTables tables;
-    std::vector<atomic::ElectronRates> copy(atomic::HydrogenRates::temperatures * atomic::HydrogenRates::densities);
+    std::vector<double> copy(4 * atomic::HydrogenRates::temperatures * atomic::HydrogenRates::densities);
     exec::download(copy.data(), tables.view().electron_table, copy.size() * sizeof(copy[0]));
     const atomic::HydrogenRates rates{copy.data()};
     for (int i = -10; i < 100; ++i)
@@ -37,6 +37,14 @@ TEST(Hydrogen, TablesFollowTheFitsAndAreClampedLikeThem) {
             ASSERT_NEAR(found.ionisation_loss / atomic::amjuel::ionisation_loss(t, n), 1, 0.01);
             ASSERT_NEAR(found.recombination_radiation / atomic::amjuel::recombination_radiation(t, n), 1, 0.01);
         }
+}
+
+TEST(Elementary, FunctionsAgreeWithTheLibrary) {
+    for (int n = -5000; n <= 5000; ++n) {
+        const double x = 0.1399 * n;
+        ASSERT_NEAR(exec::exponential(x) / std::exp(x), 1, 1e-15);
+        ASSERT_NEAR(exec::logarithm(std::exp(x)), std::log(std::exp(x)), 1e-15 * std::abs(x));
+    }
 }
 
 TEST(EichFit, FindsTheWidthsOfAConvolution) {
@@ -73,32 +81,38 @@ int iterations_for(const std::string& method, int planes, double fluctuation, do
     for (int row = 0; row < layout.rows_with_ghosts(); ++row) local[layout.global_row(row)] = row;
     for (int row = first; row < first + own; ++row) places.push_back({row / around, row % around});
 
-    linalg::PlanePattern pattern(places, planes);
-    std::vector<double> coefficients(layout.size_with_ghosts());
-    std::vector<double> exact(layout.size_with_ghosts());
-    for (const auto [global, row] : local) {
-        const auto couple = [&, row = row](int other, int shift, double weight) {
-            if (!local.contains(other)) return;
-            const std::vector<linalg::Weighted> step{{{local.at(other), shift}, 1}, {{row, 0}, -1}};
-            pattern.add_product(row, weight, step, step);
+    // With nothing across the rings, the stencil is made of chains.
+    linalg::Stencil stencil{across > 0 ? linalg::StencilKind::sides_and_links : linalg::StencilKind::links, places};
+    for (int row = 0; row < own; ++row) {
+        const int global = first + row;
+        const auto along = [&](int step) { return row - row % around + (row + around + step) % around; };
+        auto& sides = stencil.sides.emplace_back().sides;
+        for (int s = 0; const int other : {global - around, global + around, first + along(-1), first + along(1)}) {
+            const int to = local.contains(other) ? local.at(other) : row;
+            sides[s++] = {to, {to, to}, across / 2, across / 2};
+        }
+        const auto link = [&](int step) {
+            const bool is_cut = !is_closed && along(step) != row + step;
+            return linalg::LinkWeights::Link{is_cut ? row : along(step), is_cut ? 0 : 1e3, is_cut ? 0 : 1e2};
         };
-        couple(global + around, 0, across);
-        const bool is_cut = !is_closed && (global + 1) % around == 0;
-        couple(global - global % around + (global + 1) % around, 0, is_cut ? 0 : 1);
-        couple(global - global % around + (global + 1) % around, 1, is_cut ? 0 : 1e6);
+        stencil.links.push_back({link(1), link(-1)});
+    }
+    std::vector<double> coefficients(2 * layout.size_with_ghosts());
+    std::vector<double> exact(layout.size_with_ghosts());
+    for (const auto [global, row] : local)
         for (int k = 0; k < planes; ++k) {
-            coefficients[row * planes + k] = 1 + fluctuation * std::sin(global * global + 3 * k * k);
+            for (const int start : {0, layout.size_with_ghosts()})
+                coefficients[start + row * planes + k] = 1 + fluctuation * std::sin(global * global + 3 * k * k);
             exact[row * planes + k] = std::cos(0.3 * global * (k + 1));
         }
-    }
-    linalg::PlaneMatrix matrix(layout, pattern);
+    exec::Array<double> on_device;
+    on_device.upload(coefficients);
+    linalg::PlaneMatrix matrix(layout, stencil, on_device.data());
     exec::Array<double> x;
     exec::Array<double> b(layout.size());
     exec::upload(matrix.mass(), std::vector(layout.size(), 0.01).data(), layout.size() * sizeof(double));
-    x.upload(coefficients);
-    matrix.fill(x.data());
     x.upload(exact);
-    matrix.apply(x.data(), b.data());
+    matrix.multiply({x.data(), b.data()});
     x.assign_bytes(x.size(), 0);
     const auto outcome =
         linalg::SystemSolver::make(matrix, {method, {1e-13, 0, 2000}, true})->solve(b.data(), x.data());
@@ -108,7 +122,7 @@ int iterations_for(const std::string& method, int planes, double fluctuation, do
 }
 
 TEST(ModePreconditioner, IsExactForAnAxisymmetricOperator) {
-    for (const int planes : {1, 2, 7, 8}) EXPECT_LE(iterations_for("native", planes, 0), 4);
+    for (const int planes : {1, 2, 7, 8, 12, 24}) EXPECT_LE(iterations_for("native", planes, 0), 4);
 }
 
 TEST(ModeChains, AreExactOnClosedAndOnOpenSurfaces) {

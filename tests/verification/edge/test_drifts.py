@@ -42,6 +42,25 @@ def test_resistive_drift_wave(flumen, size, wavelength, expected):
     assert found.imag == pytest.approx(expected.imag, rel=0.02)
 
 
+@pytest.mark.parametrize("order", [2, 3])
+@pytest.mark.parametrize("density", [1e17, 1e19])
+@pytest.mark.parametrize("frozen", [TEMPERATURES, []])
+def test_the_default_step_lets_no_electron_wave_grow(flumen, frozen, density, order):
+    """Noise in a uniform plasma, on cells well below the sound gyroradius."""
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": [1, 4, 4]},
+            "slab": {"upper": [1, 6e-4, 0.6]},
+            "model": {"drifts": True, "frozen": frozen},
+            "transport": NO_TRANSPORT | {"vorticity": 0},
+            "initial": {"density": density, "electron_temperature": 20, "perturbation": "1e-6 * noise(x, y, z)"},
+            "time": {"steps": 1000, "order": order},
+        },
+    )
+    assert np.std(Snapshot(run)["density"]) < 1e-6 * density
+
+
 @pytest.mark.parametrize(
     ("sheath", "expected"),
     [

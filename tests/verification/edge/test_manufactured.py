@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.polynomial import chebyshev
 
-from support.edge import CHARGE, NO_TRANSPORT, Snapshot, relative_l1, run_case
+from support.edge import CHARGE, NO_TRANSPORT, TEMPERATURES, Snapshot, relative_l1, run_case
 from support.edge_equations import LOGARITHM, MU, Equations
 
 F, POLOIDAL = 0.05, 0.012
@@ -171,6 +171,48 @@ def test_order_of_the_operators(flumen, size, terms):
     assert np.all(np.log2(coarse / fine) > 1.8), (coarse, fine)
 
 
+def test_order_of_the_vorticity_stretching(flumen):
+    """The parallel current would hide it, so this is the difference that it makes to one tiny step."""
+    waves = WAVES | {"potential": f"5 * {WAVES['potential']}"}
+
+    def error(cells):
+        mesh = {"cells": [cells, 2 * cells, cells], "packing": 100, "skew": 0.1}
+        more = {"time": {"end": 1e-12}, "solvers": {"tolerance": 1e-15}}
+        on, off = (
+            Snapshot(run_torus(flumen, Circles, mesh, "drifts", 0, waves, more | {"model": {"drifts": True} | switch}))
+            for switch in ({}, {"stretching": False})
+        )
+        inner, planes = np.abs(on.mesh["psi"] - 0.55) < 0.125, np.s_[:: cells // 4]
+        model = equations(Circles, [as_function(Circles, text) for text in waves.values()], "drifts", 0)
+        found = (off["vorticity"] - on["vorticity"])[inner][:, planes].ravel() / 1e-12
+        return relative_l1(found, model.stretching(points_of(on, inner, planes)))
+
+    coarse, fine = error(20), error(40)
+    assert np.log2(coarse / fine) > 1.8, (coarse, fine)
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_weno5_carries_a_wave_at_fifth_order(flumen, axis):
+    name, along = "xyz"[axis], np.arange(3) == axis
+
+    def error(cells):
+        run = run_case(
+            flumen,
+            {
+                "mesh": {"cells": np.where(along, cells, 1).tolist()},
+                "slab": {"upper": [1, 1, 1], "field": (1.0 * along).tolist()},
+                "model": {"advection": "weno5", "frozen": ["velocity", *TEMPERATURES]},
+                "transport": NO_TRANSPORT,
+                "initial": {"density": f"1e19 * (2 + sin(2 * pi * {name}))", "velocity": 1e5},
+                "time": {"end": 2.5e-6, "max_dt": 5e-9},
+            },
+        )
+        state = Snapshot(run)
+        return relative_l1(state["density"] / 1e19 - 2, -np.cos(2 * np.pi * getattr(state, name)))
+
+    assert np.log2(error(16) / error(32)) > 4.5
+
+
 @pytest.mark.parametrize("order", [2, 3])
 def test_order_in_time(flumen, order):
     times = ({"end": 6.4e-8, "max_dt": 1e-9 / 2**k, "order": order} for k in range(3))
@@ -224,8 +266,7 @@ class Manufactured:
         text = f"{unit} * ({' + '.join(terms)})".replace(" ", "")
         return text if len(text) < 19000 else self.as_series(across, values, 1.5 * least)  # the parser's limit
 
-    def errors(self, flumen, cells, end):
-        """Of each field, over the size of its wave."""
+    def solve(self, flumen, cells, end):
         mesh = {"cells": cells, "packing": 100, "skew": 0.1}
         initial = {name: text.replace("* t)", "* 0)") for name, text in self.formulas.items()}
         more = {"source": dict(self.sources)}
@@ -233,11 +274,14 @@ class Manufactured:
             for key, text in Circles.kept_from_the_wall(cells[0]).items():
                 more["source"][key] += f" + {text}"
         more["time"] = {"end": end, "max_dt": end / cells[0]}
-        state = Snapshot(run_torus(flumen, self.shape, mesh, self.terms, self.diffusivity, initial, more))
-        region = self.shape.is_disturbed(state)
+        return Snapshot(run_torus(flumen, self.shape, mesh, self.terms, self.diffusivity, initial, more))
+
+    def errors(self, state, among=True):
+        """Of each field, over the size of its wave."""
+        region = self.shape.is_disturbed(state) & among
         weights = state.mesh["volume"][region, None]
         found = []
-        for name, field in zip(SCALES, self.plasma(end), strict=True):
+        for name, field in zip(SCALES, self.plasma(state.time), strict=True):
             if name in state.fields:
                 exact = field(points_of(state, region)).reshape(len(weights), -1)
                 error = state[name][region] - exact
@@ -253,7 +297,7 @@ class Manufactured:
 def test_a_driven_solution_on_a_skewed_torus(flumen, terms, frequency):
     solution = Manufactured(Circles, terms, frequency)
     sizes = (8, 16) if frequency else (12, 24)  # sources that move are evaluated in each step
-    coarse, fine = (solution.errors(flumen, [cells, 2 * cells, cells], 3e-6) for cells in sizes)
+    coarse, fine = (solution.errors(solution.solve(flumen, [cells, 2 * cells, cells], 3e-6)) for cells in sizes)
     assert np.all(np.log2(coarse / fine) > 1.8), (coarse, fine)
 
 
@@ -261,7 +305,10 @@ def test_a_driven_solution_on_a_skewed_torus(flumen, terms, frequency):
 def test_a_driven_solution_across_the_zones_of_a_skewed_single_null(flumen):
     """Conduction and currents are off: they would bring in what the sheaths do."""
     solution = Manufactured(SingleNull, "diffusion viscosity", 0)
-    coarse, fine = (solution.errors(flumen, [cells, 4 * cells, cells // 4], 2e-6) for cells in (24, 48))
+    states = [solution.solve(flumen, [cells, 4 * cells, cells // 4], 2e-6) for cells in (24, 48)]
+    coarse, fine = (solution.errors(one, np.hypot(one.mesh["R"] - 1, one.mesh["Z"] + 0.3) > 0.05) for one in states)
+    assert np.all(np.log2(coarse / fine) > 1.8), (coarse, fine)
+    coarse, fine = map(solution.errors, states)
     # The cells at an X-point shrink only as the square root of the others.
     assert np.all(np.log2(coarse / fine) > 1.2), (coarse, fine)
     assert np.all(fine < 0.02)

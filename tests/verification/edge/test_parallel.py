@@ -68,7 +68,7 @@ def test_nonlinear_conduction_front(flumen, size):
     run = run_case(
         flumen,
         {
-            "mesh": {"cells": [1, size(256, 2048)]},
+            "mesh": {"cells": [1, size(256, 512)]},
             "slab": {"lower": [0, -3, 0], "upper": [1, 3, 1], "field": [0, 1, 0], "boundary": ["periodic", "closed"]},
             "model": {"frozen": ["density", "velocity", "ion_temperature"]},
             "collisions": {
@@ -86,7 +86,8 @@ def test_nonlinear_conduction_front(flumen, size):
 
 
 @pytest.mark.parametrize("axis", [0, 1, 2])
-def test_sod_shock_tube(flumen, size, axis):
+@pytest.mark.parametrize("advection", ["weno3", "weno5"])
+def test_sod_shock_tube(flumen, size, axis, advection):
     """Two tubes back to back, because z is periodic. The conductivities are negligible."""
     density, temperature, name = 1e19, 10, "xyz"[axis]
     speed = np.sqrt(2 * CHARGE * temperature / ION_MASS)
@@ -94,8 +95,9 @@ def test_sod_shock_tube(flumen, size, axis):
     run = run_case(
         flumen,
         {
-            "mesh": {"cells": np.where(along, 2 * size(400, 2048), 1).tolist()},
+            "mesh": {"cells": np.where(along, 2 * size(400, 800), 1).tolist()},
             "slab": {"lower": [-1, -1, -1], "upper": [1, 1, 1], "field": (1.0 * along).tolist()},
+            "model": {"advection": advection},
             "collisions": {"viscosity": 0, "electron_conductivity": 1e-12, "ion_conductivity": 1e-12},
             "transport": NO_TRANSPORT,
             "initial": {

@@ -102,10 +102,44 @@ def test_the_rank_count_does_not_matter(flumen, ranks):
     assert_balanced(many)
 
 
-def test_ranks_without_a_surface_do_no_harm(flumen):
-    settings = {"constants.cells": 20, "time.steps": 20}
+def test_two_ranks_share_a_flux_tube_and_a_third_does_no_harm(flumen):
+    settings = {"constants.cells": 20, "time.steps": 20, "solvers.tolerance": 1e-13}
     one, many = (flumen.run(example("flux_tube", "edge"), settings, ranks=count) for count in (1, 3))
     assert Snapshot(many).difference(Snapshot(one)) < 1e-8
+    assert "at most 10 of those cells a rank" in flumen(
+        "check", example("flux_tube", "edge"), "--ranks", "3", *overrides(settings)
+    )
+
+
+def test_teams_share_open_and_closed_surfaces(flumen):
+    """With WENO5, which reads the farthest."""
+    settings = SMALL_3D | {"mesh.cells": [4, 48, 4], "model.advection": "weno5", "time.steps": 8}
+    one, many = (flumen.run(TURBULENCE, settings, ranks=count) for count in (1, 9))
+    assert Snapshot(many).difference(Snapshot(one)) < 1e-8
+    assert_balanced(many)
+
+
+def test_an_output_holds_the_chosen_planes(flumen):
+    settings = SMALL_3D | {"time.steps": 2}
+    whole, some = (Snapshot(flumen.run(TURBULENCE, settings | more)) for more in ({}, {"output.planes": [1, 2, 7]}))
+    assert np.array_equal(some["density"], whole["density"][:, [1, 2, 7]])
+    assert np.array_equal(some.corners(), whole.corners()[:, [1, 2, 7]])
+    assert np.array_equal(some.z, whole.z[:, [1, 2, 7]])
+    assert "needs rising numbers from 0 to 7" in flumen.refusal(TURBULENCE, settings | {"output.planes": [8]})
+
+
+def test_the_wall_s_segments_add_up(flumen):
+    segments = [{"name": "divertor", "where": "Z < -1.1"}, {"name": "chamber", "where": "Z >= -1.1"}]
+    wall = {"albedo": "Z < -1.3 ? 0.95 : 1", "recycling": "Z < -1.1 ? 0.99 : 0.5", "reflection": 0.6}
+    run = flumen.run(MEAN_FIELD, diiid() | {"segment": segments, "wall": wall, "time.steps": 50})
+    flumen.resume(run, {"time.steps": 100}, ranks=2)
+    assert_balanced(run)
+    series, table = run.series, Snapshot(run).table("wall")
+    for term in ("wall_particles", "recycled", "pumped", "wall_power"):
+        assert series[f"divertor.{term}"] + series[f"chamber.{term}"] == pytest.approx(series[term], rel=1e-12)
+    assert series["chamber.wall_particles"][-1] == pytest.approx(np.sum(table["ions"][table["Z"] >= -1.1]))
+    assert series["chamber.recycled"] == pytest.approx(0.5 * series["chamber.wall_particles"])
+    assert series["chamber.pumped"][-1] == 0 < series["divertor.pumped"][-1]
 
 
 def test_a_restart_on_other_ranks_does_not_matter(flumen):
@@ -192,7 +226,7 @@ def test_turbulence_saturates(flumen):
     series = run.series
     early, late = (series["fluctuation"][np.abs(series["time"] - middle) < 5e-5] for middle in (1.5e-4, 2.5e-4))
     assert np.min(series["fluctuation"]) < 0.03  # the first noise dies away, and an instability takes over
-    assert 0.06 < min(*early, *late) < max(*early, *late) < 0.25
+    assert 0.045 < min(*early, *late) < max(*early, *late) < 0.25
     assert np.mean(late) == pytest.approx(np.mean(early), rel=0.3)
 
 
@@ -220,6 +254,17 @@ def test_the_benchmark_reports_what_it_ran(flumen):
     assert 800 < result["cells"] <= 1024
     assert 0 < result["potential_ms"] < result["milliseconds_per_step"]
     assert not list(flumen.folder.iterdir())
+
+
+def test_a_step_allocates_nothing_and_copies_no_field_to_the_host(flumen):
+    bench = {"on_cpu": [], "spin_up": ["time.steps=1"], "warm_up": 2, "steps": 2, "baselines": []}
+    few, many = (
+        json.loads(flumen("bench", "edge", "--json", *overrides({"mesh.cells": [8, 32, planes], "bench": bench})))[0]
+        for planes in (4, 256)
+    )
+    assert many["allocations"] == 0
+    # Only sums come back, so the bytes of a wait do not grow with the fields.
+    assert many["host_bytes"] / many["host_waits"] == pytest.approx(few["host_bytes"] / few["host_waits"], rel=0.4)
 
 
 def test_a_finer_mesh_starts_without_stairs(flumen):

@@ -76,6 +76,62 @@ def test_a_biased_tube_gives_the_wall_what_the_ions_gain_in_the_sheath(flumen):
     assert_balanced(run)
 
 
+def test_fast_atoms_take_their_energy_from_the_wall_to_the_ions(flumen):
+    half, source, recycling, fast, kept = 10, 2e20, 0.5, 0.6, 0.7
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": [1, 50]},
+            "slab": {"upper": [1, 2 * half, 1], "field": [0, 1, 0], "boundary": ["periodic", "wall"]},
+            "model": {"frozen": TEMPERATURES},
+            "collisions": {"viscosity": 0},
+            "transport": NO_TRANSPORT,
+            "neutrals": {"model": "fluid", "diffusivity": 1e6},
+            "wall": {"recycling": recycling, "reflection": fast, "reflected_energy": kept},
+            "source": {"particles": source},
+            "initial": {"density": 1.5 * source * half / SOUND, "electron_temperature": TEMPERATURE},
+            "time": {"end": 6 * half / SOUND},
+        },
+    )
+    wall = Snapshot(run).table("wall")
+    impact = TEMPERATURE * (2.5 + 1 - 0.5 * np.log(4 * np.pi * ELECTRON_MASS / ION_MASS))
+    returned = recycling * fast * (kept * impact - 3.5)
+    assert wall["reflected_power"] == pytest.approx(CHARGE * returned * wall["ions"], rel=0.01)
+    assert wall["power"] == pytest.approx(
+        CHARGE * (impact + 2 * TEMPERATURE + 13.6 - returned) * wall["ions"], rel=0.01
+    )
+    assert_balanced(run)
+
+
+@pytest.mark.parametrize("stretching", [False, True])
+def test_currents_do_not_make_a_hot_cell_run_away(flumen, stretching):
+    """Rough plasma at an oblique wall, with more vorticity than the density has charge."""
+    run = run_case(
+        flumen,
+        {
+            "mesh": {"cells": [12, 12]},
+            "slab": {
+                "upper": [0.024, 0.036, 1],
+                "field": [0, 0.01, 0.17],
+                "boundary": "wall",
+                "mask": "x + 0.35 * y > 0.024",
+            },
+            "model": {"drifts": True, "polarisation_drift": False, "filter": 0.5, "stretching": stretching},
+            "transport": dict.fromkeys([*NO_TRANSPORT, "vorticity"], 1),
+            "initial": {
+                "density": "5e18 * exp(1.5 * noise(x, y, 1))",
+                "electron_temperature": 6,
+                "ion_temperature": 10,
+                "potential": "18 + 60 * (0.3 * noise(x, y, 10) + sin(150 * x + 1) * sin(110 * y + 2))",
+            },
+            "time": {"end": 1.5e-6, "steps": 700},
+        },
+    )
+    assert run.series["time"][-1] == pytest.approx(1.5e-6)
+    assert np.max(Snapshot(run)["electron_temperature"]) < 50
+    assert_balanced(run)
+
+
 def assert_calm(run):
     assert_balanced(run)
     state, steps = Snapshot(run), run.series["dt"]

@@ -11,7 +11,7 @@ namespace {
 using Along = DiffusionWeights::Along;
 using linalg::Weighted;
 
-linalg::PlaneLayout lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
+linalg::PlaneLayout lay_out(const Mesh& mesh, int reach, const comm::Communicator& ranks) {
     const auto starts = mesh.partition(ranks.size());
     const int first = starts[ranks.rank()];
     const int last = starts[ranks.rank() + 1];
@@ -19,13 +19,13 @@ linalg::PlaneLayout lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
     for (int n = first; n < last; ++n)
         for (const Corner& corner : mesh.cells[n].corners) nodes.insert(corner.node);
     std::set<int> ghosts;
-    for (int n = 0; n < mesh.size(); ++n) {
-        if (std::ranges::none_of(mesh.cells[n].corners,
-                                 [&](const Corner& corner) { return nodes.contains(corner.node); }))
-            continue;
-        ghosts.insert(n);
-        ghosts.insert(mesh.cells[n].neighbours.begin(), mesh.cells[n].neighbours.end());
-    }
+    for (int n = 0; n < mesh.size(); ++n)
+        if (std::ranges::any_of(mesh.cells[n].corners,
+                                [&](const Corner& corner) { return nodes.contains(corner.node); }))
+            ghosts.insert(n);
+    for (int ring = 1; ring < reach; ++ring)
+        for (const int n : std::vector(ghosts.lower_bound(0), ghosts.end()))
+            ghosts.insert(mesh.cells[n].neighbours.begin(), mesh.cells[n].neighbours.end());
     std::erase_if(ghosts, [&](int n) { return n < 0 || (n >= first && n < last); });
     return {ranks, mesh.planes, starts, {ghosts.begin(), ghosts.end()}};
 }
@@ -34,12 +34,10 @@ double mean_of(const Cell& cell, double Corner::* value) {
     return (cell.corners[0].*value + cell.corners[1].*value + cell.corners[2].*value + cell.corners[3].*value) / 4;
 }
 
-std::vector<Weighted> difference(linalg::Reach from, linalg::Reach to) { return {{to, 1}, {from, -1}}; }
-
 }  // namespace
 
 Grid::Grid(const Mesh& mesh, const FaceRules& rules, const comm::Communicator& ranks)
-    : mesh_(mesh), layout_(lay_out(mesh, ranks)) {
+    : mesh_(mesh), layout_(lay_out(mesh, rules.reach, ranks)) {
     for (int row = layout_.rows(); row < layout_.rows_with_ghosts(); ++row) ghost_rows_[layout_.global_row(row)] = row;
     for (int row = 0; row < layout_.rows_with_ghosts(); ++row) metrics_.push_back(measure(row));
     has_sheath_ = mesh.sheath_length > 0;
@@ -111,6 +109,8 @@ Face Grid::make_face(int row, int s, const FaceRules& rules) {
     Face face;
     face.cells = {row, metrics_[row].neighbours[s]};
     face.nodes = {number(from), number(to)};
+    const Point area = -mesh_.depth(own.middle(s)) * turned(to.at - from.at);
+    face.area = {area.r, area.z};
     face.parallel_area = sign * parallel_area(mesh_, own, s);
     face.circulation = (circulation_at(mesh_, from) + circulation_at(mesh_, to)) / 2;
     face.curvature = circulation_at(mesh_, to) - circulation_at(mesh_, from) +
@@ -119,6 +119,7 @@ Face Grid::make_face(int row, int s, const FaceRules& rules) {
         const int toward = n == 0 ? s : side::opposite(s);
         const Cell& beside = cell(face.cells[n]);
         face.far[n] = metrics_[face.cells[n]].neighbours[side::opposite(toward)];
+        face.farthest[n] = metrics_[face.far[n]].neighbours[side::opposite(toward)];
         face.extends[n] = is_sheath(mesh_, beside, side::opposite(toward)) ? 1 : 0;
         const DiffusionWeights weights(mesh_, beside, Along::all_but_the_field);
         const bool is_inner = own.neighbours[s] >= 0;
@@ -129,6 +130,10 @@ Face Grid::make_face(int row, int s, const FaceRules& rules) {
             face.gradient[n].weights[m] = is_inner ? (1 - 2 * n) * weights.mixed(toward, other) : 0;
         }
     }
+    for (int n = 0; n < 2; ++n)
+        face.is_whole[n] =
+            face.farthest[n] != face.far[n] && face.far[n] != face.cells[n] && face.far[1 - n] != face.cells[1 - n] ? 1
+                                                                                                                    : 0;
     const Cell& other = cell(face.cells[1]);
     face.transport = rules.transport(own.middle(s), (own.level + other.level) / 2, (own.inside() + other.inside()) / 2);
     face.transport.pinch *= s < 2 ? sign * side_area(mesh_, own, s) : 0;
@@ -165,6 +170,9 @@ void Grid::make_faces(const FaceRules& rules) {
                 const WallPatch patch(mesh_, own, s);
                 const auto wall = rules.wall(patch.at, own);
                 boundary.recycling = wall.recycling;
+                boundary.reflection = wall.recycling * wall.reflection;
+                boundary.reflected_energy = wall.reflected_energy;
+                boundary.segments = wall.segments;
                 boundary.pump_area = (1 - wall.albedo) * patch.exposed_area;
             }
             metrics_[row].faces[s] = static_cast<int>(faces.size());
@@ -178,6 +186,12 @@ void Grid::make_faces(const FaceRules& rules) {
         for (int s = 0; s < side::count; ++s)
             if (cell(row).neighbours[s] == beyond::nothing) metrics_[row].faces[s] = static_cast<int>(faces.size());
     faces.emplace_back();
+    std::map<int, double> pump_areas;
+    for (std::size_t n = 0; n < boundaries.size(); ++n) pump_areas[boundary_sides_[n][0]] += boundaries[n].pump_area;
+    for (std::size_t n = 0; n < boundaries.size(); ++n)
+        if (boundaries[n].pump_area > 0)
+            boundaries[n].pump_share = boundaries[n].pump_area / pump_areas[boundary_sides_[n][0]];
+    make_flow_weights(faces);
 
     faces_.upload(faces);
     boundaries_.upload(boundaries);
@@ -187,6 +201,26 @@ void Grid::make_faces(const FaceRules& rules) {
     view_.boundary_faces = boundaries_.count();
     view_.edge_cell = edge_cells_.data();
     view_.edge_cells = edge_cells_.count();
+}
+
+void Grid::make_flow_weights(const std::vector<Face>& faces) {
+    std::vector<FlowWeights> all(layout_.rows());
+    for (int row = 0; FlowWeights& weights : all) {
+        const Cell& own = cell(row);
+        const CellMetric& metric = metrics_[row++];
+        weights.area = own.area();
+        weights.field[2] = metric.toroidal_area / weights.area;
+        for (int s = 0; s < side::count; ++s) {
+            const Point arm = metric.outward[s] / metric.volume * (own.middle(s) - own.mean());
+            weights.sides[s] = {arm.r, arm.z};
+            for (int axis = 0; axis < 2; ++axis) {
+                weights.field[axis] += weights.sides[s][axis] * faces[metric.faces[s]].parallel_area;
+                weights.curvature[axis] += weights.sides[s][axis] * faces[metric.faces[s]].curvature;
+            }
+        }
+    }
+    flow_weights_.upload(all);
+    view_.flow_weights = flow_weights_.data();
 }
 
 // A node's value is linear along each ring of cells, and then in the flux between the rings. So a potential that
@@ -229,50 +263,46 @@ void Grid::make_nodes() {
     view_.node_cells = node_cells_.data();
 }
 
-linalg::PlanePattern Grid::new_pattern() const {
-    std::vector<linalg::Place> places;
-    places.reserve(layout_.rows());
-    for (int row = 0; row < layout_.rows(); ++row) places.push_back(cell(row).place);
-    return {std::move(places), mesh_.planes};
-}
-
-void Grid::add_diffusion(linalg::PlanePattern& pattern, Along along) const {
-    for (int row = 0; row < layout_.rows_with_ghosts(); ++row) {
-        const CellMetric& metric = metrics_[row];
-        const DiffusionWeights weights(mesh_, cell(row), along);
-        std::array<std::vector<Weighted>, side::count> steps;
-        for (int s = 0; s < side::count; ++s) {
-            steps[s] = difference({row, 0}, {metric.neighbours[s], 0});
-            pattern.add_product(row, weights.across[s], steps[s], steps[s]);
+linalg::SideWeights Grid::side_weights(int row, linalg::StencilKind kind) const {
+    const Along along = kind == linalg::StencilKind::diffusion ? Along::all_directions : Along::all_but_the_field;
+    const CellMetric& metric = metrics_[row];
+    const DiffusionWeights own(mesh_, cell(row), along);
+    linalg::SideWeights weights{.between_planes = metric.volume * metric.inverse_depth * metric.inverse_depth / 2};
+    for (int s = 0; s < side::count; ++s) {
+        const int other = metric.neighbours[s];
+        auto& weight = weights.sides[s] = {other, {other, other}};
+        if (cell(row).neighbours[s] < 0) continue;
+        if (kind == linalg::StencilKind::smoothing) {
+            weight.own = (metric.volume + metrics_[other].volume) / 2;
+            continue;
         }
-        for (const int a : {side::inner, side::outer})
-            for (const int b : {side::behind, side::ahead})
-                pattern.add_product(row, 2 * weights.mixed(a, b), steps[a], steps[b]);
-        if (along != Along::all_directions) continue;
-        for (const int shift : {-1, 1}) {
-            const auto step = difference({row, 0}, {row, shift});
-            pattern.add_product(row, metric.volume * metric.inverse_depth * metric.inverse_depth / 2, step, step);
+        const DiffusionWeights next(mesh_, cell(other), along);
+        weight.own = own.across[s];
+        weight.other = next.across[side::opposite(s)];
+        for (int m = 0; m < 2; ++m) {
+            const int aside = (s < 2 ? 2 : 0) + m;
+            weight.own += own.mixed(s, aside);
+            weight.beside[m] = metrics_[other].neighbours[aside];
+            weight.skew[m] = next.mixed(side::opposite(s), aside);
         }
     }
+    return weights;
 }
 
-void Grid::add_parallel_diffusion(linalg::PlanePattern& pattern) const {
-    for (int row = 0; row < layout_.rows_with_ghosts(); ++row) {
-        const Link& link = metrics_[row].link;
-        const std::vector<Weighted> gradient{{{link.other, 1}, link.rising},
-                                             {{row, 0}, -link.rising},
-                                             {{link.other, 0}, link.falling},
-                                             {{row, 1}, -link.falling}};
-        pattern.add_product(layout_.rows_with_ghosts() + row, link.volume, gradient, gradient);
+linalg::Stencil Grid::stencil(linalg::StencilKind kind) const {
+    using Kind = linalg::StencilKind;
+    const auto weights_of = [](const Link& link) {
+        const double root = std::sqrt(link.volume);
+        return linalg::LinkWeights::Link{link.other, root * link.rising, root * link.falling};
+    };
+    linalg::Stencil stencil{kind, {}};
+    for (int row = 0; row < layout_.rows(); ++row) {
+        stencil.places.push_back(cell(row).place);
+        if (kind != Kind::links) stencil.sides.push_back(side_weights(row, kind));
+        if (kind == Kind::links || kind == Kind::sides_and_links)
+            stencil.links.push_back({weights_of(metrics_[row].link), weights_of(metrics_[row].link_before)});
     }
-}
-
-void Grid::add_smoothing(linalg::PlanePattern& pattern) const {
-    for (int row = 0; row < layout_.rows_with_ghosts(); ++row)
-        for (int s = 0; s < side::count; ++s) {
-            const auto step = difference({row, 0}, {metrics_[row].neighbours[s], 0});
-            pattern.add_product(row, metrics_[row].volume / 2, step, step);
-        }
+    return stencil;
 }
 
 }  // namespace flumen::edge

@@ -1,4 +1,4 @@
-// One rank's part of the mesh on the device: its surfaces, two rings of ghost cells, and the stencils of its operators.
+// One rank's part of the mesh on the device: its surfaces, rings of ghost cells, and the stencils of its operators.
 #pragma once
 
 #include <functional>
@@ -14,11 +14,15 @@ struct FaceRules {
     struct Wall {
         double recycling;
         double albedo;
+        double reflection;  // of what recycles
+        double reflected_energy;
+        std::uint32_t segments;
     };
 
     /// At a point, a level and a distance inside. The pinch is a speed here.
     std::function<Transport(Point, double level, double inside)> transport;
     std::function<Wall(Point, const Cell&)> wall;
+    int reach = 2;  // the cells on either side that a flux reads
 };
 
 class Grid {
@@ -41,12 +45,9 @@ public:
     const std::map<int, int>& node_numbers() const { return node_numbers_; }
     bool has_sheath() const { return has_sheath_; }
 
-    // Operators take their coefficients from one array: a row for each cell and ghost, and then one for each link.
-    linalg::PlanePattern new_pattern() const;
-    void add_diffusion(linalg::PlanePattern& pattern, DiffusionWeights::Along along) const;
-    void add_parallel_diffusion(linalg::PlanePattern& pattern) const;
-    /// A Laplacian in which every cell has size 1.
-    void add_smoothing(linalg::PlanePattern& pattern) const;
+    /// `diffusion` is in all directions, and `sides_and_links` across the field and along it. `smoothing` is a
+    /// Laplacian in which every cell has size 1.
+    linalg::Stencil stencil(linalg::StencilKind kind) const;
 
 private:
     int row_of(int cell, int otherwise) const;
@@ -54,7 +55,9 @@ private:
     CellMetric measure(int row) const;
     Face make_face(int row, int side, const FaceRules& rules);
     void make_faces(const FaceRules& rules);
+    void make_flow_weights(const std::vector<Face>& faces);
     void make_nodes();
+    linalg::SideWeights side_weights(int row, linalg::StencilKind kind) const;
 
     const Mesh& mesh_;
     linalg::PlaneLayout layout_;
@@ -66,6 +69,7 @@ private:
 
     GridView view_;
     exec::Array<CellMetric> device_metrics_;
+    exec::Array<FlowWeights> flow_weights_;
     exec::Array<Face> faces_;
     exec::Array<Boundary> boundaries_;
     exec::Array<int> edge_cells_;

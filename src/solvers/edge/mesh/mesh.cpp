@@ -1,9 +1,37 @@
 #include "solvers/edge/mesh/mesh.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
+#include <queue>
 
 namespace flumen::edge {
+namespace {
+
+std::vector<int> partition_in_teams(const Mesh& mesh, int ranks) {
+    const auto cells = [&](int surface) { return mesh.surface_starts[surface + 1] - mesh.surface_starts[surface]; };
+    std::vector<int> teams(mesh.surfaces(), 1);
+    std::priority_queue<std::pair<double, int>> by_piece;
+    const auto offer = [&](int surface) {
+        if (cells(surface) / (teams[surface] + 1) >= Mesh::least_piece)
+            by_piece.emplace(static_cast<double>(cells(surface)) / teams[surface], surface);
+    };
+    for (int surface = 0; surface < mesh.surfaces(); ++surface) offer(surface);
+    for (int left = ranks - mesh.surfaces(); left > 0 && !by_piece.empty(); --left) {
+        const int surface = by_piece.top().second;
+        by_piece.pop();
+        ++teams[surface];
+        offer(surface);
+    }
+    std::vector<int> starts;
+    for (int surface = 0; surface < mesh.surfaces(); ++surface)
+        for (std::int64_t member = 0; member < teams[surface]; ++member)
+            starts.push_back(mesh.surface_starts[surface] + static_cast<int>(member * cells(surface) / teams[surface]));
+    starts.resize(ranks + 1, mesh.size());
+    return starts;
+}
+
+}  // namespace
 
 double Mesh::volume(const Cell& cell) const {
     double sum = 0;  // Pappus's theorem, on two triangles
@@ -68,6 +96,7 @@ void Mesh::keep(const std::vector<bool>& kept) {
 }
 
 std::vector<int> Mesh::partition(int ranks) const {
+    if (ranks > surfaces()) return partition_in_teams(*this, ranks);
     std::vector<int> starts{0};
     for (int surface = 0, left = ranks; left > 0; --left) {
         const double fair_end = starts.back() + static_cast<double>(size() - starts.back()) / left;

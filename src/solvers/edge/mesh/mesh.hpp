@@ -87,8 +87,10 @@ struct Mesh {
 
     /// Drops the cells that are not `kept`, turns sides that faced them into wall, and sorts the rest into surfaces.
     void keep(const std::vector<bool>& kept);
-    /// Each rank's first cell, and then the total. Ranks take whole surfaces, and those left over take none.
+    /// Each rank's first cell, and then the total. Ranks take whole surfaces. If there are more ranks, teams share the
+    /// longest, down to pieces of `least_piece` cells, and any left over take none.
     std::vector<int> partition(int ranks) const;
+    static constexpr int least_piece = 8;
 };
 
 }  // namespace flumen::edge

@@ -1,6 +1,8 @@
 // One rank's part of the mesh, as kernels see it. All of it is the same in every plane.
 #pragma once
 
+#include <cstdint>
+
 #include "linalg/planes/layout.hpp"
 #include "solvers/edge/mesh/mesh.hpp"
 
@@ -28,7 +30,10 @@ struct Face {
     Vec<int, 2> cells{};
     Vec<int, 2> far{};         // the next cells on, or the same where there is none
     Vec<double, 2> extends{};  // 1 where a sheath takes that cell's place, so that the slope goes on
+    Vec<int, 2> farthest{};
+    Vec<double, 2> is_whole{};  // 1 where that cell has two more on either side
     Vec<int, 2> nodes{};
+    Vec<double, 2> area{};
     double parallel_area = 0;  // b . A
     double circulation = 0;    // of b / B along its toroidal edges: the ExB flux is -circulation (phi[1] - phi[0])
     double curvature = 0;      // curl(b / B) . A
@@ -43,7 +48,11 @@ struct Boundary {
     double distance = 0;    // from the cell's centre
     double core_share = 0;  // of the whole core boundary, in all planes
     double recycling = 0;
-    double pump_area = 0;  // of the real wall, times one less the albedo
+    double pump_area = 0;   // of the real wall, times one less the albedo
+    double pump_share = 0;  // of its cell's
+    double reflection = 0;  // the part of the ions that comes back fast
+    double reflected_energy = 0;
+    std::uint32_t segments = 0;  // a bit for each that it belongs to
 };
 
 /// The parallel gradient (Günter et al. 2005) lives between a cell, the next along the field, and the next plane:
@@ -73,6 +82,14 @@ struct CellMetric {
     Link link_before;  // the link of the cell before
 };
 
+/// What gives the flow in a cell as a vector, in the plane and then along the third axis.
+struct FlowWeights {
+    Vec<Vec<double, 2>, side::count> sides{};  // on each face's flux of volume
+    Vec<double, 3> field{};                    // b
+    Vec<double, 2> curvature{};
+    double area = 0;  // of the cell
+};
+
 struct GridView {
     int planes = 1;
     int cells = 0;
@@ -86,6 +103,7 @@ struct GridView {
     double plane_step = 0;
     double sheath_length = 0;
     const CellMetric* metric = nullptr;
+    const FlowWeights* flow_weights = nullptr;
     const Face* faces = nullptr;
     const Boundary* boundaries = nullptr;
     const int* edge_cell = nullptr;  // those with a boundary face
@@ -145,6 +163,12 @@ struct GridView {
         const Link& last = metric[cell].link_before;
         return own.volume * (own.rising * x(at(cell, k)) + own.falling * x(at(cell, before(k)))) -
                last.volume * (last.rising * x(at(last.other, before(k))) + last.falling * x(at(last.other, k)));
+    }
+    template <class X>
+    FLUMEN_INLINE double least_on_links(int cell, int k, const X& x) const {
+        const int last = metric[cell].link_before.other;
+        return smaller(smaller(x(at(cell, k)), x(at(cell, before(k)))),
+                       smaller(x(at(last, k)), x(at(last, before(k)))));
     }
     /// A cell's share of the volume integral of a quantity on the links.
     template <class X>

@@ -30,19 +30,19 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
     const auto flux = [&](int which) {
         return plane_means(stage.flux[which], view.inner_faces, view.boundary_faces, view.planes);
     };
-    const std::array fluxes{flux(flux::particles), flux(flux::ion_energy), flux(flux::electron_energy),
-                            flux(flux::current), flux(flux::field_energy)};
+    const std::array fluxes{flux(flux::particles), flux(flux::ion_energy),   flux(flux::electron_energy),
+                            flux(flux::current),   flux(flux::field_energy), flux(flux::reflected_energy)};
     own.clear();
     for (int n = 0; const auto [row, s] : grid.boundary_sides()) {
         if (grid.cell(row).neighbours[s] == beyond::wall)
             own.insert(own.end(), {static_cast<double>(grid.layout().global_row(row)), static_cast<double>(s),
                                    fluxes[0][n], fluxes[1][n] + fluxes[2][n] + fluxes[4][n], fluxes[3][n],
-                                   means[0][row], means[1][row], means[2][row], means[3][row]});
+                                   means[0][row], means[1][row], means[2][row], means[3][row], fluxes[5][n]});
         ++n;
     }
     const auto all = on_all_ranks(grid.ranks(), own);
     const double copies = mesh_.planes * mesh_.wedges;
-    for (const double* of = all.data(); of != all.data() + all.size(); of += 9) {
+    for (const double* of = all.data(); of != all.data() + all.size(); of += 10) {
         const int cell = static_cast<int>(of[0]);
         const int s = static_cast<int>(of[1]);
         const WallPatch patch(mesh_, mesh_.cells[cell], s);
@@ -54,7 +54,8 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
                          copies * patch.area,
                          copies * std::abs(parallel_area(mesh_, mesh_.cells[cell], s)),
                          copies * of[2],
-                         copies * elementary_charge * of[3],
+                         copies * elementary_charge * (of[3] + of[9]),
+                         copies * elementary_charge * of[9],
                          copies * elementary_charge * (of[3] + atomic::hydrogen_potential * of[2]),
                          copies * of[4],
                          {of[5], of[6], of[7], of[8]}});
@@ -82,13 +83,13 @@ void Profiles::add_up_loads() {
 std::string Profiles::wall_table() const {
     std::string text =
         "arc,R,Z,psi,area,ions,power,current,ion_flux,heat_load,parallel_heat_flux,density,velocity,ion_temperature,"
-        "electron_temperature\n";
+        "electron_temperature,reflected_power\n";
     for (const WallFace& face : wall_)
         text += fmt::format(
             "{}\n", fmt::join(std::array{face.arc, face.at.r, face.at.z, mesh_.cells[face.cell].level, face.area,
                                          face.ions, face.power, face.current, face.ion_flux, face.load,
                                          face.parallel_area > 0 ? face.plasma_power / face.parallel_area : 0,
-                                         face.gas.n, face.gas.u, face.gas.ti, face.gas.te},
+                                         face.gas.n, face.gas.u, face.gas.ti, face.gas.te, face.reflected_power},
                               ","));
     return text;
 }

@@ -27,7 +27,8 @@ private:
         double parallel_area;  // likewise
         double ions;
         double plasma_power;
-        double power;  // with the ions' recombination
+        double reflected_power;
+        double power;  // less that, and with the ions' recombination
         double current;
         Primitives gas;
         double load = 0;  // of all the faces that cover this point of the wall

@@ -30,6 +30,22 @@ std::vector<double> plane_means(Values values, int first, int rows, int planes) 
     return means.download();
 }
 
+std::vector<double> download_planes(const ShownField& field, const Stage& stage, const std::vector<int>& planes) {
+    exec::Array<int> on_device;
+    on_device.upload(planes);
+    exec::Array<double> chosen(planes.size() * stage.grid.cells);
+    const int* plane = on_device.data();
+    double* to = chosen.data();
+    const Values values = field.in(stage);
+    const double factor = field.factor;
+    const int count = on_device.count();
+    const int all = stage.grid.planes;
+    linalg::for_each_plane("output.planes", stage.grid.cells, count, [=] FLUMEN_DEVICE(int row, int n) {
+        to[row * count + n] = factor * values(row * all + plane[n]);
+    });
+    return chosen.download();
+}
+
 double density_fluctuation(const Stage& stage, const comm::Communicator& ranks) {
     comm::ExactSums sums;
     const auto totals = sums.start(2);

@@ -19,6 +19,8 @@ std::vector<ShownField> shown_fields(const Physics& physics);
 
 /// For each of `rows` rows from `first` on, the mean over the planes. Only that comes to the host.
 std::vector<double> plane_means(Values values, int first, int rows, int planes);
+/// This rank's cells, each with the given planes, in the field's unit.
+std::vector<double> download_planes(const ShownField& field, const Stage& stage, const std::vector<int>& planes);
 /// Collective. The root mean square of the density's departure from its mean over the planes, over that of the mean.
 double density_fluctuation(const Stage& stage, const comm::Communicator& ranks);
 

@@ -23,18 +23,21 @@ void write_on_root(io::Hdf5File& file, const comm::Communicator& ranks, const st
 
 /// Quadrilaterals in the R-Z plane, or hexahedra in space. Each cell of the plane has points of its own only where a
 /// periodic slab needs them.
-void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator& ranks) {
+void write_shapes(io::Hdf5File& file, const Grid& grid, const std::vector<int>& planes,
+                  const comm::Communicator& ranks) {
     const Mesh& mesh = grid.mesh();
     const auto& layout = grid.layout();
     const bool is_flat = mesh.planes == 1;
-    const int layers = is_flat ? 1 : mesh.planes + 1;
+    std::map<int, int> layers;  // of the points, by the plane that they begin
+    for (const int k : planes)
+        for (int end = 0; end < (is_flat ? 1 : 2); ++end) layers.try_emplace(k + end, layers.size());
     std::map<std::pair<double, double>, int> numbers;
     std::vector<double> points;
     for (const Cell& cell : mesh.cells)
         for (const Corner& corner : cell.corners) {
             const auto [r, z] = corner.at;
             if (!numbers.try_emplace({r, z}, numbers.size()).second) continue;
-            for (int k = 0; k < layers; ++k) {
+            for (const auto [k, layer] : layers) {
                 const double third = is_flat ? 0 : mesh.third_coordinate(k - 0.5);
                 const bool turns = mesh.is_torus && !is_flat;
                 points.insert(points.end(),
@@ -46,12 +49,13 @@ void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator
     for (int row = 0; row < layout.rows(); ++row) {
         std::array<int, 4> first{};
         for (int n = 0; n < 4; ++n)
-            first[n] = layers * numbers.at({grid.cell(row).corners[n].at.r, grid.cell(row).corners[n].at.z});
-        for (int k = 0; k < mesh.planes; ++k)
-            for (int n = 0; n < corners; ++n)  // phi points into the plane, so a torus lists its far side first
-                connectivity.push_back(first[n % 4] + k + (mesh.is_torus && !is_flat ? 1 - n / 4 : n / 4));
+            first[n] = static_cast<int>(layers.size()) *
+                       numbers.at({grid.cell(row).corners[n].at.r, grid.cell(row).corners[n].at.z});
+        for (const int k : planes)
+            for (int n = 0, layer = layers.at(k); n < corners; ++n)  // phi points into the plane: far side first
+                connectivity.push_back(first[n % 4] + layer + (mesh.is_torus && !is_flat ? 1 - n / 4 : n / 4));
     }
-    const int cells = mesh.size() * mesh.planes;
+    const int cells = mesh.size() * static_cast<int>(planes.size());
     std::vector<int> offsets(cells + 1);
     for (int n = 0; n <= cells; ++n) offsets[n] = n * corners;
     constexpr std::uint8_t quadrilateral = 9;
@@ -62,11 +66,11 @@ void write_shapes(io::Hdf5File& file, const Grid& grid, const comm::Communicator
     write_on_root(file, ranks, "/VTKHDF/Points", points, 3);
     write_on_root(file, ranks, "/VTKHDF/Offsets", offsets);
     write_on_root(file, ranks, "/VTKHDF/Types", std::vector(cells, is_flat ? quadrilateral : hexahedron));
-    file.write("/VTKHDF/Connectivity", share(layout, mesh.planes * corners), connectivity.data());
+    file.write("/VTKHDF/Connectivity", share(layout, planes.size() * corners), connectivity.data());
 }
 
 /// What analysis needs of the cells of one plane.
-void write_mesh(io::Hdf5File& file, const Mesh& mesh, const comm::Communicator& ranks) {
+void write_mesh(io::Hdf5File& file, const Mesh& mesh, const std::vector<int>& planes, const comm::Communicator& ranks) {
     std::map<std::string, std::vector<double>> columns;
     std::vector<int> neighbours;
     for (const Cell& cell : mesh.cells) {
@@ -80,7 +84,7 @@ void write_mesh(io::Hdf5File& file, const Mesh& mesh, const comm::Communicator& 
             columns["corners"].insert(columns["corners"].end(), {corner.at.r, corner.at.z});
         neighbours.insert(neighbours.end(), cell.neighbours.begin(), cell.neighbours.end());
     }
-    for (int k = 0; k < mesh.planes; ++k) columns["planes"].push_back(mesh.third_coordinate(k));
+    for (const int k : planes) columns["planes"].push_back(mesh.third_coordinate(k));
     if (mesh.wall)
         for (const Point point : mesh.wall->points()) columns["wall"].insert(columns["wall"].end(), {point.r, point.z});
     file.add_group("/flumen/mesh");
@@ -103,17 +107,16 @@ void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
 }  // namespace
 
 run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
-                                   const Statistics* statistics, const io::SnapshotInfo& info) {
+                                   const std::vector<int>& planes, const Statistics* statistics,
+                                   const io::SnapshotInfo& info) {
     std::vector<exec::FieldInfo> names;
     std::vector<std::vector<double>> values;
     for (const ShownField& field : fields) {
         names.push_back(field.info);
-        auto& copy = values.emplace_back(grid.layout().size());
-        exec::download(copy.data(), field.in(stage).data, copy.size() * sizeof(double));
-        for (double& value : copy) value *= field.factor;
+        values.push_back(download_planes(field, stage, planes));
     }
     const auto moments = statistics != nullptr ? statistics->results() : std::map<std::string, std::vector<double>>{};
-    return [&grid, info, names, moments, values = std::move(values),
+    return [&grid, info, names, planes, moments, values = std::move(values),
             profiles = Profiles(grid, stage)](const comm::Communicator& ranks) {
         const Mesh& mesh = grid.mesh();
         const io::fs::path path = info.folder / (info.name + ".vtkhdf");
@@ -123,13 +126,14 @@ run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const s
         file.set_attribute<int>("/VTKHDF", "Version", std::array{2, 0});
         file.set_attribute("/VTKHDF", "Type", "UnstructuredGrid");
         file.set_attribute<double>("/flumen", "time", {&info.time, 1});
-        file.write_text(io::description_dataset,
-                        info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), 1.0 * mesh.planes}}}));
+        file.write_text(
+            io::description_dataset,
+            info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), static_cast<double>(planes.size())}}}));
         file.write_text("/flumen/case", info.case_text);
-        write_shapes(file, grid, ranks);
-        write_mesh(file, mesh, ranks);
+        write_shapes(file, grid, planes, ranks);
+        write_mesh(file, mesh, planes, ranks);
         for (std::size_t n = 0; n < names.size(); ++n) {
-            file.write("/VTKHDF/CellData/" + names[n].name, share(grid.layout(), mesh.planes), values[n].data());
+            file.write("/VTKHDF/CellData/" + names[n].name, share(grid.layout(), planes.size()), values[n].data());
             file.set_attribute("/VTKHDF/CellData/" + names[n].name, "unit", names[n].unit);
         }
         for (const auto& [name, moment] : moments)

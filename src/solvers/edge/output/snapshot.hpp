@@ -8,6 +8,7 @@ namespace flumen::edge {
 
 /// Collective. Copies `fields` and the statistics, if there are any, to the host.
 run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
-                                   const Statistics* statistics, const io::SnapshotInfo& info);
+                                   const std::vector<int>& planes, const Statistics* statistics,
+                                   const io::SnapshotInfo& info);
 
 }  // namespace flumen::edge

@@ -1,22 +1,10 @@
-// Values at a face, and the flux between them.
+// Bounds on the values at a face, and the flux between them.
 #pragma once
 
 #include "exec/intrinsics.hpp"
 #include "solvers/edge/plasma/physics.hpp"
 
 namespace flumen::edge {
-
-/// The step from a cell's value to its face's, from the differences `behind` and `ahead` of it: WENO3, with the weights
-/// of Yamaleev and Carpenter (2009). Differences well below 1% of `scale` count as smooth.
-FLUMEN_INLINE double weno_step(double behind, double ahead, double scale) {
-    const double floor = 1e-4 * scale * scale + 1e-60;
-    const double rough_behind = behind * behind + floor;
-    const double rough_ahead = ahead * ahead + floor;
-    const double bend = (ahead - behind) * (ahead - behind);
-    const double weight_behind = (rough_behind + bend) * rough_ahead;
-    const double weight_ahead = 2 * (rough_ahead + bend) * rough_behind;
-    return 0.5 * (weight_behind * behind + weight_ahead * ahead) * exec::reciprocal(weight_behind + weight_ahead);
-}
 
 /// Keeps a positive quantity positive.
 FLUMEN_INLINE double bounded(double value, double step) {
@@ -37,18 +25,6 @@ struct Primitives {
 
     FLUMEN_INLINE double pressure() const { return n * (ti + te); }
 };
-
-/// Three cells in a row, towards a face after the second. `extends` is 1 if the first is missing and the slope goes on.
-FLUMEN_INLINE Primitives reconstruct(const Physics& physics, const Primitives& far, const Primitives& near,
-                                     const Primitives& across, double extends, double sound_speed) {
-    const auto step = [&](double Primitives::* value, double scale) {
-        const double ahead = across.*value - near.*value;
-        return weno_step(near.*value - far.*value + extends * ahead, ahead, scale);
-    };
-    return {bounded(near.n, step(&Primitives::n, near.n)),
-            near.u + bounded_flow(physics, near.ti, step(&Primitives::u, sound_speed)),
-            bounded(near.ti, step(&Primitives::ti, near.ti)), bounded(near.te, step(&Primitives::te, near.te))};
-}
 
 struct Fluxes {
     double particles = 0;

@@ -16,6 +16,8 @@ enum Term : int {
     term_count
 };
 // clang-format on
+constexpr Vec<int, 4> segment_terms{wall_particles, recycled, pumped, wall_power};
+constexpr int per_segment = std::size(segment_terms.items);
 
 FLUMEN_INLINE double in_cell(const Stage& stage, int term, int place) {
     const Primitives gas = stage.next.primitives(place);
@@ -69,33 +71,36 @@ double defect(std::initializer_list<double> gains, double storage, double conten
 
 }  // namespace
 
-std::vector<std::string> balance_names() {
-    return {"particles",
-            "atoms",
-            "energy",
-            "core_particles",
-            "puff",
-            "source_particles",
-            "wall_particles",
-            "recycled",
-            "pumped",
-            "particle_storage",
-            "particle_defect",
-            "core_power",
-            "source_power",
-            "drift_work",
-            "wall_power",
-            "radiation",
-            "ionisation_power",
-            "neutral_power",
-            "energy_storage",
-            "power_defect"};
+std::vector<std::string> balance_names(const std::vector<std::string>& segments) {
+    std::vector<std::string> names{"particles",
+                                   "atoms",
+                                   "energy",
+                                   "core_particles",
+                                   "puff",
+                                   "source_particles",
+                                   "wall_particles",
+                                   "recycled",
+                                   "pumped",
+                                   "particle_storage",
+                                   "particle_defect",
+                                   "core_power",
+                                   "source_power",
+                                   "drift_work",
+                                   "wall_power",
+                                   "radiation",
+                                   "ionisation_power",
+                                   "neutral_power",
+                                   "energy_storage",
+                                   "power_defect"};
+    for (const std::string& segment : segments)
+        for (const int term : segment_terms.items) names.push_back(segment + "." + names[term]);
+    return names;
 }
 
-std::vector<double> find_balance(const Stage& stage, double puffed, int copies, comm::ExactSums& sums,
+std::vector<double> find_balance(const Stage& stage, double puffed, int copies, int segments, comm::ExactSums& sums,
                                  const comm::Communicator& ranks) {
     const int planes = stage.grid.planes;
-    const auto totals = sums.start(term_count);
+    const auto totals = sums.start(term_count + per_segment * segments);
     for (int term = 0; term < (stage.h > 0 ? term_count : core_particles); ++term) {
         const bool is_flux = term == core_particles || term == wall_particles || term == recycled ||
                              term == core_power || term == wall_power;
@@ -110,9 +115,23 @@ std::vector<double> find_balance(const Stage& stage, double puffed, int copies, 
                 return stage.grid.metric[i / planes].volume * in_cell(stage, term, i);
             });
     }
+    for (int n = 0; n < (stage.h > 0 ? per_segment * segments : 0); ++n) {
+        const int term = segment_terms[n % per_segment];
+        linalg::sum_over(
+            "balance.segment", stage.grid.boundary_faces * planes, totals, term_count + n, [=] FLUMEN_DEVICE(int i) {
+                const GridView& grid = stage.grid;
+                const Boundary& boundary = grid.boundaries[i / planes];
+                const int cell = grid.faces[grid.inner_faces + i / planes].cells[0];
+                if ((boundary.segments >> n / per_segment & 1) == 0) return 0.0;
+                if (term != pumped) return at_boundary(stage, term, boundary, grid.inner_faces * planes + i);
+                return boundary.pump_share * grid.metric[cell].volume * in_cell(stage, term, grid.at(cell, i % planes));
+            });
+    }
     auto sum = sums.finish(ranks);
-    for (int term = 0; term < term_count; ++term)
-        sum[term] *= copies * (term == energy || term >= core_power ? elementary_charge : 1);
+    for (int n = 0; n < std::ssize(sum); ++n) {
+        const int term = n < term_count ? n : segment_terms[(n - term_count) % per_segment];
+        sum[n] *= copies * (term == energy || term >= core_power ? elementary_charge : 1);
+    }
     if (stage.h == 0) return sum;
     sum[puff] = puffed;
     sum[particle_defect] = defect(

@@ -92,6 +92,16 @@ FLUMEN_INLINE Fluxes from_core(const Stage& stage, const Primitives& gas, double
     return flux;
 }
 
+/// The atoms have the ions' temperature, so a fast one gives the ions beside the wall all that it has beyond the energy
+/// of a slow one. `drop` is the potential that the ions fell through.
+FLUMEN_INLINE void reflect(const Stage& stage, const Boundary& boundary, int place, double drop) {
+    const double ions = stage.flux[flux::particles](place);
+    const double kept = boundary.reflected_energy * (stage.flux[flux::ion_energy](place) + ions * drop);
+    const double returned = boundary.reflection * larger(kept - ions * stage.physics.neutral_energy, 0.0);
+    stage.flux[flux::reflected_energy](place) = returned;
+    stage.flux[flux::ion_energy](place) -= returned;
+}
+
 }  // namespace
 
 void average_at_core(Stage& stage, comm::ExactSums& sums, const comm::Communicator& ranks) {
@@ -159,10 +169,10 @@ void find_sheath_heat(const Stage& stage) {
             const Face& face = grid.faces[grid.inner_faces + n];
             const int place = grid.at(grid.inner_faces + n, k);
             const double potential = stage.next[field::potential](grid.at(face.cells[0], k));
-            if (grid.boundaries[n].kind == beyond::wall)
-                stage.flux[flux::field_energy](place) =
-                    potential * stage.flux[flux::current](place) / elementary_charge;
-            if (!is_sheath(face, grid.boundaries[n])) return;
+            const Boundary& boundary = grid.boundaries[n];
+            if (boundary.kind != beyond::wall) return;
+            stage.flux[flux::field_energy](place) = potential * stage.flux[flux::current](place) / elementary_charge;
+            if (!is_sheath(face, boundary)) return reflect(stage, boundary, place, 0);
             const Primitives gas = extrapolated(stage, face, k);
             const double electrons =
                 stage.flux[flux::particles](place) - stage.flux[flux::current](place) / elementary_charge;
@@ -172,6 +182,7 @@ void find_sheath_heat(const Stage& stage) {
             const double energy =
                 physics.electron_transmission > 0 ? physics.electron_transmission * gas.te : 2 * gas.te + drop;
             stage.flux[flux::electron_energy](place) += larger(electrons, 0.0) * energy;
+            reflect(stage, boundary, place, drop);
         });
 }
 

@@ -35,6 +35,8 @@ enum : int {
     exb,                // of volume
     current,            // diamagnetic; through a sheath, all of it
     pressure_gradient,  // the ions' part of the vorticity
+    polarisation,       // that and the electric field's
+    reflected_energy,   // only from the wall: what fast atoms bring back to the ions
     field_energy,       // only into the wall: what the current gains on its way down to the wall's potential
     count
 };
@@ -53,6 +55,7 @@ enum : int {
     link_flux,
     link_heating,
     ion_energy,
+    link_temperature,  // of the electrons that the current carries
     // From the case's formulas.
     particle_source,
     momentum_source,
@@ -73,7 +76,10 @@ enum : int {
     drift_work,
     held_particles,  // what keeps frozen fields as they are
     held_power,
-    count
+    count,
+    // Two vectors, which are done with before the implicit systems need their places.
+    flow = unknown,
+    stretching = link_flux
 };
 }  // namespace work
 

@@ -1,5 +1,6 @@
 // Advection and anomalous transport through the faces between cells.
 #include "linalg/planes/for_each_plane.hpp"
+#include "solvers/edge/plasma/reconstruction.hpp"
 #include "solvers/edge/plasma/terms.hpp"
 
 namespace flumen::edge {
@@ -7,16 +8,22 @@ namespace {
 
 using linalg::for_each_plane;
 
-/// `places` are four cells in a row, with the face in the middle.
-FLUMEN_INLINE Fluxes advect(const Stage& stage, const int (&places)[4], Vec<double, 2> extends,
-                            const Opening& opening) {
-    const Primitives a = stage.star.primitives(places[0]);
-    const Primitives b = stage.star.primitives(places[1]);
-    const Primitives c = stage.star.primitives(places[2]);
-    const Primitives d = stage.star.primitives(places[3]);
-    const double sound_speed = stage.physics.sound_speed(b.ti + c.ti, b.te + c.te);
-    const Primitives sides[2] = {reconstruct(stage.physics, a, b, c, extends[0], sound_speed),
-                                 reconstruct(stage.physics, d, c, b, extends[1], sound_speed)};
+template <int order>
+FLUMEN_INLINE Fluxes advect(const Stage& stage, const Line<order>& line, const Opening& opening) {
+    const Primitives cells[2] = {stage.star.primitives(line.places[0][0]), stage.star.primitives(line.places[1][0])};
+    const double sound_speed = stage.physics.sound_speed(cells[0].ti + cells[1].ti, cells[0].te + cells[1].te);
+    Primitives sides[2];
+    FLUMEN_UNROLL
+    for (int n = 0; n < 2; ++n) {
+        const Primitives& near = cells[n];
+        const auto positive = [&](int which, double value) {
+            return bounded(value, line.step(stage.star[which], n, value));
+        };
+        sides[n] = {
+            positive(field::density, near.n),
+            near.u + bounded_flow(stage.physics, near.ti, line.step(stage.star[field::velocity], n, sound_speed)),
+            positive(field::ion_temperature, near.ti), positive(field::electron_temperature, near.te)};
+    }
     return marquina(stage.physics, sides, opening);
 }
 
@@ -45,6 +52,25 @@ FLUMEN_INLINE void add_transport(const Stage& stage, const Face& face, int k, Fl
     flux.speed += std::abs(transport.pinch) + 1.5 * largest * across;
 }
 
+template <int order>
+void find_fluxes_at_order(const Stage& stage) {
+    for_each_plane("fluxes.sides", stage.grid.inner_faces, stage.grid.planes, [=] FLUMEN_DEVICE(int f, int k) {
+        const GridView& grid = stage.grid;
+        const Face& face = grid.faces[f];
+        const Opening opening = stage.opening(face, k);
+        Fluxes flux = advect(stage, Line<order>(grid, face, k), opening);
+        add_transport(stage, face, k, flux);
+        stage.store(flux, grid.at(f, k));
+        stage.flux[flux::exb](grid.at(f, k)) = opening.exb;
+    });
+    if (stage.grid.planes == 1) return;
+    for_each_plane("fluxes.planes", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        const GridView& grid = stage.grid;
+        stage.store(advect(stage, Line<order>(grid, cell, k), {grid.metric[cell].toroidal_area, 0, 0}),
+                    grid.at(grid.toroidal_face(cell), k));
+    });
+}
+
 }  // namespace
 
 void find_node_potentials(const Stage& stage, Values potential) {
@@ -62,25 +88,7 @@ void find_node_potentials(const Stage& stage, Values potential) {
 }
 
 void find_fluxes(const Stage& stage) {
-    for_each_plane("fluxes.sides", stage.grid.inner_faces, stage.grid.planes, [=] FLUMEN_DEVICE(int f, int k) {
-        const GridView& grid = stage.grid;
-        const Face& face = grid.faces[f];
-        const Opening opening = stage.opening(face, k);
-        const int places[4] = {grid.at(face.far[0], k), grid.at(face.cells[0], k), grid.at(face.cells[1], k),
-                               grid.at(face.far[1], k)};
-        Fluxes flux = advect(stage, places, face.extends, opening);
-        add_transport(stage, face, k, flux);
-        stage.store(flux, grid.at(f, k));
-        stage.flux[flux::exb](grid.at(f, k)) = opening.exb;
-    });
-    if (stage.grid.planes == 1) return;
-    for_each_plane("fluxes.planes", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const GridView& grid = stage.grid;
-        const int places[4] = {grid.at(cell, grid.before(k)), grid.at(cell, k), grid.at(cell, grid.after(k)),
-                               grid.at(cell, grid.after(grid.after(k)))};
-        stage.store(advect(stage, places, {}, {grid.metric[cell].toroidal_area, 0, 0}),
-                    grid.at(grid.toroidal_face(cell), k));
-    });
+    stage.physics.weno == 5 ? find_fluxes_at_order<5>(stage) : find_fluxes_at_order<3>(stage);
 }
 
 }  // namespace flumen::edge

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solvers/edge/mesh/wall.hpp"
+
 namespace flumen::edge {
 namespace {
 
@@ -12,6 +14,10 @@ double or_zero(const config::Section& section, const std::string& key) {
 bool has_boundary(const Mesh& mesh, int kind) {
     return std::ranges::any_of(mesh.cells,
                                [&](const Cell& cell) { return std::ranges::count(cell.neighbours, kind) > 0; });
+}
+
+Variables on_wall(Point point, const Cell& cell) {
+    return variables_at(point.r, point.z, 0, cell.level, cell.inside());
 }
 
 }  // namespace
@@ -41,15 +47,14 @@ void Setting::refuse(double value, const std::string& where) const {
 }
 
 Model::Model(config::Case& settings, const Mesh& mesh)
-    : order(static_cast<int>(settings.table("time").integer("order"))),
-      cfl(settings.table("time").number("cfl")),
-      largest_change(settings.table("time").number("change")),
+    : largest_change(settings.table("time").number("change")),
       collapse(settings.table("time").number("collapse")),
       wedges_(mesh.wedges) {
     const auto species = settings.entries("species", true);
     if (species.size() > 1) species[1].refuse("mass", "belongs to a second species; this version has one");
     physics.mass = species[0].number("mass") * atomic_mass / elementary_charge;
     read_terms(settings.table("model"), settings.table("collisions"), mesh);
+    read_scheme(settings.table("model"), settings.table("time"));
 
     const auto transport = settings.table("transport");
     for (const char* key : {"particles", "momentum", "electron_heat", "ion_heat"})
@@ -64,6 +69,7 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     }
     if (has_boundary(mesh, beyond::core)) read_core(settings.table("core"));
     read_neutrals(settings, mesh);
+    read_segments(settings, mesh);
 
     std::vector source_keys{"particles", "force", "ion_heating", "electron_heating"};
     if (physics.currents) source_keys.push_back("current");
@@ -82,6 +88,7 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
     if (physics.drifts == 1 && !physics.currents)
         model.refuse("currents", "must be true with model.drifts, which need the potential");
     if (physics.currents) {
+        physics.stretching = model.flag("stretching");
         physics.inertia = model.flag("electron_inertia") ? 1 : 0;
         // A mean field has next to none, and with it the steps would follow the electrons' thermal speed.
         model.set_default("polarisation_drift", mesh.is_torus && mesh.planes == 1 ? "false" : "true");
@@ -101,6 +108,30 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
     physics.flux_limit = collisions.number("flux_limit");
 }
 
+// WENO5 damps long waves less than extrapolated steps of second order make them grow.
+void Model::read_scheme(const config::Section& model, const config::Section& time) {
+    physics.weno = model.text("advection") == "weno5" ? 5 : 3;
+    time.set_default("order", physics.weno == 5 ? "3" : "2");
+    time.set_default("cfl", physics.weno == 5 ? "0.3" : "0.4");
+    order = static_cast<int>(time.integer("order"));
+    cfl = time.number("cfl");
+    if (physics.weno == 5 && order < 3) time.refuse("order", "must be 3 with WENO5, which is unstable at order 2");
+}
+
+void Model::read_segments(config::Case& settings, const Mesh& mesh) {
+    for (const auto& segment : settings.entries("segment")) {
+        if (segments_.size() == 32) segment.refuse("name", "is beyond the limit of 32 segments");
+        segment_names.push_back(segment.text("name"));
+        const Setting& where = segments_.emplace_back(segment, "where", config::Range{});
+        const auto holds = [&](const Cell& cell) {
+            return std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int s) {
+                return cell.neighbours[s] == beyond::wall && where(on_wall(WallPatch(mesh, cell, s).at, cell)) > 0;
+            });
+        };
+        if (std::ranges::none_of(mesh.cells, holds)) segment.refuse("where", "holds on no face of the wall");
+    }
+}
+
 void Model::read_core(const config::Section& core) {
     for (const auto& [fixed, flow] :
          {std::pair{"density", "particles"}, {"ion_temperature", "power"}, {"electron_temperature", "power"}})
@@ -117,7 +148,7 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
     physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
     physics.neutral_energy = neutrals.number("energy");
     if (has_boundary(mesh, beyond::wall))
-        for (const char* key : {"recycling", "albedo"})
+        for (const char* key : {"recycling", "albedo", "reflection", "reflected_energy"})
             wall_.try_emplace(key, settings.table("wall"), key, config::Range{0, 1});
     for (const auto& puff : settings.entries("puff")) {
         if (puff.has("name")) puff.text("name");
@@ -142,7 +173,8 @@ void Model::read_solvers(const config::Section& keys) {
         const std::string method = keys.text(key);
         if (std::ranges::count(linalg::SystemSolver::available_methods(), method) == 0)
             keys.refuse(key, fmt::format("is {}, which needs a build with PETSc", method));
-        solvers_[system] = {method, tolerance, is_elliptic, method == "native" ? "" : keys.text("petsc_options")};
+        solvers_[system] = {method, tolerance, is_elliptic, method == "native" ? "" : keys.text("petsc_options"),
+                            system == "filter"};
     };
     if (physics.viscosity > 0 && !physics.holds_velocity()) add("viscosity", false);
     if (!physics.holds_ion_temperature() || !physics.holds_electron_temperature()) add("conduction", false);
@@ -164,9 +196,13 @@ FaceRules Model::face_rules() const {
                                  of("ion_heat"),  of("vorticity"), of("pinch")};
             },
             [=, this](Point point, const Cell& cell) {
-                const Variables at = variables_at(point.r, point.z, 0, cell.level, cell.inside());
-                return FaceRules::Wall{value(wall_, "recycling", at), value(wall_, "albedo", at, 1)};
-            }};
+                const Variables at = on_wall(point, cell);
+                std::uint32_t segments = 0;
+                for (std::size_t n = 0; n < segments_.size(); ++n) segments |= segments_[n](at) > 0 ? 1U << n : 0;
+                return FaceRules::Wall{value(wall_, "recycling", at), value(wall_, "albedo", at, 1),
+                                       value(wall_, "reflection", at), value(wall_, "reflected_energy", at), segments};
+            },
+            (physics.weno + 1) / 2};
 }
 
 CoreBoundary Model::core_at(double time) const {

@@ -60,17 +60,20 @@ public:
 
     Physics physics;
     double filter_width = 0;
-    int order;
-    double cfl;
+    int order = 0;
+    double cfl = 0;
     double largest_change;
     double collapse;
     /// Particles, force, the ions' and the electrons' heating and, with currents, charge.
     exec::FormulaSet sources;
     bool sources_vary = false;
     std::vector<Puff> puffs;
+    std::vector<std::string> segment_names;
 
 private:
     void read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh);
+    void read_scheme(const config::Section& model, const config::Section& time);
+    void read_segments(config::Case& settings, const Mesh& mesh);
     void read_core(const config::Section& core);
     void read_neutrals(config::Case& settings, const Mesh& mesh);
     void read_solvers(const config::Section& keys);
@@ -78,6 +81,7 @@ private:
     int wedges_;
     std::map<std::string, Setting> transport_;
     std::map<std::string, Setting> wall_;
+    std::vector<Setting> segments_;
     std::map<std::string, Setting> core_;
     std::map<std::string, linalg::SolverChoice> solvers_;
 };

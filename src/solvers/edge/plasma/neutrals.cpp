@@ -101,7 +101,6 @@ void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates 
         const double atoms = puff.atoms;
         exec::for_each("neutrals.puff", stage.grid.planes, [=] FLUMEN_DEVICE(int k) { right_side[k] += atoms; });
     }
-    system.fill(stage);
     system.solve(stage, stage.work[work::unknown]);
     system.find_outflow(stage, stage.work[work::unknown]);
     for_each_plane("neutrals.update", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {

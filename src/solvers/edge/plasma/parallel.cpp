@@ -35,7 +35,6 @@ void apply_viscosity(const Stage& stage, System& system) {
         stage.work[work::right_side](place) =
             mass(place) * std::sqrt(metric.field) * stage.next[field::velocity](place);
     });
-    system.fill(stage);
     system.solve(stage, w);
     system.find_outflow(stage, w);
     for_each_plane("viscosity.work", stage.grid.cells_with_ghosts, stage.grid.planes,
@@ -99,7 +98,6 @@ void conduct_heat(const Stage& stage, System& system, int which) {
         mass(place) = capacity / power_2_5(star(place));
         stage.work[work::right_side](place) = capacity * (next(place) - (2.5 / 3.5) * star(place));
     });
-    system.fill(stage);
     system.solve(stage, w);
     system.find_outflow(stage, w);
     for_each_plane("conduction.update", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "config/portable.hpp"
+#include "exec/elementary.hpp"
 
 namespace flumen::edge {
 
@@ -20,7 +20,9 @@ struct Physics {
     double inertia = 0;
     double polarisation = 0;
     bool currents = false;
+    bool stretching = false;  // of the vorticity
     bool neutrals = false;
+    int weno = 3;
     double boussinesq_density = 0;
     Vec<bool, 4> frozen{};  // density, velocity, and the ions' and the electrons' temperature
 
@@ -56,10 +58,10 @@ struct Physics {
     // Braginskii's collision times are these times T^1.5 / n. The factor is 3 (2 pi)^1.5 eps0^2 / e^2, in these units.
     static constexpr double collision_factor = 1.44300e17;
     FLUMEN_INLINE double electron_collisions(double n, double te) const {
-        return collision_factor * std::sqrt(electron_mass) / logarithm(31 + 0.5 * std::log(te * te / n));
+        return collision_factor * std::sqrt(electron_mass) / logarithm(31 + 0.5 * exec::logarithm(te * te / n));
     }
     FLUMEN_INLINE double ion_collisions(double n, double ti) const {
-        return collision_factor * std::sqrt(2 * mass) / logarithm(29.56 + 0.5 * std::log(ti * ti * ti / n));
+        return collision_factor * std::sqrt(2 * mass) / logarithm(29.56 + 0.5 * exec::logarithm(ti * ti * ti / n));
     }
     FLUMEN_INLINE double logarithm(double formula) const {
         return coulomb_logarithm > 0 ? coulomb_logarithm : larger(formula, 2.0);

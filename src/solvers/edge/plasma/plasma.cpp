@@ -112,30 +112,25 @@ Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid
     make_systems();
 }
 
+// Earlier corrections save the potential a quarter of its iterations and the filter most. The others gain nothing.
 void Plasma::make_systems() {
-    using Along = DiffusionWeights::Along;
+    using Kind = linalg::StencilKind;
     const Physics& physics = model_.physics;
-    const auto& layout = grid_.layout();
-    auto pattern = grid_.new_pattern();
-    grid_.add_parallel_diffusion(pattern);
-    if (physics.viscosity > 0 && !physics.holds_velocity())
-        viscosity_.emplace("viscosity", layout, pattern, model_.solver("viscosity"));
+    const auto make = [&](std::optional<System>& system, const char* name, const linalg::Stencil& stencil,
+                          const char* key, int corrections) {
+        system.emplace(name, grid_.layout(), stencil, coefficients_.data(), model_.solver(key),
+                       grid_.mesh().planes > 1 ? corrections : 0);
+    };
+    const auto along = grid_.stencil(Kind::links);
+    if (physics.viscosity > 0 && !physics.holds_velocity()) make(viscosity_, "viscosity", along, "viscosity", 0);
     if (!physics.holds_electron_temperature())
-        electron_conduction_.emplace("electron_conduction", layout, pattern, model_.solver("conduction"));
-    if (!physics.holds_ion_temperature())
-        ion_conduction_.emplace("ion_conduction", layout, pattern, model_.solver("conduction"));
-    if (physics.currents) {
-        grid_.add_diffusion(pattern, Along::all_but_the_field);
-        potential_.emplace("potential", layout, pattern, model_.solver("potential"));
-    }
-    if (physics.neutrals) {
-        grid_.add_diffusion(pattern = grid_.new_pattern(), Along::all_directions);
-        neutrals_.emplace("neutrals", layout, pattern, model_.solver("neutrals"));
-    }
+        make(electron_conduction_, "electron_conduction", along, "conduction", 0);
+    if (!physics.holds_ion_temperature()) make(ion_conduction_, "ion_conduction", along, "conduction", 0);
+    if (physics.currents) make(potential_, "potential", grid_.stencil(Kind::sides_and_links), "potential", 3);
+    if (physics.neutrals) make(neutrals_, "neutrals", grid_.stencil(Kind::diffusion), "neutrals", 0);
     if (model_.filter_width > 0) {
-        grid_.add_smoothing(pattern = grid_.new_pattern());
-        prepare_filter(stage_, model_.filter_width,
-                       filter_.emplace("filter", layout, pattern, model_.solver("filter")));
+        make(filter_, "filter", grid_.stencil(Kind::smoothing), "filter", 2);
+        prepare_filter(stage_, model_.filter_width, *filter_);
     }
 }
 
@@ -174,7 +169,7 @@ void Plasma::find_explicit_terms() {
     }
     find_fluxes(stage_);
     find_boundary_fluxes(stage_);
-    if (model_.physics.currents) find_current_fluxes(stage_);
+    if (model_.physics.currents) find_current_fluxes(stage_, grid_.layout());
     if (model_.sources_vary) find_sources(stage_, model_.sources.view());
 }
 
@@ -279,7 +274,7 @@ void Plasma::save(io::CheckpointWriter& checkpoint) {
     numbers["longest_step"] = longest_step_;
     numbers["short_steps"] = short_steps_;
     for (std::size_t n = 0; n < steps_.size(); ++n) numbers[stored_name("step", n + 1)] = steps_[n];
-    for (std::size_t n = 0; const auto& name : balance_names()) numbers[name] = balance()[n++];
+    for (std::size_t n = 0; const auto& name : balance_names(model_.segment_names)) numbers[name] = balance()[n++];
     std::vector<double> values(grid_.layout().size());
     for (std::size_t age = 0; age <= steps_.size(); ++age)
         for (int which = 0; const auto& [name, unit] : field::names()) {
@@ -302,11 +297,13 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
     retries_ = checkpoint.number("retries");
     longest_step_ = checkpoint.number("longest_step");
     short_steps_ = static_cast<int>(checkpoint.number("short_steps"));
-    for (const auto& name : balance_names()) balance_.push_back(checkpoint.number(name));
+    for (const auto& name : balance_names(model_.segment_names)) balance_.push_back(checkpoint.number(name));
 }
 
 const std::vector<double>& Plasma::balance() {
-    if (balance_.empty()) balance_ = find_balance(stage_, puffed_, grid_.mesh().wedges, sums_, grid_.ranks());
+    if (balance_.empty())
+        balance_ = find_balance(stage_, puffed_, grid_.mesh().wedges, static_cast<int>(model_.segment_names.size()),
+                                sums_, grid_.ranks());
     return balance_;
 }
 

@@ -30,17 +30,6 @@ struct SheathCurrent {
     FLUMEN_INLINE double operator()(double potential) const { return at_zero + slope * potential; }
 };
 
-/// The vorticity rides on the ions' flux, upwind. `places` are four cells in a row.
-FLUMEN_INLINE double carry_vorticity(const Stage& stage, const int (&places)[4], double volume_flux) {
-    const Values vorticity = stage.star[field::vorticity];
-    const double values[4] = {vorticity(places[0]), vorticity(places[1]), vorticity(places[2]), vorticity(places[3])};
-    const bool forward = volume_flux > 0;
-    const double near = forward ? values[1] : values[2];
-    const double behind = near - (forward ? values[0] : values[3]);
-    const double ahead = (forward ? values[2] : values[1]) - near;
-    return volume_flux * (near + weno_step(behind, ahead, 10 * near));
-}
-
 /// Ohm's law as j = conductivity (drive - parallel gradient of the potential), and the polarisation's coefficient.
 void find_coefficients(const Stage& stage) {
     for_each_plane("potential.ohm", stage.grid.cells_with_ghosts, stage.grid.planes,
@@ -150,10 +139,12 @@ void find_currents(const Stage& stage) {
                                        ? 0
                                        : stage.link_coefficient(place) * (stage.work[work::link_flux](place) + field);
             stage.next[field::current](place) = current;
+            const double carried = 1 / grid.link_mean(cell, k, [&](int i) {
+                return exec::reciprocal(stage.star[field::electron_temperature](i));
+            });
+            stage.work[work::link_temperature](place) = carried;
             stage.work[work::link_flux](place) =
-                -(2.5 + Physics::thermal_force) / elementary_charge * current / grid.link_mean(cell, k, [&](int i) {
-                    return exec::reciprocal(stage.star[field::electron_temperature](i));
-                });
+                -(2.5 + Physics::thermal_force) / elementary_charge * current * carried;
             stage.work[work::link_heating](place) =
                 current * field / (elementary_charge * grid.link_mean(cell, k, [&](int i) {
                     return stage.star[field::density](i) * stage.star[field::electron_temperature](i);
@@ -171,88 +162,29 @@ void find_currents(const Stage& stage) {
 
 void prepare_filter(const Stage& stage, double width, System& system) {
     const Values mass = system.mass();
-    for_each_plane("filter.prepare", stage.grid.cells_with_ghosts, stage.grid.planes,
-                   [=] FLUMEN_DEVICE(int cell, int k) {
-                       stage.cell_coefficient(stage.grid.at(cell, k)) = width * width;
-                       if (cell < stage.grid.cells) mass(stage.grid.at(cell, k)) = stage.grid.metric[cell].volume;
-                   });
-    system.fill(stage);
+    for_each_plane("filter.prepare", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        mass(stage.grid.at(cell, k)) = stage.grid.metric[cell].volume / (width * width);
+    });
 }
 
 void filter_potential(const Stage& stage, System& system) {
+    const Values mass = system.mass();
     for_each_plane("filter.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const int place = stage.grid.at(cell, k);
         stage.work[work::unknown](place) = stage.star[field::potential](place);
-        stage.work[work::right_side](place) = stage.grid.metric[cell].volume * stage.star[field::potential](place);
+        stage.work[work::right_side](place) = mass(place) * stage.star[field::potential](place);
     });
     system.solve(stage, stage.work[work::unknown]);
-}
-
-void find_current_fluxes(const Stage& stage) {
-    for_each_plane("potential.sides", stage.grid.inner_faces, stage.grid.planes, [=] FLUMEN_DEVICE(int f, int k) {
-        const GridView& grid = stage.grid;
-        const Physics& physics = stage.physics;
-        const Face& face = grid.faces[f];
-        const int place = grid.at(f, k);
-        const int places[4] = {grid.at(face.far[0], k), grid.at(face.cells[0], k), grid.at(face.cells[1], k),
-                               grid.at(face.far[1], k)};
-        const Primitives a = stage.star.primitives(places[1]);
-        const Primitives b = stage.star.primitives(places[2]);
-        const double curvature = physics.drifts * face.curvature;
-        const double volume_flux =
-            stage.flux[flux::exb](place) + ((a.u + b.u) * face.parallel_area + (a.ti + b.ti) * curvature) / 2;
-        stage.flux[flux::vorticity](place) =
-            carry_vorticity(stage, places, volume_flux) -
-            face.transport.vorticity * grid.gradient(face, k, stage.star[field::vorticity]);
-        stage.flux[flux::current](place) = elementary_charge * (a.pressure() + b.pressure()) / 2 * curvature;
-        const auto ion_pressure = [&](int i) {
-            return stage.star[field::density](i) * stage.star[field::ion_temperature](i);
-        };
-        const auto weight = [&](int n) {
-            return elementary_charge * physics.mass /
-                   (grid.metric[face.cells[n]].field * grid.metric[face.cells[n]].field);
-        };
-        stage.flux[flux::pressure_gradient](place) = grid.gradient(face, k, ion_pressure, weight(0), weight(1));
-    });
-    if (stage.grid.planes == 1) return;
-    for_each_plane("potential.planes", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const GridView& grid = stage.grid;
-        const int places[4] = {grid.at(cell, grid.before(k)), grid.at(cell, k), grid.at(cell, grid.after(k)),
-                               grid.at(cell, grid.after(grid.after(k)))};
-        const double speed = (stage.star[field::velocity](places[1]) + stage.star[field::velocity](places[2])) / 2;
-        stage.flux[flux::vorticity](grid.at(grid.toroidal_face(cell), k)) =
-            carry_vorticity(stage, places, speed * grid.metric[cell].toroidal_area);
-    });
 }
 
 void solve_potential(const Stage& stage, System& system, const Grid& grid, comm::ExactSums& sums) {
     find_coefficients(stage);
     assemble(stage, system.mass());
     if (!grid.has_sheath()) remove_net_current(stage, system.mass(), sums, grid.ranks());
-    system.fill(stage);
     system.solve(stage, stage.next[field::potential]);
     grid.layout().exchange(stage.next[field::potential].data);
     find_currents(stage);
     find_vorticity(stage);
-}
-
-// From its definition, and not from the current balance, in which the conductivity would magnify the solve's residual.
-void find_vorticity(const Stage& stage) {
-    for_each_plane("potential.vorticity", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        const GridView& grid = stage.grid;
-        const CellMetric& metric = grid.metric[cell];
-        const auto permittivity = [&](int row) {
-            return stage.physics.permittivity(stage.star[field::density](grid.at(row, k)), grid.metric[row].field);
-        };
-        double sum = grid.sideways_outflow(cell, k, stage.flux[flux::pressure_gradient]);
-        FLUMEN_UNROLL
-        for (int s = 0; s < side::count; ++s) {
-            const Face& face = grid.faces[metric.faces[s]];
-            sum += metric.outward[s] * grid.gradient(face, k, stage.next[field::potential], permittivity(face.cells[0]),
-                                                     permittivity(face.cells[1]));
-        }
-        stage.next[field::vorticity](grid.at(cell, k)) = sum / metric.volume;
-    });
 }
 
 }  // namespace flumen::edge

@@ -1,6 +1,7 @@
 // One implicit system: its matrix, its solver, and a count of the work.
 #pragma once
 
+#include "linalg/planes/corrections.hpp"
 #include "linalg/planes/system_solver.hpp"
 #include "solvers/edge/plasma/stage.hpp"
 
@@ -13,15 +14,18 @@ struct StepFailure : RunError {
 
 class System {
 public:
-    System(std::string name, const linalg::PlaneLayout& layout, const linalg::PlanePattern& pattern,
-           const linalg::SolverChoice& choice)
-        : name_(std::move(name)), matrix_(layout, pattern), solver_(linalg::SystemSolver::make(matrix_, choice)) {}
+    /// So many `corrections` of the last solves improve each first guess.
+    System(std::string name, const linalg::PlaneLayout& layout, const linalg::Stencil& stencil,
+           const double* coefficients, const linalg::SolverChoice& choice, int corrections)
+        : name_(std::move(name)),
+          matrix_(layout, stencil, coefficients),
+          corrections_(matrix_, corrections),
+          solver_(linalg::SystemSolver::make(matrix_, choice)) {}
 
     const std::string& name() const { return name_; }
     double mean_iterations() const { return iterations_ / larger(solves_, 1.0); }
 
     Values mass() { return {matrix_.mass()}; }
-    void fill(const Stage& stage) { matrix_.fill(stage.cell_coefficient.data); }
 
     /// For the right side in work::right_side. `x` brings the first guess.
     void solve(const Stage& stage, Values x) {
@@ -29,7 +33,9 @@ public:
             solver_->drop_preconditioner();
             renewed_at_ = stage.h;
         }
+        corrections_.improve(stage.work[work::right_side].data, x.data);
         const auto outcome = solver_->solve(stage.work[work::right_side].data, x.data);
+        outcome.reached ? corrections_.keep(x.data) : corrections_.forget();
         iterations_ += outcome.iterations;
         ++solves_;
         if (!outcome.reached)
@@ -39,12 +45,13 @@ public:
 
     /// Sets work::image to what flows out of each cell. An update with that conserves, whatever the solve's residual.
     void find_outflow(const Stage& stage, Values x) const {
-        matrix_.apply_stencil(x.data, stage.work[work::image].data);
+        matrix_.multiply({.x = x.data, .result = stage.work[work::image].data, .mass_weight = 0});
     }
 
 private:
     std::string name_;
     linalg::PlaneMatrix matrix_;
+    linalg::Corrections corrections_;
     std::unique_ptr<linalg::SystemSolver> solver_;
     double renewed_at_ = 0;  // the step for which the preconditioner was last dropped
     double iterations_ = 0;

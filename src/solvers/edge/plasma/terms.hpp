@@ -39,13 +39,15 @@ void find_sheath_heat(const Stage& stage);
 // sources.cpp
 void find_sources(const Stage& stage, exec::FormulaView formulas);
 
+// vorticity.cpp
+void find_current_fluxes(const Stage& stage, const linalg::PlaneLayout& layout);
+void find_vorticity(const Stage& stage);
+
 // potential.cpp
 void prepare_filter(const Stage& stage, double width, System& system);
 /// Leaves the result in work::unknown.
 void filter_potential(const Stage& stage, System& system);
-void find_current_fluxes(const Stage& stage);
 void solve_potential(const Stage& stage, System& system, const Grid& grid, comm::ExactSums& sums);
-void find_vorticity(const Stage& stage);
 
 // neutrals.cpp
 struct Puffing {

@@ -7,8 +7,8 @@ namespace {
 
 using linalg::for_each_plane;
 
-/// Per volume and second.
-struct Rates {
+/// Per volume or, as rates, per volume and second.
+struct Conserved {
     double particles;
     double momentum;
     double ion_energy;
@@ -23,7 +23,7 @@ FLUMEN_INLINE double blend(const History& history, const Vec<double, History::lo
            (weights[1] * (value(history.states[1]) - newest) + weights[2] * (value(history.states[2]) - newest));
 }
 
-FLUMEN_INLINE Rates transport(const Stage& stage, int cell, int k, const Primitives& gas) {
+FLUMEN_INLINE Conserved transport(const Stage& stage, int cell, int k, const Primitives& gas) {
     const GridView& grid = stage.grid;
     const CellMetric& metric = grid.metric[cell];
     const double per_volume = 1 / metric.volume;
@@ -36,7 +36,7 @@ FLUMEN_INLINE Rates transport(const Stage& stage, int cell, int k, const Primiti
 }
 
 /// The divergence of the polarisation drift is what the vorticity gains. Its ions bring the local flow and enthalpy.
-FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Primitives& gas, Rates& rates) {
+FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Primitives& gas, Conserved& rates) {
     const GridView& grid = stage.grid;
     const int place = grid.at(cell, k);
     const double per_volume = 1 / grid.metric[cell].volume;
@@ -47,10 +47,15 @@ FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Pr
     const double polarised = stage.physics.polarisation * charging;
     const double on_ions =
         stage.physics.ion_energy(polarised, gas.u, gas.ti) + gas.ti * (polarised - gas.n * expansion);
-    // Electrons that the current brings, but that an electrode takes or the density ignores, leave no heat.
-    const double taken = charging - polarised + stage.work[work::current_source](place) / elementary_charge;
-    const double on_electrons = gas.n * gas.te * per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) -
-                                gas.te * (gas.n * expansion + 1.5 * taken);
+    // Electrons that the current brings, but that an electrode takes or the density ignores, leave no heat. Those that
+    // stand in for ones that it has taken bring less than it took, or a hot cell would drive the current that heats it.
+    const double ignored = charging - polarised;
+    const double replacing = smaller(gas.te, 2 * grid.least_on_links(cell, k, stage.work[work::link_temperature]));
+    const double taken = (ignored > 0 ? gas.te : replacing) * ignored +
+                         gas.te * stage.work[work::current_source](place) / elementary_charge;
+    const double on_electrons =
+        gas.n * gas.te * (per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) - expansion) -
+        1.5 * taken;
     rates.particles += polarised;
     rates.momentum += polarised * gas.u;
     rates.ion_energy += on_ions;
@@ -59,7 +64,7 @@ FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Pr
 }
 
 /// The atoms are at rest. They are heated by the ions on their way, so an ionised one brings only its energy at birth.
-FLUMEN_INLINE void add_reactions(const Stage& stage, int place, const Primitives& gas, Rates& rates) {
+FLUMEN_INLINE void add_reactions(const Stage& stage, int place, const Primitives& gas, Conserved& rates) {
     const Fields& work = stage.work;
     const double ionisation = work[work::ionisation](place);
     const double recombination = work[work::recombination](place);
@@ -79,7 +84,7 @@ void update(const Stage& stage) {
         const Fields& work = stage.work;
         const int place = stage.grid.at(cell, k);
         const Primitives gas = stage.star.primitives(place);
-        Rates rates = transport(stage, cell, k, gas);
+        Conserved rates = transport(stage, cell, k, gas);
         if (currents) add_drift_terms(stage, cell, k, gas, rates);
         if (neutrals) add_reactions(stage, place, gas, rates);
         const double to_ions =
@@ -110,40 +115,59 @@ FLUMEN_INLINE double electron_wave_rate(const Stage& stage, int cell, int place,
     const double shielding = metric.field * metric.field / (physics.mass * metric.finest_scale + 1e-300);
     const double square = wavenumber * wavenumber / electron_mass * larger(3 * stiffness - shielding, 0.0);
     const double collisions = Physics::friction / stage.electron_time(place);
-    return physics.polarisation * 0.5 * square /
-           (collisions + std::sqrt(collisions * collisions + 4 * physics.inertia * square));
+    const double overshoot =
+        0.5 * square / (collisions + std::sqrt(collisions * collisions + 4 * physics.inertia * square));
+    // Even a resolved wave grows by (w dt)^4 / 4 in a step, where the lagged pressure outweighs the implicit field.
+    // Collisions must take that away, with nu dt / 2. The rate is that of the default Courant number.
+    // Braginskii's conduction keeps the electrons of such a wave at one temperature.
+    const double lagged = physics.electron_conductivity > 0 ? stiffness : gas.te + 5.0 / 3 * gas.ti;
+    const double field = smaller(shielding, lagged);
+    const double frequency = wavenumber * std::sqrt(std::sqrt((lagged - field) * (lagged + field)) / electron_mass);
+    const double ringing = physics.inertia * frequency / (2 * collisions);
+    return larger(overshoot, ringing > 1 ? 0.4 * frequency * std::cbrt(ringing) : 0);
 }
 
 }  // namespace
 
 void predict(const Stage& stage, const History& history) {
-    for_each_plane(
-        "update.predict", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-            const int place = stage.grid.at(cell, k);
-            FLUMEN_UNROLL
-            for (int which = 0; which < field::count; ++which) {
-                const auto value = [&](const Fields& state) { return state[which](place); };
-                const auto conserved = [&](const Fields& state) {
-                    const Primitives gas = state.primitives(place);
-                    if (which == field::momentum) return gas.n * gas.u;
-                    if (which == field::ion_energy) return stage.physics.ion_energy(gas.n, gas.u, gas.ti);
-                    return which == field::electron_energy ? 1.5 * gas.n * gas.te : value(state);
-                };
-                const double newest = value(history.states[0]);
-                const double ahead = blend(history, history.extrapolation, value);
-                const bool is_positive =
-                    which == field::density || which == field::ion_temperature || which == field::electron_temperature;
-                stage.star[which](place) = is_positive ? larger(ahead, 0.5 * newest) : ahead;
-                stage.base[which](place) = blend(history, history.base, conserved);
-            }
-        });
-    for_each_plane("update.collisions", stage.grid.cells_with_ghosts, stage.grid.planes,
-                   [=] FLUMEN_DEVICE(int cell, int k) {
-                       const int place = stage.grid.at(cell, k);
-                       const Primitives gas = stage.star.primitives(place);
-                       stage.work[work::electron_collisions](place) = stage.physics.electron_collisions(gas.n, gas.te);
-                       stage.work[work::ion_collisions](place) = stage.physics.ion_collisions(gas.n, gas.ti);
-                   });
+    const int rows = stage.grid.cells_with_ghosts;
+    constexpr int plain_fields = field::first_ion - field::potential;
+    for_each_plane("update.extrapolate", plain_fields * rows, stage.grid.planes, [=] FLUMEN_DEVICE(int n, int k) {
+        const int which = field::potential + n / rows;
+        const int place = stage.grid.at(n % rows, k);
+        const auto value = [&](const Fields& state) { return state[which](place); };
+        const double ahead = blend(history, history.extrapolation, value);
+        stage.base[which](place) = blend(history, history.base, value);
+        stage.star[which](place) = ahead;
+    });
+    for_each_plane("update.predict", rows, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        const int place = stage.grid.at(cell, k);
+        const auto ahead = [&](int which) {
+            return blend(history, history.extrapolation, [&](const Fields& state) { return state[which](place); });
+        };
+        const auto positive = [&](int which) { return larger(ahead(which), 0.5 * history.states[0][which](place)); };
+        const auto base = [&](const auto& conserved) {
+            return blend(history, history.base,
+                         [&](const Fields& state) { return conserved(state.primitives(place)); });
+        };
+        const Primitives star{positive(field::density), ahead(field::velocity), positive(field::ion_temperature),
+                              positive(field::electron_temperature)};
+        const Conserved conserved{
+            base([](const Primitives& gas) { return gas.n; }),
+            base([](const Primitives& gas) { return gas.n * gas.u; }),
+            base([&](const Primitives& gas) { return stage.physics.ion_energy(gas.n, gas.u, gas.ti); }),
+            base([](const Primitives& gas) { return 1.5 * gas.n * gas.te; })};
+        stage.star[field::density](place) = star.n;
+        stage.star[field::velocity](place) = star.u;
+        stage.star[field::ion_temperature](place) = star.ti;
+        stage.star[field::electron_temperature](place) = star.te;
+        stage.base[field::density](place) = conserved.particles;
+        stage.base[field::momentum](place) = conserved.momentum;
+        stage.base[field::ion_energy](place) = conserved.ion_energy;
+        stage.base[field::electron_energy](place) = conserved.electron_energy;
+        stage.work[work::electron_collisions](place) = stage.physics.electron_collisions(star.n, star.te);
+        stage.work[work::ion_collisions](place) = stage.physics.ion_collisions(star.n, star.ti);
+    });
 }
 
 void update_explicitly(const Stage& stage) {
@@ -196,7 +220,12 @@ void find_rates(const Stage& stage, double* rate) {
         const double reactions =
             std::abs(stage.star[field::neutral_density](place)) / gas.n *
             (stage.work[work::exchange_rate](place) + 2 * stage.work[work::ionisation_loss](place) / gas.te);
-        rate[place] = larger(crossing / metric.volume + reactions, electron_wave_rate(stage, cell, place, gas));
+        rate[place] = crossing / metric.volume + reactions;
+    });
+    if (stage.physics.polarisation == 0) return;
+    for_each_plane("update.wave_rates", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        const int place = stage.grid.at(cell, k);
+        rate[place] = larger(rate[place], electron_wave_rate(stage, cell, place, stage.star.primitives(place)));
     });
 }
 
