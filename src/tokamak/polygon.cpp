@@ -30,15 +30,22 @@ Polygon Polygon::read(const std::string& text, const std::string& file_name) {
     const bool has_line_feeds = text.find('\n') != std::string::npos;
     for (std::string row : config::split(text, has_line_feeds ? '\n' : '\r')) {
         ++line;
-        row = row.substr(0, row.find('#'));
+        const std::string first = row.substr(0, row.find_first_of(",;\t "));
+        const bool is_spreadsheet_error = first == "#N/A" || (first.starts_with('#') && first.ends_with('!'));
+        if (!is_spreadsheet_error) row = row.substr(0, row.find('#'));
         std::ranges::replace_if(row, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
         std::vector<std::optional<double>> cells;
         std::istringstream words(row);
-        for (std::string word; words >> word;) cells.push_back(config::to_number(word));
+        std::string word;
+        while (words >> word) cells.push_back(config::to_number(word));
+        // A title may end in a count or a year, but a short row that ends in a fraction is a damaged point.
+        const bool is_like_a_point =
+            !cells.empty() && ((cells[0] && cells.size() > 1) ||
+                               (cells.size() <= 3 && cells.back() && word.find('.') != std::string::npos));
         const bool all_numbers = std::ranges::all_of(cells, [](auto cell) { return cell && std::isfinite(*cell); });
         if (all_numbers && cells.size() == 2)
             points.push_back({*cells[0], *cells[1]});
-        else if (!cells.empty() && (!points.empty() || (cells[0] && cells.size() > 1)))
+        else if (is_like_a_point || (!cells.empty() && !points.empty()))
             throw InputError("{}:{}: expected two numbers, R and Z in metres with a decimal point, but found \"{}\"",
                              file_name, line, config::trimmed(row).substr(0, 60));
     }

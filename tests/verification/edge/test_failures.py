@@ -15,6 +15,7 @@ from support.edge import MEAN_FIELD, NO_TRANSPORT, Snapshot, assert_balanced, wr
         ),
         ("0.7 -0.4\n0.8 -0.4\n0.8 0.3\n", "no closed flux surface inside the wall"),
         ("0.38 -0.4\n0.72\n", "wall.txt:2: expected two numbers"),
+        *((f"R,Z\n{cell},-0.4\n0.72,-0.4\n", "wall.txt:2: expected two numbers") for cell in ("n/a", "", "#REF!")),
     ],
 )
 def test_a_bad_wall_is_named(flumen, wall, message):
@@ -30,6 +31,8 @@ def test_a_bad_wall_is_named(flumen, wall, message):
         ({"wall.recycling": "R > 0.65 ? 1.2 : 1"}, "wall.recycling must be"),
         ({"transport.particles": "sqrt(Z)"}, "transport.particles must be finite"),
         ({"model.filter": 1}, "model.filter"),
+        ({"model.advection": "weno5", "time.order": 2}, "time.order must be 3 with WENO5"),
+        ({"segment": [{"name": "roof", "where": "Z > 5"}]}, "holds on no face of the wall"),
         ({"mesh.cells": [2000, 2000, 2000]}, "beyond the limits"),
     ],
 )
