@@ -226,7 +226,7 @@ def test_turbulence_saturates(flumen):
     series = run.series
     early, late = (series["fluctuation"][np.abs(series["time"] - middle) < 5e-5] for middle in (1.5e-4, 2.5e-4))
     assert np.min(series["fluctuation"]) < 0.03  # the first noise dies away, and an instability takes over
-    assert 0.045 < min(*early, *late) < max(*early, *late) < 0.25
+    assert 0.045 < min(*early, *late) < max(*early, *late) < 0.25  # it halves between bursts
     assert np.mean(late) == pytest.approx(np.mean(early), rel=0.3)
 
 

@@ -103,31 +103,28 @@ def test_fast_atoms_take_their_energy_from_the_wall_to_the_ions(flumen):
     assert_balanced(run)
 
 
-@pytest.mark.parametrize("stretching", [False, True])
-def test_currents_do_not_make_a_hot_cell_run_away(flumen, stretching):
-    """Rough plasma at an oblique wall, with more vorticity than the density has charge."""
+@pytest.mark.parametrize("seed", [0, 3, 5])
+def test_no_cell_of_a_rough_plasma_runs_away(flumen, seed):
+    """At an oblique wall, with more vorticity than the density has charge."""
+    slab = {"upper": [0.02, 0.03, 0.28], "field": [0, 0.008, 0.17], "boundary": "wall", "mask": "x + 0.35 * y > 0.02"}
+    eddies = f"0.1 * noise(x, y, z + 9 + {seed}) + sin(150 * x + {seed}) * sin(110 * y + 2)"
     run = run_case(
         flumen,
         {
-            "mesh": {"cells": [12, 12]},
-            "slab": {
-                "upper": [0.024, 0.036, 1],
-                "field": [0, 0.01, 0.17],
-                "boundary": "wall",
-                "mask": "x + 0.35 * y > 0.024",
-            },
-            "model": {"drifts": True, "polarisation_drift": False, "filter": 0.5, "stretching": stretching},
+            "mesh": {"cells": [10, 10, 4]},
+            "slab": slab,
+            "model": {"drifts": True, "polarisation_drift": False, "filter": 0.5},
             "transport": dict.fromkeys([*NO_TRANSPORT, "vorticity"], 1),
             "initial": {
-                "density": "5e18 * exp(1.5 * noise(x, y, 1))",
+                "density": f"5e18 * exp(1.2 * noise(x, y, z + {seed}))",
                 "electron_temperature": 6,
                 "ion_temperature": 10,
-                "potential": "18 + 60 * (0.3 * noise(x, y, 10) + sin(150 * x + 1) * sin(110 * y + 2))",
+                "potential": f"18 + 100 * ({eddies})",
             },
-            "time": {"end": 1.5e-6, "steps": 700},
+            "time": {"end": 6e-7, "steps": 2000},
         },
     )
-    assert run.series["time"][-1] == pytest.approx(1.5e-6)
+    assert run.series["time"][-1] == pytest.approx(6e-7)
     assert np.max(Snapshot(run)["electron_temperature"]) < 50
     assert_balanced(run)
 

@@ -66,10 +66,13 @@ void find_stretching(const Stage& stage, const linalg::PlaneLayout& layout) {
         FLUMEN_UNROLL
         for (int s = 0; s < side::count; ++s) {
             const double leaving = metric.outward[s] * stage.flux[flux::polarisation](grid.at(metric.faces[s], k));
+            // Drifts mean nothing at a shear above the gyrofrequency, where this term would blow up in a finite time.
+            const double most = metric.field / (stage.physics.mass * metric.inverse_distances[s]);
             FLUMEN_UNROLL
             for (int axis = 0; axis < 3; ++axis) {
                 const Values flow = stage.work[work::flow + axis];
-                sums[axis] += leaving * (flow(grid.at(metric.neighbours[s], k)) - flow(grid.at(cell, k)));
+                const double step = flow(grid.at(metric.neighbours[s], k)) - flow(grid.at(cell, k));
+                sums[axis] += leaving * larger(-most, smaller(step, most));
             }
         }
         FLUMEN_UNROLL
