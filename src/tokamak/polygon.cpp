@@ -44,7 +44,9 @@ Polygon Polygon::read(const std::string& text, const std::string& file_name) {
     int line = 0;
     for (std::string row : config::lines_of(text)) {
         ++line;
-        row = row.substr(0, row.find('#'));
+        const std::string first = row.substr(0, row.find_first_of(",;\t "));
+        const bool is_spreadsheet_error = first == "#N/A" || (first.starts_with('#') && first.ends_with('!'));
+        if (!is_spreadsheet_error) row = row.substr(0, row.find('#'));
         std::ranges::replace_if(row, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
         std::vector<std::optional<double>> cells;
         std::istringstream words(row);
