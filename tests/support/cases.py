@@ -28,3 +28,17 @@ def ragged(dimensions=3, base=16, levels=2, block=4, steps=12):
         "series.steps": 4,
         "output": {"format": "vtkhdf"},
     }
+
+
+def island(dimensions=2, levels=1, block=4):
+    """Refines the middle of the unit box along each axis, once and for all."""
+    distance = ", ".join(f"abs({axis} - 0.5)" for axis in "xyz"[:dimensions])
+    where = {"criterion": "region", "where": f"max({distance}) < 0.25"}
+    return {"mesh.levels": levels, "mesh.buffer": 0, "mesh.block": block, "refine": where}
+
+
+def imbalance(run, name):
+    """The largest change of a total that the run has not booked, over the total."""
+    series = run.series
+    kept = series[name] - series[f"{name}_added"] + (series.get("potential_energy", 0) if name == "energy" else 0)
+    return abs(kept - kept[0]).max() / series[name][0]

@@ -1,15 +1,20 @@
 flumen_library(amr DEPENDS flumen_run
   SOURCES
     solver.cpp
-    hydro/halos.cpp hydro/model.cpp hydro/scheme.cpp
+    diffusion/diffusion.cpp diffusion/transport.cpp gravity/gravity.cpp
+    hydro/dynamics.cpp hydro/halos.cpp hydro/model.cpp hydro/scheme.cpp
+    import/dyablo.cpp import/ini.cpp import/problems.cpp
     mesh/keys.cpp mesh/mesh.cpp
     output/hierarchy.cpp output/plotfile.cpp output/vtkhdf.cpp
     refinement/refinement.cpp
   KERNELS
+    diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/rates.cpp elliptic/ghosts.cpp elliptic/multigrid.cpp
     hydro/boundary.cpp hydro/dual_energy.cpp hydro/measures.cpp hydro/positivity.cpp hydro/prolongation.cpp
-    hydro/scalars.cpp hydro/stage.cpp hydro/kernels/update_${FLUMEN_BACKEND}.cpp
-    initial/formulas.cpp initial/inherited.cpp initial/resample.cpp
+    hydro/kernels/march_stratified.cpp hydro/kernels/march_with_cleaning.cpp hydro/kernels/march_with_faces.cpp
+    hydro/local_steps.cpp hydro/restriction.cpp hydro/scalars.cpp hydro/stage.cpp hydro/kernels/update_${FLUMEN_BACKEND}.cpp
+    initial/formulas.cpp initial/inherited.cpp initial/magnetic.cpp initial/resample.cpp
     mesh/balance.cpp mesh/cubes.cpp mesh/halo.cpp mesh/jumps.cpp mesh/partition.cpp mesh/remap.cpp mesh/tree.cpp
+    mhd/divergence.cpp
     output/snapshots.cpp output/stored_mesh.cpp
     refinement/criteria.cpp refinement/region.cpp
-    sources/damping.cpp)
+    sources/cooling.cpp sources/damping.cpp sources/heating.cpp)

@@ -1,4 +1,4 @@
-// The solver `amr`: gas dynamics on an adaptive octree, with one time step for all levels.
+// The solver `amr`: gas dynamics and magnetohydrodynamics on an adaptive octree.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,10 +7,13 @@
 
 #include "exec/timers.hpp"
 #include "run/solver.hpp"
+#include "solvers/amr/diffusion/diffusion.hpp"
+#include "solvers/amr/hydro/dynamics.hpp"
 #include "solvers/amr/hydro/measures.hpp"
-#include "solvers/amr/hydro/scheme.hpp"
 #include "solvers/amr/initial/inherited.hpp"
+#include "solvers/amr/initial/magnetic.hpp"
 #include "solvers/amr/mesh/keys.hpp"
+#include "solvers/amr/mhd/divergence.hpp"
 #include "solvers/amr/output/snapshots.hpp"
 #include "solvers/amr/refinement/refinement.hpp"
 #include "solvers/amr/sources/source.hpp"
@@ -22,48 +25,74 @@ constexpr std::array ledger_entries{
     std::pair{"retried_cells", &Ledger::retried_cells}, std::pair{"floored_cells", &Ledger::floored_cells},
     std::pair{"mass_added", &Ledger::mass_added}, std::pair{"energy_added", &Ledger::energy_added}};
 
+Geometry read_mesh(config::Case& settings) {
+    Geometry geometry = read_geometry(settings.table("mesh"));
+    geometry.local_levels = std::min(geometry.levels, static_cast<int>(settings.table("time").integer("local_levels")));
+    return geometry;
+}
+
 class Amr : public run::Solver {
 public:
     explicit Amr(config::Case& settings)
         : mesh_keys_(settings.table("mesh")),
-          geometry_(read_geometry(mesh_keys_)),
-          model_(settings, geometry_.dimensions),
+          geometry_(read_mesh(settings)),
+          model_(settings, geometry_),
           halos_(settings, model_),
-          stage_(settings.table("hydro"), model_, halos_, ledger_),
-          scheme_(Schemes::make(settings.table("hydro").text("scheme"))),
+          dynamics_(settings, geometry_, model_, halos_, ledger_),
+          diffusion_(settings, model_, halos_),
           refinement_(settings, geometry_, model_),
           initial_(InitialStates::make(settings.table("initial").text("type"), settings, model_)),
-          cfl_(settings.table("time").number("cfl")) {
+          field_place_(settings.table("initial").place("magnetic_field")) {
+        if (dynamics_.is_frozen() && !diffusion_.limits_step() && !settings.table("time").has("max_dt"))
+            settings.table("time").refuse("max_dt", "is missing: nothing else sets the step of a frozen gas");
+        if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
+            longest_step_ = settings.table("time").number("max_dt");
+        model_.gravity.set_folds(halos_.folds());
         for (const auto& entry : settings.entries("source")) {
             if (entry.has("name")) entry.text("name");
             sources_.push_back(Sources::make(entry.text("type"), entry, model_));
         }
-        for (int copy = 0; copy < scheme_->copies(); ++copy) states_.emplace_back(model_.conserved_fields());
+        for (int copy = 0; copy < dynamics_.copies(); ++copy) states_.emplace_back(model_.conserved_fields());
     }
 
+    /// Flow and diffusion take turns to go first, which makes each two steps a Strang splitting.
     void advance(const run::Clock& clock, double dt) override {
         const bool regrids = geometry_.levels > 0 && refinement_.is_due(clock.step + 1);
-        if (regrids) stage_.watch_once(refinement_.begin(*mesh_, clock.time));
-        rate_ = scheme_->advance(stage_, *mesh_, states_, clock.time, dt);
-        std::swap(states_[0], states_[1]);
+        const auto diffuse_at = [&](int parity) {
+            if (diffusion_.exists() && clock.step % 2 == parity)
+                rate_ = diffusion_.advance(*mesh_, states_, clock.time, dt, ledger_);
+        };
+        diffuse_at(1);
+        if (regrids) dynamics_.watch_once(refinement_.begin(*mesh_, clock.time, dynamics_.can_watch()));
+        rate_ = dynamics_.advance(*mesh_, states_, rate_, clock.time, dt);
+        require_sound_gas();
+        time_ = clock.time + dt;
+        exec::Array<Marks>* marks = regrids ? &mark(clock.time) : nullptr;
+        diffuse_at(0);
         if (!sources_.empty()) apply_sources(clock.time, dt);
         require_sound_gas();
-        if (regrids) regrid(clock.time, clock.time + dt);
+        if (marks != nullptr) regrid(*marks);
     }
 
     double time_step(const run::Clock& clock) override {
-        double dt = cfl_ / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
+        double dt = exec::infinity;
+        if (!dynamics_.is_frozen())
+            dt = dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
+        if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], clock.time));
         for (const auto& source : sources_) dt = std::min(dt, source->time_step(*mesh_, gas(), clock.time));
-        return dt;
+        return std::min(dt, longest_step_);
     }
 
     std::string time_step_limit() override {
         const double rate = largest_rate(*mesh_, gas(), false);
-        return fmt::format("(the gas inside the domain allows {:.3g}, {})", cfl_ / rate,
+        return fmt::format("(the gas inside the domain allows {:.3g}, {})", dynamics_.cfl() / rate,
                            describe_fastest_cell(*mesh_, gas(), rate));
     }
 
-    void start(const comm::Communicator& ranks) override { grow_mesh_for(*initial_, ranks, 0); }
+    void start(const comm::Communicator& ranks) override {
+        grow_mesh_for(*initial_, ranks, 0);
+        accept_first_state(0);
+    }
 
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         const StoredMesh stored(checkpoint);
@@ -76,29 +105,43 @@ public:
         plant(stored, ranks);
         stored.load(*mesh_, states_[0]);
         settle(checkpoint.manifest().time);
-        rate_ = checkpoint.number("hydro.signal_rate");
+        rate_ =
+            has_same_tiers(checkpoint) ? checkpoint.number("hydro.signal_rate") : largest_rate(*mesh_, gas(), false);
         for (const auto& [name, entry] : ledger_entries) ledger_.*entry = checkpoint.number(name);
+        time_ = checkpoint.manifest().time;
+        if (model_.gravity.is_curved())
+            first_background_ = {checkpoint.number("background.mass"), checkpoint.number("background.energy")};
     }
 
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         const Inherited parent(checkpoint, geometry_, model_, *initial_);
-        if (!parent.stored().fits(geometry_)) return grow_mesh_for(parent, ranks, checkpoint.manifest().time);
+        if (!parent.stored().fits(geometry_)) {
+            grow_mesh_for(parent, ranks, checkpoint.manifest().time);
+            return accept_first_state(checkpoint.manifest().time);
+        }
         plant(parent.stored(), ranks);
         mesh_->fit(states_[0]);
         parent.set(*mesh_, gas());
         settle(checkpoint.manifest().time);
         // The parent's own rate, so that an unchanged case goes on exactly as the parent would have.
         const double rate = largest_rate(*mesh_, gas(), false);
-        const bool same_gamma = checkpoint.number("hydro.gamma") == model_.gas.gamma;
-        rate_ = same_gamma && rate < exec::infinity ? checkpoint.number("hydro.signal_rate") : rate;
+        const bool same_waves = checkpoint.number("hydro.gamma") == model_.gas.gamma && !parent.changes_field() &&
+                                has_same_tiers(checkpoint);
+        rate_ = same_waves && rate < exec::infinity ? checkpoint.number("hydro.signal_rate") : rate;
         require_sound_gas();
+        accept_first_state(checkpoint.manifest().time);
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
         auto& numbers = checkpoint.manifest().numbers;
         numbers["hydro.gamma"] = model_.gas.gamma;
         numbers["hydro.signal_rate"] = rate_;
+        if (geometry_.local_levels > 0) numbers["hydro.shared_level"] = geometry_.levels - geometry_.local_levels;
         for (const auto& [name, entry] : ledger_entries) numbers[name] = ledger_.*entry;
+        if (model_.gravity.is_curved()) {
+            numbers["background.mass"] = first_background_[0];
+            numbers["background.energy"] = first_background_[1];
+        }
         save_mesh(checkpoint, *mesh_, states_[0]);
     }
 
@@ -107,6 +150,7 @@ public:
 
     std::vector<std::string> integral_names() const override {
         auto names = amr::integral_names(model_);
+        if (model_.has_field()) names.emplace_back("divergence");
         for (const auto& [name, entry] : ledger_entries) names.emplace_back(name);
         names.emplace_back("cells");
         return names;
@@ -114,16 +158,28 @@ public:
 
     std::vector<double> integrals() override {
         auto values = amr::integrals(*mesh_, gas());
-        for (const auto& [name, entry] : ledger_entries) values.push_back(ledger_.*entry);
+        if (model_.has_field()) values.push_back(relative_divergence(*mesh_, states_[0], model_, halos_, time_));
+        Ledger ledger = ledger_;
+        if (model_.gravity.is_curved()) {  // regrids conserve the deviation from it
+            const auto background = background_integrals(*mesh_, gas());
+            ledger.mass_added += background[0] - first_background_[0];
+            ledger.energy_added += background[1] - first_background_[1];
+        }
+        for (const auto& [name, entry] : ledger_entries) values.push_back(ledger.*entry);
         values.push_back(static_cast<double>(cells()));
         return values;
     }
 
     std::map<std::string, double> results() override {
-        const double mean_blocks = static_cast<double>(mesh_->total_blocks()) / mesh_->ranks().size();
-        return {{"retried_cells", ledger_.retried_cells},
-                {"floored_cells", ledger_.floored_cells},
-                {"load_imbalance", mesh_->ranks().max(mesh_->blocks().count) / mean_blocks - 1}};
+        std::int64_t cost = 0;
+        for (const Leaf& leaf : mesh_->tree().download()) cost += cost_of(geometry_, leaf);
+        const double mean_cost = static_cast<double>(mesh_->ranks().sum(cost)) / mesh_->ranks().size();
+        auto results = diffusion_.results();
+        results.insert({{"retried_cells", ledger_.retried_cells},
+                        {"floored_cells", ledger_.floored_cells},
+                        {"load_imbalance", mesh_->ranks().max(static_cast<double>(cost)) / mean_cost - 1}});
+        if (geometry_.local_levels > 0) results["redone_steps"] = dynamics_.redone_steps();
+        return results;
     }
 
     void add_probe(const config::Section& probe) override {
@@ -165,12 +221,20 @@ private:
     GasView gas() const { return model_.view(states_[0]); }
     Carried carried(double time) { return {states_[0], halos_, time, std::span(states_).subspan(1)}; }
 
+    /// Whether the stored signal rate holds for the steps that the levels take now.
+    bool has_same_tiers(const io::CheckpointReader& checkpoint) const {
+        const auto& numbers = checkpoint.manifest().numbers;
+        if (!numbers.contains("hydro.shared_level")) return geometry_.local_levels == 0;
+        return numbers.at("hydro.shared_level") == geometry_.levels - geometry_.local_levels;
+    }
+
     /// Without the halo patches, which depend on the tree.
     double memory_for(double blocks) const {
         constexpr double topology_bytes = 700;
-        const int mass_fluxes = states_[0].count() > field::gas_count ? geometry_.dimensions : 0;
-        return blocks * (topology_bytes +
-                         8.0 * geometry_.block_cells() * (scheme_->copies() * states_[0].count() + mass_fluxes));
+        const int mass_fluxes = states_[0].count() > model_.flow_count() ? geometry_.dimensions : 0;
+        return blocks *
+               (topology_bytes + 8.0 * geometry_.block_cells() *
+                                     (dynamics_.copies() * states_[0].count() + mass_fluxes + diffusion_.storage()));
     }
 
     void apply_sources(double time, double dt) {
@@ -179,11 +243,17 @@ private:
         rate_ = largest_rate(*mesh_, gas(), false);
     }
 
-    /// The criteria look at the state before the step, which still has its halos; the buffer covers the delay.
-    void regrid(double time_before, double time) {
+    /// The criteria look at the state before the flow's step if that still has its halos; the buffer covers the delay.
+    exec::Array<Marks>& mark(double time_before) {
         const exec::Phase phase("regrid");
-        auto& marks = refinement_.finish(*mesh_, model_.view(states_[1]), time_before);
-        if (!mesh_->regrid(marks, carried(time))) return;
+        if (dynamics_.keeps_last_state()) return refinement_.finish(*mesh_, model_.view(states_[1]), time_before);
+        mesh_->fill_halos(states_[0], {.rules = halos_, .time = time_});
+        return refinement_.finish(*mesh_, gas(), time_);
+    }
+
+    void regrid(exec::Array<Marks>& marks) {
+        const exec::Phase phase("regrid");
+        if (!mesh_->regrid(marks, carried(time_))) return;
         rate_ = std::max(rate_, largest_rate(*mesh_, gas(), true));
         require_sound_gas();
     }
@@ -209,6 +279,23 @@ private:
         require_sound_gas();
     }
 
+    void accept_first_state(double time) {
+        time_ = time;
+        if (model_.gravity.is_curved()) first_background_ = background_integrals(*mesh_, gas());
+        if (diffusion_.exists()) diffusion_.explicit_step(*mesh_, states_[0], time);  // refuses bad coefficients
+        if (model_.magnetism != Magnetism::faces) return;
+        // Rounding in the curl of a potential grows as the cells shrink.
+        const double allowed = std::ldexp(1e-10, mesh_->finest_level() / 2);
+        if (const double divergence = relative_divergence(*mesh_, states_[0], model_, halos_, time);
+            divergence > allowed)
+            throw InputError(
+                "{}: the field has a divergence on the grid, {:.3g} of its strength, which would stay. Give what is "
+                "not "
+                "uniform as a periodic initial.vector_potential, and boundary.magnetic = \"normal\" to a wall that B "
+                "crosses",
+                field_place_, divergence);
+    }
+
     void plant(const StoredMesh& stored, const comm::Communicator& ranks) {
         exec::require_memory(memory_for(static_cast<double>(stored.leaf_count()) / ranks.size()));
         stored.plant(mesh_.emplace(geometry_, ranks));
@@ -224,18 +311,21 @@ private:
     GasModel model_;
     GasHalos halos_;
     Ledger ledger_;
-    Stage stage_;
-    std::unique_ptr<Scheme> scheme_;
+    Dynamics dynamics_;
+    Diffusion diffusion_;
     Refinement refinement_;
     std::unique_ptr<InitialState> initial_;
     std::vector<std::unique_ptr<Source>> sources_;
-    double cfl_;
+    double longest_step_ = exec::infinity;
+    std::string field_place_;
     std::vector<Real3> probes_;
     std::deque<Snapshots> outputs_;
 
     std::optional<Mesh> mesh_;
-    std::vector<exec::FieldSet> states_;  // the present one, the one before it, and the scheme's own
-    double rate_ = 0;                     // the largest Σ (|v| + c) / Δx
+    std::vector<exec::FieldSet> states_;    // the present one, the one before it, and the scheme's own
+    std::vector<double> first_background_;  // its mass and energy on the first mesh
+    double time_ = 0;
+    double rate_ = 0;  // the largest Σ (|v| + c) / Δx
 };
 
 class AmrKind : public run::SolverKind {
@@ -244,31 +334,21 @@ public:
         using config::Type;
         schema.repeated.insert({"scalar", "boundary", "refine", "source"});
         schema.add(mesh_keys());
-        schema.add({{.path = "hydro.scheme",
-                     .type = Type::choice,
-                     .help = "Time integrator: MUSCL-Hancock, or Runge-Kutta at twice the cost.",
-                     .fallback = "\"hancock\"",
-                     .choices = Schemes::names()},
-                    {.path = "initial.type",
+        schema.add({{.path = "initial.type",
                      .type = Type::choice,
                      .help = "How the initial state is given.",
                      .fallback = "\"formulas\"",
                      .choices = InitialStates::names(),
                      .fixed = true}});
-        for (const auto& keys :
-             {InitialStates::keys(), GasModel::keys(), Stage::keys(), GasHalos::keys(), Refinement::keys()})
+        for (const auto& keys : {InitialStates::keys(), InitialField::keys(), GasModel::keys(), Gravity::keys(),
+                                 Dynamics::keys(), Diffusion::keys(), GasHalos::keys(), Refinement::keys()})
             schema.add(keys);
-        schema.add(
-            {{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
-             {.path = "source.type",
-              .type = Type::choice,
-              .help = "The term.",
-              .choices = Sources::names(),
-              .required = true},
-             {.path = "time.cfl",
-              .help = "The step is this over the largest sum, over the axes, of (speed + sound speed) / cell size.",
-              .fallback = "0.9",
-              .range = {.least = 0, .most = 1, .open_below = true}}});
+        schema.add({{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+                    {.path = "source.type",
+                     .type = Type::choice,
+                     .help = "The term.",
+                     .choices = Sources::names(),
+                     .required = true}});
         schema.add(Sources::keys());
         schema.add(Snapshots::keys());
     }

@@ -15,8 +15,26 @@ EVERYTHING = {
 }
 
 
-@pytest.fixture(params=["3d", "2d", "3d-everything"])
+SUN = {
+    "initial.vector_potential": ["0.1 * sin(2 * pi * y) * sin(pi * z / 0.75)", 0, "0.1 * sin(2 * pi * y) * x"],
+    "gravity": {"point_mass": 0.1, "softening": 0.3, "centre": [0.5, 0.5, 0.4]},
+    "background": {"temperature": 1, "pressure": 0.1},
+    "diffusion": {"conductivity": "0.01 * temperature^0.5", "viscosity": 0.05, "resistivity": 0.02},
+    "time.local_levels": 1,
+}
+IMPLICIT = {
+    "initial.magnetic_field": [0, 1],
+    "mhd.divergence": "glm",
+    "diffusion": {"conductivity": 1, "method": "implicit"},
+}
+
+
+@pytest.fixture(params=["3d", "2d", "3d-everything", "3d-sun", pytest.param("2d-implicit", marks=pytest.mark.full)])
 def case(request, size):
+    if request.param == "3d-sun":
+        return ragged(3, base=16, levels=size(1, 2)) | SUN
+    if request.param == "2d-implicit":
+        return ragged(2) | IMPLICIT
     if request.param == "2d":
         return ragged(2, base=size(16, 128), levels=3, block=size(4, 16))
     return ragged(3, base=size(16, 32), block=size(4, 8)) | (EVERYTHING if request.param != "3d" else {})

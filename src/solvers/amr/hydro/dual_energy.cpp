@@ -9,6 +9,7 @@ void reconcile_entropy(const Mesh& mesh, const Attempt& attempt) {
     const GasView before = attempt.before;
     const GasView after = attempt.after;
     foreach_patch("hydro.dual_energy", mesh, {.halo = 1, .temporaries = 3}, [=] FLUMEN_DEVICE(const Patch& patch) {
+        if (attempt.only_where != nullptr && attempt.only_where[patch.leaf] == 0) return;
         const Vec<double*, 3> velocity{patch.temporary(0), patch.temporary(1), patch.temporary(2)};
         patch.foreach_cell(1, [&](int p, int cell) {
             const double inverse = exec::reciprocal(before.fields(field::density, cell));
@@ -31,17 +32,17 @@ void reconcile_entropy(const Mesh& mesh, const Attempt& attempt) {
             const Conserved u = after.conserved(cell);
             Primitive w = after.gas.to_primitive(u);
             const double thermal = w.pressure() * after.gas.energy_per_pressure;
-            const bool trusted =
-                thermal >= least_thermal_share * u[field::energy] && thermal >= 0.25 * w.density() * jump_squared;
+            const bool trusted = thermal >= least_thermal_share * after.fields(field::energy, cell) &&
+                                 thermal >= 0.25 * w.density() * jump_squared;
 
-            double& entropy = after.fields(field::entropy, cell);
+            double& entropy = after.fields(after.flow_count, cell);
             const double pressure_per_entropy = after.gas.pressure_from_entropy(w.density(), 1);
             if (trusted && thermal > 0)
                 entropy = w.pressure() / pressure_per_entropy;
             else if (!(entropy > 0))  // a cell that has nearly emptied stays on its adiabat
-                entropy = before.fields(field::entropy, cell) / before.fields(field::density, cell) * w.density();
+                entropy = before.fields(after.flow_count, cell) / before.fields(field::density, cell) * w.density();
             w[4] = entropy * pressure_per_entropy;
-            rate = larger(rate, after.gas.signal_rate(w, inverse_spacing));
+            rate = larger(rate, after.signal_rate(cell, w, inverse_spacing));
         });
         patch.team.merge_max(attempt.rates + patch.leaf, rate);
     });

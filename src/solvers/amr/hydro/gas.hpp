@@ -1,110 +1,105 @@
-// The state of an ideal gas in one cell.
+// The state of the whole mesh, as kernels see it.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
 #include "exec/field_set.hpp"
-#include "exec/intrinsics.hpp"
+#include "solvers/amr/gravity/strata.hpp"
+#include "solvers/amr/mhd/plasma.hpp"
 
 namespace flumen::amr {
 
-/// The first fields of the state. With dual energy the entropy follows; then come the passive scalars.
-namespace field {
-enum : std::uint8_t { density, momentum, energy = momentum + 3, gas_count, entropy = gas_count };
+/// How B is held: on the faces of each cell (see mesh/edges.hpp), or at its centre, with the cleaning potential ψ.
+enum class Magnetism : std::uint8_t { none, faces, cleaned };
+
+/// The fields of the gas and of B.
+FLUMEN_INLINE constexpr int flow_fields(Magnetism magnetism, int dimensions) {
+    if (magnetism == Magnetism::none) return field::gas_count;
+    return field::magnetic + 3 + (magnetism == Magnetism::faces ? dimensions : 1);
 }
 
-/// Conserved variables or their fluxes: density, three of momentum, and total energy.
-using Conserved = Vec<double, field::gas_count>;
+/// With dual energy the pressure comes after the update, from the entropy, so only the density can fail.
+FLUMEN_INLINE double rate_without_pressure(const Conserved& u) {
+    return (static_cast<int>(u[field::density] > 0) & static_cast<int>(std::fabs(u[field::energy]) < exec::infinity)) !=
+                   0
+               ? 0
+               : exec::infinity;
+}
 
-/// Density, three of velocity, and pressure. A 2D gas also has a velocity along z.
-struct Primitive : Vec<double, field::gas_count> {
-    FLUMEN_INLINE double density() const { return items[0]; }
-    FLUMEN_INLINE double velocity(int axis) const { return items[1 + axis]; }
-    FLUMEN_INLINE double pressure() const { return items[4]; }
-    FLUMEN_INLINE double speed_squared() const {
-        return items[1] * items[1] + items[2] * items[2] + items[3] * items[3];
-    }
-    /// False also for a NaN.
-    FLUMEN_INLINE bool is_physical() const {
-        return static_cast<int>(density() > 0) & static_cast<int>(pressure() > 0);
-    }
-};
-
-struct IdealGas {
-    double gamma = 0;
-    double gamma_less_one = 0;
-    double energy_per_pressure = 0;
-
-    IdealGas() = default;
-    explicit IdealGas(double ratio) : gamma(ratio), gamma_less_one(ratio - 1), energy_per_pressure(1 / (ratio - 1)) {}
-
-    FLUMEN_INLINE Primitive to_primitive(const Conserved& u) const {
-        const double inverse = exec::reciprocal(u[0]);
-        const double vx = u[1] * inverse;
-        const double vy = u[2] * inverse;
-        const double vz = u[3] * inverse;
-        return {{u[0], vx, vy, vz, gamma_less_one * (u[4] - 0.5 * (u[1] * vx + u[2] * vy + u[3] * vz))}};
-    }
-
-    FLUMEN_INLINE double total_energy(const Primitive& w) const {
-        return w.pressure() * energy_per_pressure + 0.5 * w.density() * w.speed_squared();
-    }
-
-    FLUMEN_INLINE Conserved to_conserved(const Primitive& w) const {
-        return {w[0], w[0] * w[1], w[0] * w[2], w[0] * w[3], total_energy(w)};
-    }
-
-    /// Dual energy advects S = p / ρ^(γ-1).
-    FLUMEN_INLINE double entropy(double density, double pressure) const {
-        return pressure / std::pow(density, gamma_less_one);
-    }
-    FLUMEN_INLINE double pressure_from_entropy(double density, double entropy) const {
-        return entropy * std::pow(density, gamma_less_one);
-    }
-
-    /// Σ (|v| + c) / Δx, whose inverse is the longest stable step. Infinite for a state that is not physical.
-    FLUMEN_INLINE double signal_rate(const Primitive& w, const Real3& inverse_spacing) const {
-        const double sound = exec::root_of_ratio(gamma * w.pressure(), w.density());
-        const double rate = sound * (inverse_spacing[0] + inverse_spacing[1] + inverse_spacing[2]) +
-                            std::fabs(w[1]) * inverse_spacing[0] + std::fabs(w[2]) * inverse_spacing[1] +
-                            std::fabs(w[3]) * inverse_spacing[2];
-        return (static_cast<int>(w.is_physical()) & static_cast<int>(rate < exec::infinity)) != 0 ? rate
-                                                                                                  : exec::infinity;
-    }
-};
-
-/// The state of the whole mesh, as kernels see it.
 struct GasView {
     exec::FieldView fields;
     IdealGas gas;
     bool dual_energy;
+    Magnetism magnetism = Magnetism::none;
+    int flow_count = field::gas_count;  // and so the place of the entropy
+    Strata strata{};
 
-    FLUMEN_INLINE int first_scalar() const { return field::gas_count + static_cast<int>(dual_energy); }
+    FLUMEN_INLINE int first_scalar() const { return flow_count + static_cast<int>(dual_energy); }
+    FLUMEN_INLINE bool has_field() const { return magnetism != Magnetism::none; }
 
+    /// The field that holds B on the upper faces along an axis; the same as for the lower where there is only one.
+    FLUMEN_INLINE int upper_face(int axis) const {
+        const int upper = field::magnetic + 3 + axis;
+        return magnetism == Magnetism::faces && upper < flow_count ? upper : field::magnetic + axis;
+    }
+
+    /// At the centre of the cell.
+    FLUMEN_INLINE Real3 magnetic(int cell) const {
+        if (!has_field()) return {};
+        const auto mean = [&](int axis) {
+            return 0.5 * (fields(field::magnetic + axis, cell) + fields(upper_face(axis), cell));
+        };
+        return {mean(0), mean(1), mean(2)};
+    }
+    FLUMEN_INLINE double magnetic_energy(int cell) const { return 0.5 * squared(magnetic(cell)); }
+
+    /// Of the gas alone: the stored energy includes the magnetic, and this does not.
     FLUMEN_INLINE Conserved conserved(int cell) const {
-        return {fields(0, cell), fields(1, cell), fields(2, cell), fields(3, cell), fields(4, cell)};
+        return {fields(0, cell), fields(1, cell), fields(2, cell), fields(3, cell),
+                fields(4, cell) - magnetic_energy(cell)};
     }
 
     /// With dual energy the entropy always gives the pressure: each step ends by resetting it where E is the better.
     FLUMEN_INLINE Primitive primitive(int cell) const {
         Primitive w = gas.to_primitive(conserved(cell));
-        if (dual_energy) w[4] = gas.pressure_from_entropy(w.density(), fields(field::entropy, cell));
+        if (dual_energy) w[4] = gas.pressure_from_entropy(w.density(), fields(flow_count, cell));
         return w;
     }
 
-    /// Leaves the passive scalars alone.
+    /// Leaves B and the passive scalars alone.
     FLUMEN_INLINE void set(int cell, const Primitive& w) const {
-        const Conserved u = gas.to_conserved(w);
+        Conserved u = gas.to_conserved(w);
+        u[field::energy] += magnetic_energy(cell);
         FLUMEN_UNROLL
         for (int n = 0; n < field::gas_count; ++n) fields(n, cell) = u[n];
-        if (dual_energy) fields(field::entropy, cell) = gas.entropy(w.density(), w.pressure());
+        if (dual_energy) fields(flow_count, cell) = gas.entropy(w.density(), w.pressure());
     }
 
-    /// The fields that users see: the primitives, then the mass fraction of each scalar.
+    /// Changes the pressure at fixed density, velocity and B, and returns the energy that this adds to a unit volume.
+    FLUMEN_INLINE double add_pressure(int cell, const Primitive& w, double gain) const {
+        fields(field::energy, cell) += gain * gas.energy_per_pressure;
+        if (dual_energy) fields(flow_count, cell) *= 1 + gain / w.pressure();
+        return gain * gas.energy_per_pressure;
+    }
+
+    /// Of the gas `w` in the field of that cell.
+    FLUMEN_INLINE double signal_rate(int cell, const Primitive& w, const Real3& inverse_spacing) const {
+        return has_field() ? amr::signal_rate(gas, w, magnetic(cell), inverse_spacing)
+                           : gas.signal_rate(w, inverse_spacing);
+    }
+
+    /// The signal rate of a cell that has just been updated; infinite if the update must be redone.
+    FLUMEN_INLINE double rate_after(int cell, const Real3& inverse_spacing) const {
+        const Conserved u = conserved(cell);
+        return dual_energy ? rate_without_pressure(u) : signal_rate(cell, gas.to_primitive(u), inverse_spacing);
+    }
+
+    FLUMEN_INLINE int first_shown_scalar() const { return field::gas_count + (has_field() ? 3 : 0); }
+
+    /// The fields that users see: the primitives, B, then the mass fraction of each scalar.
     FLUMEN_INLINE double shown(int number, int cell) const {
-        if (number >= field::gas_count)
-            return fields(first_scalar() + number - field::gas_count, cell) / fields(field::density, cell);
+        if (number >= first_shown_scalar())
+            return fields(first_scalar() + number - first_shown_scalar(), cell) / fields(field::density, cell);
+        if (number >= field::magnetic)
+            return 0.5 * (fields(number, cell) + fields(upper_face(number - field::magnetic), cell));
         if (number == 0) return fields(field::density, cell);
         return number == 4 ? primitive(cell).pressure() : fields(number, cell) / fields(field::density, cell);
     }

@@ -4,6 +4,7 @@
 
 #include "config/text.hpp"
 #include "solvers/amr/hydro/prolongation.hpp"
+#include "solvers/amr/hydro/restriction.hpp"
 #include "solvers/amr/mesh/keys.hpp"
 
 namespace flumen::amr {
@@ -55,7 +56,32 @@ GasHalos::GasHalos(config::Case& settings, const GasModel& model) : model_(model
     }
 }
 
-void GasHalos::prolong(const CubeJob& job) const { prolong_gas(job, model_.view(job.fields)); }
+const Boundary* GasHalos::at(int face) const {
+    for (const auto& [boundary, walls] : sides_)
+        if (walls.axis == face / 2 && (face % 2 == 0 ? walls.lower : walls.upper)) return boundary;
+    return nullptr;
+}
+
+Vec<Fold, face_count> GasHalos::folds() const {
+    Vec<Fold, face_count> folds{};
+    for (int face = 0; face < face_count; ++face) folds[face] = at(face) != nullptr ? at(face)->fold() : Fold::wrap;
+    return folds;
+}
+
+void GasHalos::prepare(Mesh& mesh, exec::FieldView fields) const {
+    if (model_.magnetism == Magnetism::faces && mesh.geometry().levels > 0)
+        fine_faces_ = load_fine_faces(mesh, model_.view(fields), storage_);
+}
+
+void GasHalos::copy_or_restrict(const CubeJob& job) const {
+    amr::copy_or_restrict(job);
+    if (job.mesh.geometry.levels > 0 && (model_.has_field() || model_.gravity.is_curved()))
+        mend_restriction(job, model_.view(job.fields), model_.gravity.is_curved());
+}
+
+void GasHalos::prolong(const CubeJob& job) const {
+    prolong_gas(job, model_.view(job.fields), model_.gravity.has_background(), fine_faces_);
+}
 
 void GasHalos::fill_walls(const WallJob& job, int axis) const {
     for (const auto& side : sides_)

@@ -14,11 +14,17 @@ class GasHalos : public HaloRules {
 public:
     GasHalos(config::Case& settings, const GasModel& model);
 
+    void prepare(Mesh& mesh, exec::FieldView fields) const override;
+    void copy_or_restrict(const CubeJob& job) const override;
     void prolong(const CubeJob& job) const override;
     void fill_walls(const WallJob& job, int axis) const override;
 
     /// Collective. The largest signal rate of gas that the walls impose.
     double wall_rate(const Mesh& mesh, const exec::FieldSet& state, double time) const;
+
+    /// Null where the domain is periodic.
+    const Boundary* at(int face) const;
+    Vec<Fold, face_count> folds() const;
 
     static std::vector<config::Key> keys();
 
@@ -31,6 +37,8 @@ private:
     const GasModel& model_;
     std::map<std::string, std::unique_ptr<Boundary>> boundaries_;
     std::vector<Side> sides_;
+    mutable exec::Array<double> storage_;
+    mutable Registers fine_faces_{};
 };
 
 }  // namespace flumen::amr

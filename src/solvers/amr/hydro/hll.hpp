@@ -1,7 +1,7 @@
 // The HLL Riemann solver (Toro 2009, §10.3). At first order it keeps density and pressure positive.
 #pragma once
 
-#include "solvers/amr/hydro/gas.hpp"
+#include "solvers/amr/hydro/ideal_gas.hpp"
 
 namespace flumen::amr {
 

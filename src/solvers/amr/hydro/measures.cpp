@@ -8,7 +8,7 @@ namespace flumen::amr {
 namespace {
 
 FLUMEN_KERNEL double rate_of(const GasView& gas, const Cell& cell) {
-    return gas.gas.signal_rate(gas.primitive(cell.index), cell.mesh.geometry.inverse_spacing(cell.key.level));
+    return gas.signal_rate(cell.index, gas.primitive(cell.index), cell.mesh.geometry.inverse_spacing(cell.key.level));
 }
 
 /// The index of the cell that holds a point, or -1 if another rank has it. A point on a face goes to the upper cell.
@@ -34,6 +34,19 @@ FLUMEN_KERNEL int cell_at(const TreeView& tree, const MeshView& mesh, const Real
 
 }  // namespace
 
+double largest_of_leaves(const Mesh& mesh, const exec::Array<double>& rates) {
+    if (mesh.geometry().local_levels == 0) return mesh.ranks().max(exec::largest(rates));
+    static exec::Array<double> storage;
+    storage.resize(rates.size());
+    double* scaled = storage.data();
+    const double* rate = rates.data();
+    const MeshView view = mesh.view();
+    exec::for_each("hydro.scale_rates", rates.count(), [=] FLUMEN_DEVICE(int leaf) {
+        scaled[leaf] = rate[leaf] * view.geometry.step_share(view.leaves[leaf].key.level);
+    });
+    return mesh.ranks().max(exec::largest(storage));
+}
+
 double largest_rate(const Mesh& mesh, const GasView& gas, bool fresh_only) {
     static exec::Array<double> rates;
     rates.assign_bytes(static_cast<std::size_t>(mesh.blocks().count), 0);
@@ -41,17 +54,21 @@ double largest_rate(const Mesh& mesh, const GasView& gas, bool fresh_only) {
     raise_to_largest(
         "hydro.rate", mesh, rates.data(), [=] FLUMEN_DEVICE(const Cell& cell) { return rate_of(gas, cell); },
         [=] FLUMEN_DEVICE(int leaf) { return !fresh_only || leaves[leaf].fresh != 0; });
-    return mesh.ranks().max(exec::largest(rates));
+    return largest_of_leaves(mesh, rates);
 }
 
 std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double rate) {
-    const FoundCell found = find_cell(
-        "hydro.find_fastest", mesh, [=] FLUMEN_DEVICE(const Cell& cell) { return rate_of(gas, cell) >= 0.999 * rate; });
+    const FoundCell found = find_cell("hydro.find_fastest", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+        return rate_of(gas, cell) * cell.mesh.geometry.step_share(cell.key.level) >= 0.999 * rate;
+    });
     std::string text;
     if (found.index >= 0) {
-        Conserved u{};
-        for (int n = 0; n < field::gas_count; ++n) exec::download(&u[n], &gas.fields(n, found.index), sizeof(double));
-        const Primitive w = gas.gas.to_primitive(u);
+        std::vector<double> values(static_cast<std::size_t>(gas.fields.count));
+        for (int n = 0; n < gas.fields.count; ++n)
+            exec::download(&values[n], &gas.fields(n, found.index), sizeof(double));
+        GasView copy = gas;
+        copy.fields = {values.data(), 1, gas.fields.count};
+        const Primitive w = copy.primitive(0);
         text = fmt::format("at {}, where density = {:.6g}, pressure = {:.6g} and speed = {:.6g}\n",
                            format_point(found.position, mesh.geometry().dimensions), w.density(), w.pressure(),
                            std::sqrt(w.speed_squared()));
@@ -62,6 +79,8 @@ std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double r
 
 std::vector<std::string> integral_names(const GasModel& model) {
     std::vector<std::string> names{"mass", "momentum_x", "momentum_y", "momentum_z", "energy", "kinetic_energy"};
+    if (model.has_field()) names.emplace_back("magnetic_energy");
+    if (model.gravity.exists()) names.emplace_back("potential_energy");
     for (const auto& scalar : model.scalars) names.push_back(scalar + "_mass");
     return names;
 }
@@ -71,9 +90,22 @@ std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
         const Conserved u = gas.conserved(cell.index);
         const double kinetic = 0.5 * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]) * exec::reciprocal(u[0]);
         const double volume = cell.volume;
-        return Vec<double, 6>{u[0] * volume, u[1] * volume, u[2] * volume,
-                              u[3] * volume, u[4] * volume, kinetic * volume};
+        return Vec<double, 6>{u[0] * volume,
+                              u[1] * volume,
+                              u[2] * volume,
+                              u[3] * volume,
+                              gas.fields(field::energy, cell.index) * volume,
+                              kinetic * volume};
     });
+    if (gas.has_field())
+        sums.push_back(sum_cells<1>("series.magnetic", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+            return Vec<double, 1>{gas.magnetic_energy(cell.index) * cell.volume};
+        })[0]);
+    if (gas.strata.exist())
+        sums.push_back(sum_cells<1>("series.potential", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+            const double potential = gas.strata.at(cell.mesh.geometry, cell.key, cell.at()).potential;
+            return Vec<double, 1>{gas.fields(field::density, cell.index) * potential * cell.volume};
+        })[0]);
     for (int scalar = gas.first_scalar(); scalar < gas.fields.count; ++scalar)
         sums.push_back(sum_cells<1>("series.scalar", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             return Vec<double, 1>{gas.fields(scalar, cell.index) * cell.volume};
@@ -81,11 +113,19 @@ std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
     return sums;
 }
 
+std::vector<double> background_integrals(const Mesh& mesh, const GasView& gas) {
+    return sum_cells<2>("series.background", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+        const Stratum stratum = gas.strata.at(cell.mesh.geometry, cell.key, cell.at());
+        return Vec<double, 2>{stratum.density * cell.volume,
+                              stratum.pressure * gas.gas.energy_per_pressure * cell.volume};
+    });
+}
+
 std::vector<double> sample(const Mesh& mesh, const GasView& gas, const std::vector<Real3>& points) {
     if (points.empty()) return {};
     static exec::Array<Real3> places;
     static exec::Array<double> found;
-    const int width = gas.fields.count - static_cast<int>(gas.dual_energy);
+    const int width = gas.first_shown_scalar() + gas.fields.count - gas.first_scalar();
     places.upload(points);
     found.resize(points.size() * width);
     const Real3* place = places.data();

@@ -9,6 +9,9 @@
 
 namespace flumen::amr {
 
+/// Of signal rates by leaf, each times the share of a step that its level takes at once.
+double largest_of_leaves(const Mesh& mesh, const exec::Array<double>& rates);
+
 /// The largest signal rate, of every leaf or of those that the last regrid made.
 double largest_rate(const Mesh& mesh, const GasView& gas, bool fresh_only);
 
@@ -17,6 +20,8 @@ std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double r
 
 std::vector<std::string> integral_names(const GasModel& model);
 std::vector<double> integrals(const Mesh& mesh, const GasView& gas);
+/// The mass and the energy of the background on this mesh.
+std::vector<double> background_integrals(const Mesh& mesh, const GasView& gas);
 
 /// The shown fields of the cell that holds each point, point by point.
 std::vector<double> sample(const Mesh& mesh, const GasView& gas, const std::vector<Real3>& points);

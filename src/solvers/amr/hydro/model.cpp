@@ -17,6 +17,12 @@ std::vector<config::Key> GasModel::keys() {
          .help = "Also advect the entropy, and take the pressure from it in cold, fast flow.",
          .fallback = "false",
          .fixed = true},
+        {.path = "mhd.divergence",
+         .type = Type::choice,
+         .help = "How div B is kept down: constrained transport holds it at rounding, GLM cleans it by damped waves. "
+                 "Default, if the initial state has a magnetic field: ct.",
+         .choices = {"ct", "glm"},
+         .fixed = true},
         {.path = "scalar.name",
          .type = Type::name,
          .help = "Name of a passive scalar, a mass fraction that the gas carries.",
@@ -31,10 +37,15 @@ std::vector<config::Key> GasModel::keys() {
     };
 }
 
-GasModel::GasModel(config::Case& settings, int dimensions)
-    : dimensions(dimensions),
+GasModel::GasModel(config::Case& settings, const Geometry& geometry)
+    : dimensions(geometry.dimensions),
       gas(settings.table("hydro").number("gamma")),
-      dual_energy(settings.table("hydro").flag("dual_energy")) {
+      dual_energy(settings.table("hydro").flag("dual_energy")),
+      gravity(settings, geometry) {
+    const auto mhd = settings.table("mhd");
+    const auto initial = settings.table("initial");
+    if (initial.has("magnetic_field") || initial.has("vector_potential")) mhd.set_default("divergence", "\"ct\"");
+    if (mhd.has("divergence")) magnetism = mhd.text("divergence") == "ct" ? Magnetism::faces : Magnetism::cleaned;
     for (const auto& entry : settings.entries("scalar")) {
         const auto name = entry.text("name");
         const auto is_taken = [&](const auto& fields) {
@@ -46,11 +57,22 @@ GasModel::GasModel(config::Case& settings, int dimensions)
     }
 }
 
-std::vector<exec::FieldInfo> GasModel::conserved_fields() const {
+std::vector<exec::FieldInfo> flow_field_list(Magnetism magnetism, int dimensions) {
     std::vector<exec::FieldInfo> fields{{"density", "mass/length^3"}};
     for (const char axis : {'x', 'y', 'z'})
         fields.push_back({fmt::format("momentum_{}", axis), "mass/(length^2 time)"});
     fields.push_back({"energy", "mass/(length time^2)"});
+    const char* held = magnetism == Magnetism::faces ? "lower_face" : "magnetic";
+    for (int axis = 0; axis < 3 && magnetism != Magnetism::none; ++axis)
+        fields.push_back({fmt::format("{}_{}", held, "xyz"[axis]), magnetic_unit});
+    for (int axis = 0; axis < dimensions && magnetism == Magnetism::faces; ++axis)
+        fields.push_back({fmt::format("upper_face_{}", "xyz"[axis]), magnetic_unit});
+    if (magnetism == Magnetism::cleaned) fields.push_back({"cleaning_potential", magnetic_unit});
+    return fields;
+}
+
+std::vector<exec::FieldInfo> GasModel::conserved_fields() const {
+    auto fields = flow_field_list(magnetism, dimensions);
     if (dual_energy) fields.push_back({"entropy", "pressure/density^(gamma-1)"});
     for (const auto& name : scalars) fields.push_back({name, "mass/length^3"});
     return fields;
@@ -60,23 +82,27 @@ std::vector<exec::FieldInfo> GasModel::shown_fields() const {
     std::vector<exec::FieldInfo> fields{{"density", "mass/length^3"}};
     for (const char axis : {'x', 'y', 'z'}) fields.push_back({fmt::format("velocity_{}", axis), "length/time"});
     fields.push_back({"pressure", "mass/(length time^2)"});
+    for (int axis = 0; axis < 3 && has_field(); ++axis)
+        fields.push_back({fmt::format("magnetic_{}", "xyz"[axis]), magnetic_unit});
     for (const auto& name : scalars) fields.push_back({name, "1"});
     return fields;
 }
 
-std::vector<config::Formula> GasModel::read_velocity(const config::Section& section,
-                                                     const config::Formula& along_z) const {
-    auto velocity = section.fields("velocity");
-    if (velocity.size() == 2 && dimensions == 2) velocity.push_back(along_z);
-    if (velocity.size() != 3)
-        section.refuse("velocity", fmt::format("needs one entry for each of {} axes", dimensions));
-    return velocity;
+std::vector<config::Formula> GasModel::read_vector(const config::Section& section, const std::string& key,
+                                                   const config::Formula& along_z) const {
+    auto parts = section.fields(key);
+    if (parts.size() == 2 && dimensions == 2) parts.push_back(along_z);
+    if (parts.size() != 3) section.refuse(key, fmt::format("needs one entry for each of {} axes", dimensions));
+    return parts;
 }
 
-std::vector<std::string> initial_variable_names() { return {"x", "y", "z", "finest_cell_size"}; }
+std::vector<std::string> initial_variable_names() {
+    return {"x", "y", "z", "finest_cell_size", "background_density", "background_pressure"};
+}
 
 std::vector<std::string> local_variable_names() {
-    return {"x", "y", "z", "cell_size", "t", "density", "velocity_x", "velocity_y", "velocity_z", "pressure"};
+    return {"x",          "y",          "z",        "cell_size",   "t",          "density",    "velocity_x",
+            "velocity_y", "velocity_z", "pressure", "temperature", "magnetic_x", "magnetic_y", "magnetic_z"};
 }
 
 }  // namespace flumen::amr

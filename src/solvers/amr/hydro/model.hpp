@@ -5,27 +5,42 @@
 #include <vector>
 
 #include "config/case.hpp"
+#include "solvers/amr/gravity/gravity.hpp"
 #include "solvers/amr/hydro/gas.hpp"
 #include "solvers/amr/mesh/geometry.hpp"
 
 namespace flumen::amr {
 
+inline constexpr const char* magnetic_unit = "mass^0.5/(length^0.5 time)";
+
+std::vector<exec::FieldInfo> flow_field_list(Magnetism magnetism, int dimensions);
+
 struct GasModel {
-    GasModel(config::Case& settings, int dimensions);
+    GasModel(config::Case& settings, const Geometry& geometry);
 
     int dimensions;
     IdealGas gas;
     bool dual_energy;
+    Magnetism magnetism = Magnetism::none;
+    Gravity gravity;
     std::vector<std::string> scalars;
+
+    int flow_count() const { return flow_fields(magnetism, dimensions); }
+    bool has_field() const { return magnetism != Magnetism::none; }
+    /// With neither gravity nor a magnetic field.
+    bool is_plain() const { return !has_field() && !gravity.exists(); }
 
     std::vector<exec::FieldInfo> conserved_fields() const;
     /// In the order of `GasView::shown`.
     std::vector<exec::FieldInfo> shown_fields() const;
-    GasView view(exec::FieldView fields) const { return {fields, gas, dual_energy}; }
+    GasView view(exec::FieldView fields) const {
+        return {fields, gas, dual_energy, magnetism, flow_count(), gravity.view()};
+    }
     GasView view(const exec::FieldSet& fields) const { return view(fields.view()); }
 
     /// One formula an axis. A 2D case may leave out the third, which then is `along_z`.
-    std::vector<config::Formula> read_velocity(const config::Section& section, const config::Formula& along_z) const;
+    std::vector<config::Formula> read_vector(const config::Section& section, const std::string& key,
+                                             const config::Formula& along_z) const;
 
     static std::vector<config::Key> keys();
 };
@@ -36,19 +51,29 @@ std::vector<std::string> local_variable_names();
 /// The first so many of them depend on the cell alone.
 inline constexpr int fixed_local_variables = 4;
 
-using LocalVariables = Vec<double, 10>;
+using LocalVariables = Vec<double, 14>;
 
+/// At a place `at` of a block, with the gas of the cell `index`.
 FLUMEN_INLINE LocalVariables local_variables(const Geometry& geometry, const BlockKey& key, const Int3& at, double time,
-                                             const Primitive& w) {
-    const Real3 position = geometry.position(key, at);
-    return {position[0], position[1], position[2], geometry.cell_size(key.level), time, w[0], w[1], w[2], w[3], w[4]};
+                                             const GasView& gas, int index) {
+    const Real3 x = geometry.position(key, at);
+    const Primitive w = gas.primitive(index);
+    const Real3 b = gas.magnetic(index);
+    return {x[0], x[1], x[2], geometry.cell_size(key.level), time, w[0], w[1], w[2], w[3], w[4], w[4] / w[0],
+            b[0], b[1], b[2]};
 }
 
-/// Likewise for an initial field.
+inline constexpr int pressure_variable = 9;
+inline constexpr int temperature_variable = 10;
+
+/// Likewise for an initial field. Those of B lack the last two, which are the background's.
 std::vector<std::string> initial_variable_names();
 
-FLUMEN_INLINE Vec<double, 4> initial_variables(const Geometry& geometry, const Real3& position) {
-    return {position[0], position[1], position[2], geometry.cell_size(geometry.levels)};
+FLUMEN_INLINE Vec<double, 6> initial_variables(const Geometry& geometry, const Strata& strata, const BlockKey& key,
+                                               const Int3& at) {
+    const Real3 x = geometry.position(key, at);
+    const Stratum stratum = strata.exist() ? strata.at(geometry, key, at) : Stratum{};
+    return {x[0], x[1], x[2], geometry.cell_size(geometry.levels), stratum.density, stratum.pressure};
 }
 
 }  // namespace flumen::amr

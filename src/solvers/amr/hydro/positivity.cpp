@@ -1,7 +1,6 @@
 #include "solvers/amr/hydro/positivity.hpp"
 
 #include "exec/select.hpp"
-#include "solvers/amr/hydro/kernels/update.hpp"
 #include "solvers/amr/hydro/model.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
 #include "solvers/amr/mesh/foreach_patch.hpp"
@@ -13,8 +12,7 @@ namespace {
 constexpr double floor_fraction = 1e-6;
 
 FLUMEN_KERNEL double rate_of(const GasView& gas, const Cell& cell) {
-    return rate_after(gas.conserved(cell.index), gas.gas, cell.mesh.geometry.inverse_spacing(cell.key.level),
-                      gas.dual_energy);
+    return gas.rate_after(cell.index, cell.mesh.geometry.inverse_spacing(cell.key.level));
 }
 
 /// Stops the run at the first cell that no floor can mend.
@@ -42,7 +40,7 @@ double Retries::flag(const Mesh& mesh, const Attempt& attempt, bool first) {
         bool flagged = rate_of(attempt.after, cell) == exec::infinity;
         if (forces)
             flagged = flagged || forced(0, local_variables(cell.mesh.geometry, cell.key, cell.at(), attempt.time,
-                                                           attempt.before.primitive(cell.index))
+                                                           attempt.before, cell.index)
                                                .items) != 0;
         const bool is_new = flagged && flags(0, cell.index) == 0;
         if (is_new) flags(0, cell.index) = 1;
@@ -89,7 +87,8 @@ void apply_floors(const Mesh& mesh, const Attempt& attempt, double weight, Ledge
                 gas.fields(n, cell.index) = floor_fraction * attempt.before.fields(n, cell.index);
         }
         // The second bound keeps the pressure from being lost in the rounding of the total energy.
-        w[4] = larger(floor_fraction * old.pressure(), 1e-14 * w.density() * w.speed_squared());
+        w[4] = larger(floor_fraction * old.pressure(),
+                      1e-14 * (w.density() * w.speed_squared() + 2 * gas.magnetic_energy(cell.index)));
         gas.set(cell.index, w);
         return Vec<double, 4>{1, (w.density() - u[0]) * cell.volume, (gas.gas.total_energy(w) - u[4]) * cell.volume,
                               rate_of(gas, cell) < exec::infinity ? 0.0 : 1.0};

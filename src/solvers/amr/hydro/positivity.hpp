@@ -14,6 +14,7 @@ struct Attempt {
     GasView after;
     double* rates;
     double time;
+    const int* only_where = nullptr;  // for dual energy: if not null, the leaves that were updated
 };
 
 /// Every call is collective.

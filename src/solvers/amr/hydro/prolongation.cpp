@@ -1,20 +1,10 @@
 #include "solvers/amr/hydro/prolongation.hpp"
 
-#include "solvers/amr/hydro/reconstruction.hpp"
-#include "solvers/amr/mesh/foreach_halo.hpp"
+#include "solvers/amr/hydro/splitting.hpp"
+#include "solvers/amr/mhd/split_faces.hpp"
 
 namespace flumen::amr {
 namespace {
-
-/// `step` is the change from the parent's centre to an upper child's, along each axis.
-FLUMEN_INLINE double change_to(int child, const Real3& step) {
-    return ((child & 1) != 0 ? step[0] : -step[0]) + ((child & 2) != 0 ? step[1] : -step[1]) +
-           ((child & 4) != 0 ? step[2] : -step[2]);
-}
-
-FLUMEN_INLINE double limited_step(double below, double centre, double above) {
-    return 0.5 * half_slope(below, centre, above, monotonised_central_limiter);
-}
 
 FLUMEN_INLINE Conserved child_state(const Conserved& parent, const Vec<Real3, field::gas_count>& steps, int child) {
     Conserved u;
@@ -23,9 +13,14 @@ FLUMEN_INLINE Conserved child_state(const Conserved& parent, const Vec<Real3, fi
     return u;
 }
 
+FLUMEN_INLINE bool is_physical(const Conserved& u, bool dual_energy) {
+    return u[0] > 0 && (dual_energy || 2 * u[0] * u[4] > (1 + 1e-12) * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]));
+}
+
 /// The children's mass fractions stay within those of the parent and its neighbours.
+template <int children, class Density>
 FLUMEN_KERNEL void split_scalar(const CoarseCell& coarse, const GasView& gas, int scalar, const Real3& density_step,
-                                int children) {
+                                const Density& density_of) {
     const auto fraction = [&](int cell) { return gas.fields(scalar, cell) / gas.fields(field::density, cell); };
     const double density = gas.fields(field::density, coarse.index);
     const double centre = fraction(coarse.index);
@@ -47,19 +42,20 @@ FLUMEN_KERNEL void split_scalar(const CoarseCell& coarse, const GasView& gas, in
     reach += std::fabs(excess);
     const double room = 0.999 * smaller(most - centre, centre - least);  // short of the bound, which may be zero
     const double scale = reach > room ? room / reach : 1;
+    FLUMEN_UNROLL
     for (int child = 0; child < children; ++child)
-        coarse.child(scalar, child) =
-            (density + change_to(child, density_step)) * (centre + scale * (change_to(child, step) - excess));
+        coarse.child(scalar, child) = density_of(child) * (centre + scale * (change_to(child, step) - excess));
 }
 
 template <int dimensions>
 void prolong_in(const CubeJob& job, const GasView& gas) {
     foreach_coarse_cell("halo.prolong", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
         constexpr int children = 1 << dimensions;
-        const Conserved parent = gas.conserved(coarse.index);
+        Conserved parent;
         Vec<Real3, field::gas_count> steps{};
         FLUMEN_UNROLL
         for (int n = 0; n < field::gas_count; ++n) {
+            parent[n] = gas.fields(n, coarse.index);
             FLUMEN_UNROLL
             for (int axis = 0; axis < dimensions; ++axis)
                 steps[n][axis] =
@@ -68,12 +64,8 @@ void prolong_in(const CubeJob& job, const GasView& gas) {
 
         bool physical = true;
         FLUMEN_UNROLL
-        for (int child = 0; child < children; ++child) {
-            const Conserved u = child_state(parent, steps, child);
-            const bool has_pressure =
-                gas.dual_energy || 2 * u[0] * u[4] > (1 + 1e-12) * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]);
-            physical = physical && u[0] > 0 && has_pressure;
-        }
+        for (int child = 0; child < children; ++child)
+            physical = physical && is_physical(child_state(parent, steps, child), gas.dual_energy);
         if (!physical) steps = {};
 
         FLUMEN_UNROLL
@@ -84,14 +76,124 @@ void prolong_in(const CubeJob& job, const GasView& gas) {
                                 parent[n] + change_to(child + 1, steps[n]));
         }
         for (int scalar = field::gas_count; scalar < gas.fields.count; ++scalar)
-            split_scalar(coarse, gas, scalar, steps[0], children);
+            split_scalar<children>(coarse, gas, scalar, steps[0],
+                                   [&](int child) { return parent[0] + change_to(child, steps[0]); });
+    });
+}
+
+/// Sets the children's B, and gives their magnetic energies.
+template <int dimensions>
+FLUMEN_KERNEL Vec<double, 1 << dimensions> split_field(const CoarseCell& coarse, const GasView& gas,
+                                                       const Registers& fine_faces) {
+    constexpr int children = 1 << dimensions;
+    Vec<double, children> energy{};
+    const bool on_faces = gas.magnetism == Magnetism::faces;
+    if (on_faces) split_faces<dimensions>(coarse, gas, fine_faces, energy);
+    for (int n = field::magnetic + (on_faces ? dimensions : 0); n < (on_faces ? field::cleaning : gas.flow_count);
+         ++n) {
+        const Real3 steps = limited_steps(coarse, gas.fields, n);
+        FLUMEN_UNROLL
+        for (int child = 0; child < children; ++child) {
+            const double value = coarse.child(n, child) = gas.fields(n, coarse.index) + change_to(child, steps);
+            if (n != field::cleaning) energy[child] += 0.5 * value * value;
+        }
+    }
+    return energy;
+}
+
+/// With a background or a magnetic field. The slopes are those of the gas's own deviation.
+template <int dimensions>
+void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces) {
+    foreach_coarse_cell("halo.prolong", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
+        constexpr int children = 1 << dimensions;
+        const BlockKey key = job.mesh.leaves[coarse.cube.source].key;
+        const Int3 at =
+            job.mesh.geometry.in_domain(key, {coarse.cube.from[0], coarse.cube.from[1], coarse.cube.from[2]});
+        const auto add_background = [&](Conserved u, double sign, int level, const Int3& place) {
+            if (!has_background) return u;
+            const Stratum stratum = gas.strata.at(job.mesh.geometry, level, place);
+            u[field::density] += sign * stratum.density;
+            u[field::energy] += sign * stratum.pressure * gas.gas.energy_per_pressure;
+            return u;
+        };
+        const Conserved parent = gas.conserved(coarse.index);
+        const Conserved deviation = add_background(parent, -1, key.level, at);
+        Vec<Real3, field::gas_count> steps{};
+        FLUMEN_UNROLL
+        for (int axis = 0; axis < dimensions; ++axis) {
+            const auto beside = [&](int cell, int side) {
+                Int3 place = at;
+                place[axis] += side;
+                return add_background(gas.conserved(cell), -1, key.level, place);
+            };
+            const Conserved below = beside(coarse.below[axis], -1);
+            const Conserved above = beside(coarse.above[axis], 1);
+            FLUMEN_UNROLL
+            for (int n = 0; n < field::gas_count; ++n) steps[n][axis] = limited_step(below[n], deviation[n], above[n]);
+        }
+
+        // Finer structure holds more magnetic energy. The gas pays for it, if it can spare that much.
+        const auto magnetic = split_field<dimensions>(coarse, gas, fine_faces);
+        double owed = -gas.magnetic_energy(coarse.index);
+        FLUMEN_UNROLL
+        for (int child = 0; child < children; ++child) owed += magnetic[child] / children;
+        const double heat = gas.gas.to_primitive(parent).pressure() * gas.gas.energy_per_pressure;
+        if (!gas.dual_energy) owed = smaller(owed, 0.9 * heat);
+
+        Vec<double, children> density;
+        bool physical = true;
+        for (int attempt = 0; attempt == 0 || (attempt == 1 && !physical); ++attempt) {
+            FLUMEN_UNROLL
+            for (int child = 0; child < children; ++child) {
+                Conserved u = attempt == 1 ? parent
+                                           : add_background(child_state(deviation, steps, child), 1, key.level + 1,
+                                                            {2 * at[0] + (child & 1), 2 * at[1] + (child >> 1 & 1),
+                                                             2 * at[2] + (child >> 2)});
+                u[field::energy] -= owed;
+                physical = physical && is_physical(u, gas.dual_energy);
+                u[field::energy] += magnetic[child];
+                density[child] = u[field::density];
+                FLUMEN_UNROLL
+                for (int n = 0; n < field::gas_count; ++n) coarse.child(n, child) = u[n];
+            }
+        }
+        if (gas.flow_count == gas.fields.count) return;
+
+        Real3 density_step{};
+        FLUMEN_UNROLL
+        for (int child = 0; child < children; ++child) {
+            FLUMEN_UNROLL
+            for (int axis = 0; axis < dimensions; ++axis)
+                density_step[axis] += ((child >> axis & 1) != 0 ? density[child] : -density[child]) / children;
+        }
+        for (int scalar = gas.flow_count; scalar < gas.fields.count; ++scalar)
+            split_scalar<children>(coarse, gas, scalar, density_step, [&](int child) { return density[child]; });
     });
 }
 
 }  // namespace
 
-void prolong_gas(const CubeJob& job, const GasView& gas) {
-    (job.mesh.geometry.dimensions == 3 ? prolong_in<3> : prolong_in<2>)(job, gas);
+void prolong_gas(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces) {
+    const bool is_3d = job.mesh.geometry.dimensions == 3;
+    if (!has_background && !gas.has_field()) return (is_3d ? prolong_in<3> : prolong_in<2>)(job, gas);
+    (is_3d ? prolong_deviation<3> : prolong_deviation<2>)(job, gas, has_background, fine_faces);
+}
+
+Registers load_fine_faces(Mesh& mesh, const GasView& gas, exec::Array<double>& storage) {
+    const Registers registers = mesh.jumps().registers(storage, 1);
+    const MeshView view = mesh.view();
+    const int shift = view.geometry.block_shift * (view.geometry.dimensions - 1);
+    const std::int64_t count = std::int64_t{registers.own_count - registers.coarse_count} << shift;
+    exec::for_each("halo.fine_faces", count, [=] FLUMEN_DEVICE(std::int64_t item) {
+        const int number = registers.coarse_count + static_cast<int>(item >> shift);
+        const int place = static_cast<int>(item) & (view.geometry.face_cells() - 1);
+        const int face = registers.faces[number] % face_count;
+        registers(number, 0, place) =
+            gas.fields(face % 2 == 0 ? field::magnetic + face / 2 : gas.upper_face(face / 2),
+                       view.cell(registers.faces[number] / face_count, cell_on_face(view.geometry, face, place)));
+    });
+    mesh.jumps().exchange(registers);
+    return registers;
 }
 
 }  // namespace flumen::amr

@@ -1,7 +1,7 @@
 // Piecewise linear reconstruction and the MUSCL-Hancock predictor (Toro 2009, §14.4).
 #pragma once
 
-#include "solvers/amr/hydro/gas.hpp"
+#include "solvers/amr/hydro/ideal_gas.hpp"
 
 namespace flumen::amr {
 

@@ -1,5 +1,6 @@
 #include "solvers/amr/hydro/scalars.hpp"
 
+#include "solvers/amr/hydro/kernels/march_job.hpp"
 #include "solvers/amr/hydro/reconstruction.hpp"
 #include "solvers/amr/mesh/foreach_patch.hpp"
 #include "solvers/amr/mesh/reflux.hpp"
@@ -86,7 +87,7 @@ struct Advection {
             below[axis] = -side * patch.edge;
             above[axis] = side * patch.edge + 1 - patch.edge;
             patch.foreach_place(below, above, [&](int p, const Int3& at) {
-                registers(number, scalar - field::gas_count, place_on_face(geometry, axis, at)) = flux[p];
+                registers(number, scalar - job.first, place_on_face(geometry, axis, at)) = flux[p];
             });
         }
     }
@@ -94,20 +95,33 @@ struct Advection {
 
 }  // namespace
 
-void advect_scalars(Mesh& mesh, const ScalarJob& job, exec::Array<double>& storage) {
-    const Registers registers = mesh.jumps().registers(storage, job.in.count - field::gas_count);
+ScalarJob scalar_job(Mesh& mesh, const MarchJob& flow, exec::Array<double>& storage, const int* only_where) {
+    const int first = flow.in.flow_count;
+    return {flow.in.fields,   flow.start,
+            flow.out,         first,
+            flow.mass_fluxes, flow.limiter,
+            flow.dt,          flow.predictor_dt,
+            flow.blend,       mesh.jumps().registers(storage, flow.out.count - first),
+            only_where};
+}
+
+void advect_scalars(const Mesh& mesh, const ScalarJob& job) {
     foreach_patch("scalars.update", mesh, {.halo = 2, .temporaries = 4}, [=] FLUMEN_DEVICE(const Patch& patch) {
-        for (int scalar = field::gas_count; scalar < job.in.count; ++scalar) {
-            const Advection advection{patch, job, registers, scalar};
+        if (job.only_where != nullptr && job.only_where[patch.leaf] == 0) return;
+        for (int scalar = job.first; scalar < job.in.count; ++scalar) {
+            const Advection advection{patch, job, job.registers, scalar};
             advection.predict();
             advection.sweep<0>();
             advection.sweep<1>();
             if (patch.is_3d()) advection.sweep<2>();
         }
     });
-    mesh.jumps().exchange(registers);
-    reflux("scalars.reflux", {mesh.view(), registers, job.out, field::gas_count, (1 - job.blend) * job.dt, nullptr},
-           [=] FLUMEN_DEVICE(int /*leaf*/, int /*cell*/) {});
+}
+
+void reflux_scalars(Mesh& mesh, const ScalarJob& job) {
+    mesh.jumps().exchange(job.registers);
+    reflux("scalars.reflux", {mesh.view(), job.registers, job.out, job.first, (1 - job.blend) * job.dt, job.only_where},
+           [=] FLUMEN_DEVICE(int /*leaf*/, const Int3& /*at*/, int /*cell*/, double /*change*/) {});
 }
 
 }  // namespace flumen::amr

@@ -10,14 +10,24 @@ struct ScalarJob {
     exec::FieldView in;
     exec::FieldView start;
     exec::FieldView out;
+    int first;  // field
     MassFluxes mass_fluxes;
     double limiter;
     double dt;
     double predictor_dt;
     double blend;
+    Registers registers;
+    const int* only_where;  // if not null, leaves with a zero here are skipped
 };
 
-/// Collective. Updates every field after the gas's own, as `UpdateJob` does those. `storage` holds the registers.
-void advect_scalars(Mesh& mesh, const ScalarJob& job, exec::Array<double>& storage);
+struct MarchJob;
+
+/// For the fields that follow the flow's. `storage` holds the registers.
+ScalarJob scalar_job(Mesh& mesh, const MarchJob& flow, exec::Array<double>& storage, const int* only_where);
+
+/// Updates them as `FluxJob` does the gas.
+void advect_scalars(const Mesh& mesh, const ScalarJob& job);
+/// Collective.
+void reflux_scalars(Mesh& mesh, const ScalarJob& job);
 
 }  // namespace flumen::amr

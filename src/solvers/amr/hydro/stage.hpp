@@ -19,32 +19,44 @@ struct StageStep {
     double share_of_result = 1;  // with which `out` enters the step's final state
 };
 
+struct MarchJob;
+
 class Stage {
 public:
-    Stage(const config::Section& hydro, const GasModel& model, const GasHalos& halos, Ledger& ledger);
+    Stage(config::Case& settings, const GasModel& model, const GasHalos& halos, Ledger& ledger);
 
     /// Collective. Returns the largest signal rate of `out`.
     double run(Mesh& mesh, const StageStep& step);
 
+    /// Collective. Before a step of a gas with that signal rate: sets the fastest cleaning speed that it allows.
+    void set_cleaning(const Mesh& mesh, double rate);
+
+    bool can_watch() const { return model_.is_plain(); }
     /// The next run also applies this criterion to its input.
     void watch_once(const Watch& watch) { watch_ = watch; }
+
+    /// For those who run the parts of a stage themselves. Clears the rates of the leaves.
+    MarchJob make_job(Mesh& mesh, const StageStep& step);
+    const exec::Array<double>& rates() const { return rates_; }
 
     static std::vector<config::Key> keys();
 
 private:
-    UpdateJob make_job(Mesh& mesh, const StageStep& step);
-    void redo_failed_cells(Mesh& mesh, UpdateJob job, const Attempt& attempt);
-    double largest_rate(const Mesh& mesh) const;
+    void redo_failed_cells(Mesh& mesh, MarchJob job, const Attempt& attempt);
 
     const GasModel& model_;
     const GasHalos& halos_;
     Ledger& ledger_;
     Riemann riemann_;
     double limiter_;
+    double damping_ = 0;
+    double cleaning_speed_ = 0;
+    double cleaning_rate_ = 0;  // at which ψ decays
     Watch watch_{};
     Retries retries_;
     exec::Array<double> rates_;
     exec::Array<double> registers_;
+    exec::Array<double> skins_;
     exec::Array<double> mass_fluxes_;
 };
 

@@ -9,6 +9,13 @@ Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometr
                      const InitialState& own)
     : stored_(parent), parent_gas_(parent.number("hydro.gamma")), model_(model), own_(own) {
     const Geometry& old = stored_.geometry();
+    if (stored_.has_field("upper_face_x")) parent_magnetism_ = Magnetism::faces;
+    if (stored_.has_field("cleaning_potential")) parent_magnetism_ = Magnetism::cleaned;
+    if (parent_magnetism_ != Magnetism::none && model.has_field() && parent_magnetism_ != model.magnetism)
+        throw InputError("{}: was run with another mhd.divergence", parent.path().string());
+    if (parent_magnetism_ == Magnetism::faces && model.has_field() && !stored_.fits(geometry))
+        throw InputError("{}: a field under constrained transport cannot move to another base grid, or to fewer levels",
+                         parent.path().string());
     if (old.dimensions != geometry.dimensions)
         throw InputError("{}: is {}D, and the case {}D", parent.path().string(), old.dimensions, geometry.dimensions);
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
@@ -20,8 +27,8 @@ Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometr
 }
 
 void Inherited::set(const Mesh& mesh, const GasView& gas) const {
-    auto wanted = model_.conserved_fields();
-    wanted.resize(field::gas_count);
+    auto wanted = flow_field_list(parent_magnetism_, model_.dimensions);
+    const int parent_flow_count = static_cast<int>(wanted.size());
     const bool parent_has_entropy = stored_.has_field("entropy");
     if (parent_has_entropy) wanted.push_back({"entropy", ""});
     std::vector<int> sources;  // of each scalar among the parent's fields
@@ -36,8 +43,9 @@ void Inherited::set(const Mesh& mesh, const GasView& gas) const {
     exec::Array<int> sources_on_device;
     sources_on_device.upload(sources);
     const int* source = sources_on_device.data();
-    const GasView parent{fields.view(), parent_gas_, parent_has_entropy};
-    const bool same_gas = parent_gas_.gamma == gas.gas.gamma && parent_has_entropy == gas.dual_energy;
+    const GasView parent{fields.view(), parent_gas_, parent_has_entropy, parent_magnetism_, parent_flow_count};
+    const bool same_gas = parent_gas_.gamma == gas.gas.gamma && parent_has_entropy == gas.dual_energy &&
+                          parent_magnetism_ == gas.magnetism;
     foreach_cell("initial.inherit", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         const double compression = parent.fields(field::density, cell.index) / gas.fields(field::density, cell.index);
         for (int n = gas.first_scalar(); n < gas.fields.count; ++n) {
@@ -45,6 +53,8 @@ void Inherited::set(const Mesh& mesh, const GasView& gas) const {
             gas.fields(n, cell.index) =
                 from >= 0 ? parent.fields(from, cell.index) : compression * gas.fields(n, cell.index);
         }
+        for (int n = field::magnetic; n < smaller(gas.flow_count, parent.flow_count); ++n)
+            gas.fields(n, cell.index) = parent.fields(n, cell.index);
         if (!same_gas) return gas.set(cell.index, parent.primitive(cell.index));
         for (int n = 0; n < gas.first_scalar(); ++n) gas.fields(n, cell.index) = parent.fields(n, cell.index);
     });

@@ -6,7 +6,7 @@
 
 namespace flumen::amr {
 
-/// Keeps the parent's density, velocity and pressure. Scalars that the parent lacks come from `own`.
+/// Keeps the parent's density, velocity, pressure and B. What the parent lacks comes from `own`.
 class Inherited : public InitialState {
 public:
     Inherited(const io::CheckpointReader& parent, const Geometry& geometry, const GasModel& model,
@@ -14,11 +14,13 @@ public:
 
     /// With `stored().fits(geometry)` the mesh must be the one that `stored().plant` made.
     void set(const Mesh& mesh, const GasView& gas) const override;
+    bool changes_field() const { return parent_magnetism_ != model_.magnetism; }
     const StoredMesh& stored() const { return stored_; }
 
 private:
     StoredMesh stored_;
     IdealGas parent_gas_;
+    Magnetism parent_magnetism_ = Magnetism::none;
     const GasModel& model_;
     const InitialState& own_;
 };

@@ -60,10 +60,18 @@ struct WallJob {
     double time;
 };
 
+/// Fills cubes from a block of the same level, or with the mean of finer cells.
+void copy_or_restrict(const CubeJob& job);
+
+class Mesh;
+
 /// What the physics decides about halos.
 class HaloRules {
 public:
     virtual ~HaloRules() = default;
+    /// Collective. Called before each fill.
+    virtual void prepare(Mesh& /*mesh*/, exec::FieldView /*fields*/) const {}
+    virtual void copy_or_restrict(const CubeJob& job) const { amr::copy_or_restrict(job); }
     /// Fills cubes from coarser cells; see `foreach_coarse_cell`.
     virtual void prolong(const CubeJob& job) const = 0;
     /// Fills the halos beyond the walls normal to `axis`; see `foreach_wall_cell`.
@@ -73,8 +81,6 @@ public:
 /// For flags: each fine cell takes its parent's value, and walls mirror.
 const HaloRules& piecewise_constant_rules();
 
-/// Fills cubes from a block of the same level, or with the mean of finer cells.
-void copy_or_restrict(const CubeJob& job);
 /// Stores the answers of other ranks.
 void unpack(const CubeJob& job, const double* inbox);
 

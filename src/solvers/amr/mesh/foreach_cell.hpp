@@ -121,6 +121,8 @@ void raise_to_largest(const char* name, const Mesh& mesh, double* largest, const
 struct FoundCell {
     int index = -1;  // in the fields; -1 if there is none
     Real3 position{};
+    BlockKey key{};
+    Int3 at{};
 };
 
 /// The first of this rank's cells for which `test(cell)` holds.
@@ -137,8 +139,8 @@ FoundCell find_cell(const char* name, const Mesh& mesh, const Test& test) {
     const int first = cells - storage.fetch(0);
     if (first == cells) return {};
     const Leaf leaf = mesh.tree().download()[first / block_cells];
-    return {leaf.slot * block_cells + first % block_cells,
-            mesh.geometry().position(leaf.key, mesh.geometry().cell_in_block(first % block_cells))};
+    const Int3 at = mesh.geometry().cell_in_block(first % block_cells);
+    return {leaf.slot * block_cells + first % block_cells, mesh.geometry().position(leaf.key, at), leaf.key, at};
 }
 
 /// Collective. Copies the cells on both sides of each level jump into registers, for `foreach_finer_neighbor`.

@@ -61,9 +61,10 @@ FLUMEN_INLINE bool morton_less(const Int3& a, const Int3& b) {
 
 struct Geometry {
     int dimensions = 3;
-    int block_shift = 3;  // a block has 2^block_shift cells along an edge
-    int levels = 0;       // beyond the base grid
-    Int3 roots{1, 1, 1};  // blocks of the base grid
+    int block_shift = 3;   // a block has 2^block_shift cells along an edge
+    int levels = 0;        // beyond the base grid
+    int local_levels = 0;  // the finest so many take steps of their own
+    Int3 roots{1, 1, 1};   // blocks of the base grid
     Vec<bool, 3> periodic{};
     Real3 lower{};
     Real3 base_spacing{1, 1, 1};
@@ -75,9 +76,18 @@ struct Geometry {
     FLUMEN_INLINE int children() const { return 1 << dimensions; }
     FLUMEN_INLINE std::int64_t root_count() const { return std::int64_t{roots[0]} * roots[1] * roots[2]; }
 
+    /// The leaves of a level take 2^tier steps for one of the whole mesh.
+    FLUMEN_INLINE int tier(int level) const { return larger(0, level - levels + local_levels); }
+    FLUMEN_INLINE double step_share(int level) const { return exec::power_of_two(-tier(level)); }
+
     /// Of the n-th cell of a block, x fastest.
     FLUMEN_INLINE Int3 cell_in_block(int n) const {
         return {n & (block() - 1), n >> block_shift & (block() - 1), n >> 2 * block_shift};
+    }
+
+    /// A cell of a block, counted from the domain's first.
+    FLUMEN_INLINE Int3 in_domain(const BlockKey& key, const Int3& cell) const {
+        return {key.at[0] * block() + cell[0], key.at[1] * block() + cell[1], key.at[2] * block() + cell[2]};
     }
 
     FLUMEN_INLINE double upper(int axis) const { return lower[axis] + roots[axis] * block() * base_spacing[axis]; }

@@ -192,7 +192,7 @@ void Halo::fill(exec::FieldView fields, const HaloFill& how) {
         if (requests.awaited().count > 0) fill_walls();
     };
 
-    exchange(copied_, 0, copy_or_restrict);
+    exchange(copied_, 0, [&](const CubeJob& job) { how.rules.copy_or_restrict(job); });
     exchange(prolonged_, 1, [&](const CubeJob& job) { how.rules.prolong(job); });
     work_on(2);
     if (alone_ && how.work) how.work({nullptr, leaf_count_});

@@ -36,15 +36,26 @@ struct Registers {
 
     FLUMEN_INLINE bool has_finer(int number) const { return number >= 0 && number < coarse_count; }
 
-    /// Calls `visit(register, place)` for each of the finer faces that cover one face of a coarse cell.
-    template <class Visit>
-    FLUMEN_INLINE void foreach_finer(int number, int place, const Visit& visit) const {
+    struct Corner {
+        int number;
+        int place;
+    };
+
+    /// The first of the finer faces that cover one face of a coarse cell.
+    FLUMEN_INLINE Corner finer_corner(int number, int place) const {
         const int block = 1 << block_shift;
         const int first = 2 * (place & (block - 1));
         const int second = 2 * (place >> block_shift);
-        const int fine = finer[4 * number + (first >> block_shift) + 2 * (second >> block_shift)];
-        const int corner = (first & (block - 1)) + (second & (block - 1)) * block;
-        for (int n = 0; n < 2 * (dimensions - 1); ++n) visit(fine, corner + (n & 1) + (n >> 1) * block);
+        return {finer[4 * number + (first >> block_shift) + 2 * (second >> block_shift)],
+                (first & (block - 1)) + (second & (block - 1)) * block};
+    }
+
+    /// Calls `visit(register, place)` for each of them.
+    template <class Visit>
+    FLUMEN_INLINE void foreach_finer(int number, int place, const Visit& visit) const {
+        const Corner fine = finer_corner(number, place);
+        for (int n = 0; n < 2 * (dimensions - 1); ++n)
+            visit(fine.number, fine.place + (n & 1) + (n >> 1 << block_shift));
     }
 };
 

@@ -81,7 +81,7 @@ void Mesh::grow(const Carried& carried) const {
 }
 
 void Mesh::migrate(const Carried& carried) {
-    const int arriving = partition_.plan(next_leaves_);
+    const int arriving = partition_.plan(geometry_, next_leaves_);
     reserve_slots(std::int64_t{next_leaves_.count()} + arriving, carried);
     grow(carried);
     const int* slots =

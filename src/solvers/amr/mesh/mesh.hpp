@@ -40,7 +40,12 @@ public:
 
     /// Makes room for the blocks and their halos. Loses the values if the mesh has outgrown `fields`.
     void fit(exec::FieldSet& fields) const { fields.reserve(cell_capacity()); }
-    void fill_halos(const exec::FieldSet& fields, const HaloFill& how) { halo_.fill(fields.view(), how); }
+    void fill_halos(const exec::FieldSet& fields, const HaloFill& how) {
+        how.rules.prepare(*this, fields.view());
+        halo_.fill(fields.view(), how);
+    }
+    /// `values` holds `width` numbers a leaf; those of the foreign leaves are fetched from their owners.
+    void share(double* values, int width) const { tree_.share(reinterpret_cast<int*>(values), 2 * width); }
 
     const Geometry& geometry() const { return geometry_; }
     const comm::Communicator& ranks() const { return ranks_; }
@@ -51,6 +56,9 @@ public:
     Blocks blocks() const { return {nullptr, tree_.count()}; }
     int slot_count() const { return slot_count_; }
     std::int64_t total_blocks() const { return total_blocks_; }
+    bool has_jumps() const { return total_blocks_ > geometry_.root_count(); }
+    /// Collective. Of any leaf on any rank.
+    int finest_level() const { return has_jumps() ? tree_.finest_level() : 0; }
 
 private:
     std::size_t block_capacity() const { return static_cast<std::size_t>(slot_count_) * geometry_.block_cells(); }

@@ -1,19 +1,24 @@
 #include "solvers/amr/mesh/partition.hpp"
 
+#include "exec/algorithms.hpp"
 #include "exec/for_each.hpp"
 
 namespace flumen::amr {
 
-int Partition::plan(const exec::Array<Leaf>& leaves) {
-    const std::int64_t first = ranks_.sum_before(leaves.count());
-    const std::int64_t total = ranks_.sum(leaves.count());
-    const int ranks = ranks_.size();
+int Partition::plan(const Geometry& geometry, const exec::Array<Leaf>& leaves) {
     owners_.resize(leaves.size());
     int* owners = owners_.data();
     const Leaf* leaf = leaves.data();
+    exec::for_each("partition.costs", leaves.count(),
+                   [=] FLUMEN_DEVICE(int i) { owners[i] = cost_of(geometry, leaf[i]); });
+    const int cost = exec::exclusive_scan(owners_);
+    const std::int64_t first = ranks_.sum_before(cost);
+    const std::int64_t total = ranks_.sum(cost);
+    const int ranks = ranks_.size();
     // A leaf goes where its eldest sibling would, so a family that can merge is never parted.
     exec::for_each("partition.owners", leaves.count(), [=] FLUMEN_DEVICE(int i) {
-        owners[i] = static_cast<int>((first + i - leaf[i].key.child_number()) * ranks / total);
+        const std::int64_t before = first + owners[i] - leaf[i].key.child_number() * cost_of(geometry, leaf[i]);
+        owners[i] = static_cast<int>(before * ranks / total);
     });
     route_.plan(owners_);
     return route_.received();

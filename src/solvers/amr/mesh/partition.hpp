@@ -1,4 +1,4 @@
-// Load balance: cuts the Morton curve into equal stretches, and moves the blocks that change rank.
+// Load balance: cuts the Morton curve into stretches of equal cost, and moves the blocks that change rank.
 #pragma once
 
 #include <cstdint>
@@ -20,13 +20,18 @@ inline Share share_of(std::int64_t total, int rank, int ranks) {
     return {start(rank), start(rank + 1) - start(rank)};
 }
 
+/// Its substeps; beyond 64 the coarsest leaves no longer count.
+FLUMEN_INLINE int cost_of(const Geometry& geometry, const Leaf& leaf) {
+    return 1 << larger(0, geometry.tier(leaf.key.level) - larger(0, geometry.local_levels - 6));
+}
+
 /// Both calls are collective.
 class Partition {
 public:
     explicit Partition(const comm::Communicator& ranks) : ranks_(ranks), route_(ranks) {}
 
     /// Returns how many blocks will arrive here.
-    int plan(const exec::Array<Leaf>& leaves);
+    int plan(const Geometry& geometry, const exec::Array<Leaf>& leaves);
     /// Arriving blocks take `free_slots`.
     void move(exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells);
 

@@ -16,7 +16,7 @@ struct RefluxJob {
     const int* only_where;  // if not null, leaves with a zero here are skipped
 };
 
-/// Calls `corrected(leaf, index)` once for each cell that it has changed.
+/// Calls `corrected(leaf, at, index, change of the first field)` once for each cell that it has changed.
 template <class Corrected>
 void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) {
     const int face_shift = job.mesh.geometry.block_shift * (job.mesh.geometry.dimensions - 1);
@@ -28,6 +28,7 @@ void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) 
         const Int3 at =
             cell_on_face(geometry, entry % face_count, static_cast<int>(item) & (geometry.face_cells() - 1));
         const int index = job.mesh.cell(leaf, at);
+        double first_change = 0;
         FLUMEN_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             if (at[axis] != 0 && at[axis] != geometry.block() - 1) continue;
@@ -46,9 +47,10 @@ void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) 
                     excess += used - job.fluxes(fine, value, fine_place);
                 });
                 job.fields(job.first_field + value, index) += factor * share * excess;
+                if (value == 0) first_change += factor * share * excess;
             }
         }
-        corrected(leaf, index);
+        corrected(leaf, at, index, first_change);
     });
 }
 

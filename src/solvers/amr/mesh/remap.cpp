@@ -99,7 +99,7 @@ void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView f
     list_cubes(mesh.geometry, parents, free_slots, children_made, created(), cubes_.data());
     const int prolonged = children_made * per_block;
     rules.prolong({mesh, fields, {cubes_.data(), prolonged}, nullptr, nullptr});
-    copy_or_restrict({mesh, fields, {cubes_.data() + prolonged, cubes_.count() - prolonged}, nullptr, nullptr});
+    rules.copy_or_restrict({mesh, fields, {cubes_.data() + prolonged, cubes_.count() - prolonged}, nullptr, nullptr});
 }
 
 }  // namespace flumen::amr

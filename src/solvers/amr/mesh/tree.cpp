@@ -122,6 +122,7 @@ void find_finer_neighbors(const TreeView& tree, int* finer) {
 void Tree::replace(exec::Array<Leaf>& leaves) {
     std::swap(leaves_, leaves);
     count_ = leaves_.count();
+    finest_level_ = -1;
     number_leaves(leaves_.data(), count_, ranks_.rank());
     if (ranks_.size() > 1) fetch_foreign_leaves();
 
@@ -146,13 +147,29 @@ void Tree::fetch_foreign_leaves() {
     share(reinterpret_cast<int*>(leaves_.data()), sizeof(Leaf) / sizeof(int));
 }
 
-void Tree::share(int* values, int width) {
+int Tree::finest_level() const {
+    if (finest_level_ >= 0) return finest_level_;
+    finest_.assign_bytes(1, 0);
+    int* finest = finest_.data();
+    const Leaf* leaves = leaves_.data();
+    exec::for_each("tree.finest", count_, [=] FLUMEN_DEVICE(int i) {
+        if (leaves[i].key.level > exec::atomic_read(finest)) exec::atomic_max(finest, leaves[i].key.level);
+    });
+    return finest_level_ = static_cast<int>(ranks_.max(finest_.fetch(0)));
+}
+
+void Tree::share(int* values, int width) const {
     if (ranks_.size() == 1) return;
     int* outbox = route_.outbox<int>(comm::Route::Way::out, width);
     const int* item = route_.sent_items();
     const int* leaf = shared_leaves_.data();
-    exec::for_each("tree.share", route_.sent(), [=] FLUMEN_DEVICE(std::int64_t i) {
-        memcpy(outbox + i * width, values + std::int64_t{leaf[item[i]]} * width, sizeof(int) * width);
+    constexpr int piece = 16;
+    const int pieces = (width + piece - 1) / piece;
+    exec::for_each("tree.share", std::int64_t{route_.sent()} * pieces, [=] FLUMEN_DEVICE(std::int64_t n) {
+        const std::int64_t i = n / pieces;
+        const int first = static_cast<int>(n % pieces) * piece;
+        memcpy(outbox + i * width + first, values + std::int64_t{leaf[item[i]]} * width + first,
+               sizeof(int) * smaller(+piece, width - first));
     });
     route_.start();
     exec::copy(values + std::int64_t{count_} * width, route_.finish<int>(), sizeof(int) * width * route_.received());

@@ -84,7 +84,9 @@ public:
     std::vector<Leaf> download() const;
 
     /// Collective. `values` holds `width` numbers a leaf; those of the foreign leaves are fetched from their owners.
-    void share(int* values, int width);
+    void share(int* values, int width) const;
+    /// Collective.
+    int finest_level() const;
 
 private:
     void fetch_foreign_leaves();
@@ -102,7 +104,9 @@ private:
     exec::Array<int> starts_;
     exec::Array<int> shared_leaves_;  // with the rank that each is shared with:
     exec::Array<int> sharers_;
-    comm::Route route_;
+    mutable comm::Route route_;
+    mutable exec::Array<int> finest_;
+    mutable int finest_level_ = -1;  // until it is asked for
 };
 
 }  // namespace flumen::amr

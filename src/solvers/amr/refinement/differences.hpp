@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "solvers/amr/hydro/gas.hpp"
+#include "solvers/amr/hydro/ideal_gas.hpp"
 #include "solvers/amr/refinement/marking.hpp"
 
 namespace flumen::amr {

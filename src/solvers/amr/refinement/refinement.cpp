@@ -14,8 +14,8 @@ std::vector<config::Key> Refinement::keys() {
          .range = {.least = 1}},
         {.path = "mesh.buffer",
          .type = Type::integer,
-         .help = "Cells around a marked cell that are refined with it, at most a block's edge. Default: regrid_every + "
-                 "1, which a wave cannot cross between regrids.",
+         .help = "Cells around a marked cell that are refined with it, at most a block's edge. Default: as many as a "
+                 "wave can cross between regrids.",
          .range = {0, 32}},
         {.path = "refine.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
         {.path = "refine.criterion",
@@ -45,12 +45,20 @@ std::vector<config::Key> Refinement::keys() {
 Refinement::Refinement(config::Case& settings, const Geometry& geometry, const GasModel& model) {
     const auto mesh = settings.table("mesh");
     every_ = mesh.integer("regrid_every");
+    const std::int64_t crossed = std::min<std::int64_t>(every_, 64) << geometry.local_levels;
     if (!mesh.has("buffer") && every_ >= geometry.block())
         mesh.refuse(
             "regrid_every",
             fmt::format("lets waves outrun the refined cells; keep it below the block edge, {}, or set mesh.buffer",
                         geometry.block()));
-    buffer_ = static_cast<int>(mesh.has("buffer") ? mesh.integer("buffer") : every_ + 1);
+    if (!mesh.has("buffer") && crossed > geometry.block())
+        settings.table("time").refuse(
+            "local_levels", fmt::format("lets waves cross {} of the finest cells between regrids, and so outrun them; "
+                                        "keep that within the block edge, {}, or set mesh.buffer",
+                                        crossed, geometry.block()));
+    // With local steps the criteria see the state after the step, so they need no cell for a delay.
+    buffer_ =
+        static_cast<int>(mesh.has("buffer") ? mesh.integer("buffer") : crossed + (geometry.local_levels == 0 ? 1 : 0));
     if (buffer_ > geometry.block())
         mesh.refuse("buffer", fmt::format("must not exceed the block edge, {}", geometry.block()));
 
@@ -62,12 +70,12 @@ Refinement::Refinement(config::Case& settings, const Geometry& geometry, const G
     }
 }
 
-Watch Refinement::begin(const Mesh& mesh, double time) {
+Watch Refinement::begin(const Mesh& mesh, double time, bool can_watch) {
     marks_.assign_bytes(static_cast<std::size_t>(mesh.blocks().count), 0);
     watched_ = nullptr;
     for (const auto& entry : entries_) {
         const auto differences = entry.criterion->as_differences();
-        if (!differences || time > entry.until) continue;
+        if (!can_watch || !differences || time > entry.until) continue;
         watched_ = &entry;
         return {*differences, marking_of(entry)};
     }

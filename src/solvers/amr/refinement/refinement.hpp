@@ -14,8 +14,9 @@ public:
 
     bool is_due(std::int64_t steps_done) const { return steps_done % every_ == 0; }
 
-    /// Before a step that ends with a regrid: clears the marks, and gives the criterion that the step is to apply.
-    Watch begin(const Mesh& mesh, double time);
+    /// Before a step that ends with a regrid: clears the marks, and gives the criterion that the step is to apply,
+    /// if it `can_watch`.
+    Watch begin(const Mesh& mesh, double time, bool can_watch);
     /// After that step: applies the other criteria to the gas from before it, which still has its halos.
     exec::Array<Marks>& finish(const Mesh& mesh, const GasView& gas, double time);
     /// Applies all criteria, and lets no leaf coarsen. `gas` must have its halos.

@@ -12,10 +12,14 @@ struct Remembered {
 
 void mark_by_formula(const MarkJob& job, exec::FormulaView where) {
     const double time = job.time;
-    mark_points("refine.region", job, {0, 0},
-                [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& at) {
-                    return where(0, local_variables(geometry, key, at, time, w).items);
-                });
+    const GasView gas = job.gas;
+    mark_cells(
+        "refine.region", job, {.halo = 0, .temporaries = 0}, [=] FLUMEN_DEVICE(const Patch& /*patch*/) {},
+        [=] FLUMEN_DEVICE(const Patch& patch, int /*p*/, const Int3& at) {
+            const auto variables =
+                local_variables(patch.mesh.geometry, patch.key, at, time, gas, patch.mesh.cell(patch.leaf, at));
+            return Thresholds{0, 0}.judge(where(0, variables.items), 1);
+        });
 }
 
 class Region : public Criterion {

@@ -15,7 +15,9 @@ public:
         ledger.energy_added += sum_cells<1>("source.damping", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             const Primitive w = gas.primitive(cell.index);
             const double factor = std::exp(
-                -dt * rate(0, local_variables(cell.mesh.geometry, cell.key, cell.at(), time + dt / 2, w).items));
+                -dt *
+                rate(0,
+                     local_variables(cell.mesh.geometry, cell.key, cell.at(), time + dt / 2, gas, cell.index).items));
             const double gain = 0.5 * w.density() * w.speed_squared() * (factor * factor - 1);
             for (int axis = 0; axis < 3; ++axis) gas.fields(field::momentum + axis, cell.index) *= factor;
             gas.fields(field::energy, cell.index) += gain;
@@ -27,12 +29,13 @@ private:
     exec::FormulaSet rate_;
 };
 
-const Sources::Entry<Damping> damping{"damping",
-                                      {{.path = "source.rate",
-                                        .type = config::Type::field,
-                                        .help = "damping: the rate at which the velocity decays.",
-                                        .unit = "1/time",
-                                        .variables = local_variable_names()}}};
+const Sources::Entry<Damping> damping{
+    "damping",
+    {{.path = "source.rate",
+      .type = config::Type::field,
+      .help = "damping and relaxation: the rate at which the velocity, or the excess of temperature, decays.",
+      .unit = "1/time",
+      .variables = local_variable_names()}}};
 
 }  // namespace
 }  // namespace flumen::amr

@@ -10,6 +10,7 @@
 
 namespace flumen::amr {
 
+/// With a magnetic field, `hllc` stands for HLLD.
 enum class Riemann : std::uint8_t { hllc, hll };
 
 /// The mass flux through each face of each leaf, which carries the scalars.
@@ -29,15 +30,10 @@ struct MassFluxes {
 };
 
 /// out = blend start + (1 - blend) (in - dt div F(in))
-struct UpdateJob {
+struct FluxJob {
     MeshView mesh;
     Blocks blocks;
-    Vec<const double*, field::gas_count> in;
-    Vec<const double*, field::gas_count> start;
-    Vec<double*, field::gas_count> out;
-    const double* entropy;      // of `in`; null without dual energy
     const double* first_order;  // if not null, the faces of the cells above zero here get first-order HLL fluxes
-    IdealGas gas;
     Riemann riemann;
     double limiter;
     double dt;
@@ -46,6 +42,14 @@ struct UpdateJob {
     Registers registers;  // get the fluxes at level jumps
     MassFluxes mass_fluxes;
     double* rates;  // of each leaf: raised to the largest `rate_after` of its cells
+};
+
+struct UpdateJob : FluxJob {
+    Vec<const double*, field::gas_count> in;
+    Vec<const double*, field::gas_count> start;
+    Vec<double*, field::gas_count> out;
+    const double* entropy;  // of `in`; null without dual energy
+    IdealGas gas;
     Watch watch;
 
     FLUMEN_INLINE Real3 inverse_spacing(int leaf) const {
@@ -53,11 +57,10 @@ struct UpdateJob {
     }
 };
 
-/// The signal rate of an updated cell, infinite if the update must be redone. With dual energy the pressure
-/// comes later, from the entropy, so only the density is judged here.
+/// The signal rate of an updated cell, infinite if the update must be redone.
 FLUMEN_INLINE double rate_after(const Conserved& u, const IdealGas& gas, const Real3& inverse_spacing,
                                 bool dual_energy) {
-    if (dual_energy) return u[field::density] > 0 && std::fabs(u[field::energy]) < exec::infinity ? 0 : exec::infinity;
+    if (dual_energy) return rate_without_pressure(u);
     return gas.signal_rate(gas.to_primitive(u), inverse_spacing);
 }
 

@@ -1,0 +1,59 @@
+// Solves c x - ∇·(k ∇x) = f on the whole tree, by conjugate gradients around a multigrid cycle. The cycle halves the
+// cells of all blocks at once, down to one unknown a leaf, so its length does not grow with the depth of the tree.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "comm/exact_sum.hpp"
+#include "solvers/amr/mesh/mesh.hpp"
+
+namespace flumen::amr {
+
+struct GridView;
+
+/// Arrays hold a number a cell, in the order of the leaves. Calls that take a mesh are collective.
+class Multigrid {
+public:
+    /// c must be above zero. x is zero at the `fixed` walls, and has no gradient at the others.
+    void set(const Mesh& mesh, const double* c, const double* k, const Vec<bool, face_count>& fixed);
+
+    struct Outcome {
+        bool converged;
+        int cycles;
+        double first_correction;  // the largest that the first cycle proposed
+    };
+
+    /// `b` is f integrated over each cell, and `x` brings the first guess. A residual says little about tiny cells,
+    /// so it stops when the correction is `relative` times the first, or below `absolute`.
+    Outcome solve(const Mesh& mesh, const double* b, double* x, double relative, double absolute);
+
+    /// The finest grid, for adding what walls impose to `b`.
+    GridView view(const Mesh& mesh, int depth = 0);
+
+private:
+    struct Grid {
+        exec::Array<double> mass, conductances, skins, weights, ghosts;
+        exec::Array<double> b, x;  // of the cycle: a residual, and the correction for it
+    };
+    struct Search {
+        exec::Array<double> direction, product, image;
+    };
+
+    /// Sets `x` from `b` on that grid.
+    void cycle(const Mesh& mesh, int depth);
+    void solve_coarsest(const Mesh& mesh);
+    /// One step of flexible conjugate gradients, along `correction`. Returns its product with the residual.
+    double descend(const Mesh& mesh, int depth, Search& search, const double* correction, double* residual, double* x,
+                   double& curvature);
+
+    std::vector<Grid> grids_;
+    Vec<bool, face_count> fixed_{};
+    Search outer_;
+    Search inner_;
+    exec::Array<double> scaled_;
+    exec::Array<double> largest_;
+    comm::ExactSums sums_;
+};
+
+}  // namespace flumen::amr

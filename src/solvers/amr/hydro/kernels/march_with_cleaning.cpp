@@ -1,0 +1,10 @@
+#include "solvers/amr/hydro/kernels/march.hpp"
+
+namespace flumen::amr {
+
+void march_with_cleaning(const char* name, const MarchJob& job) {
+    job.mesh.geometry.dimensions == 3 ? march_blocks<Magnetism::cleaned, 3, 2>(name, job)
+                                      : march_blocks<Magnetism::cleaned, 2, 3>(name, job);
+}
+
+}  // namespace flumen::amr

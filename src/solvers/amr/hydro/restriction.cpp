@@ -1,0 +1,84 @@
+#include "solvers/amr/hydro/restriction.hpp"
+
+#include "exec/for_each.hpp"
+
+namespace flumen::amr {
+namespace {
+
+struct Family {
+    const CubeJob& job;
+    const GasView& gas;
+    std::int64_t number;
+    Cube cube;
+    int cell;  // of the cube
+    int children = job.mesh.geometry.children();
+
+    FLUMEN_KERNEL double& parent(int field) const { return job.result(number, cube, field, cell); }
+    FLUMEN_KERNEL Int3 place(int child) const {
+        const auto along = [&](int axis) { return cube.from[axis] + 2 * (cell >> axis & 1) + (child >> axis & 1); };
+        return {along(0), along(1), along(2)};
+    }
+
+    FLUMEN_KERNEL void average_deviation() const {
+        const Geometry& geometry = job.mesh.geometry;
+        const BlockKey key = job.mesh.leaves[cube.source].key;
+        const Int3 first = geometry.in_domain(key, place(0));
+        Stratum gain = gas.strata.at(geometry, key.level - 1, {first[0] >> 1, first[1] >> 1, first[2] >> 1});
+        for (int child = 0; child < children; ++child) {
+            const Stratum fine = gas.strata.at(geometry, key, place(child));
+            gain.density -= fine.density / children;
+            gain.pressure -= fine.pressure / children;
+        }
+        const double ratio = 1 + gain.density / parent(field::density);
+        if (ratio < 0.5 || gain.pressure * gas.gas.energy_per_pressure < -0.5 * parent(field::energy)) return;
+        parent(field::density) += gain.density;
+        parent(field::energy) += gain.pressure * gas.gas.energy_per_pressure;
+        for (int n = gas.flow_count; n < gas.fields.count; ++n) parent(n) *= ratio;
+    }
+
+    /// The parent's field can hold more energy than its children's. It keeps a tenth of their heat in any case.
+    FLUMEN_KERNEL void average_faces() const {
+        const Link own = job.mesh.links[cube.source * direction_count + no_direction];
+        Vec<double, face_count> faces{};
+        double heat = 0;
+        for (int child = 0; child < children; ++child) {
+            const Int3 at = place(child);
+            const int index = own.cell(at[0], at[1], at[2]);
+            heat += gas.gas.to_primitive(gas.conserved(index)).pressure() * gas.gas.energy_per_pressure / children;
+            FLUMEN_UNROLL
+            for (int axis = 0; axis < 3; ++axis) {
+                if ((child >> axis & 1) == 0)
+                    faces[2 * axis] += gas.fields(field::magnetic + axis, index);
+                else
+                    faces[2 * axis + 1] += gas.fields(gas.upper_face(axis), index);
+            }
+        }
+        double least = 0.1 * heat;
+        FLUMEN_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            if (axis < job.mesh.geometry.dimensions) {
+                parent(field::magnetic + axis) = faces[2 * axis] * 2 / children;
+                parent(gas.upper_face(axis)) = faces[2 * axis + 1] * 2 / children;
+            }
+            const double b = 0.5 * (parent(field::magnetic + axis) + parent(gas.upper_face(axis)));
+            const double momentum = parent(field::momentum + axis);
+            least += 0.5 * (b * b + momentum * momentum / parent(field::density));
+        }
+        if (!gas.dual_energy) parent(field::energy) = larger(least, parent(field::energy));
+    }
+};
+
+}  // namespace
+
+void mend_restriction(const CubeJob& job, const GasView& gas, bool is_curved) {
+    const int dimensions = job.mesh.geometry.dimensions;
+    exec::for_each("halo.mend", std::int64_t{job.cubes.count} << dimensions, [=] FLUMEN_DEVICE(std::int64_t item) {
+        const Cube cube = job.cubes.items[item >> dimensions];
+        if (!cube.averages || job.skips(cube)) return;
+        const Family family{job, gas, item >> dimensions, cube, static_cast<int>(item) & ((1 << dimensions) - 1)};
+        if (is_curved) family.average_deviation();
+        if (gas.magnetism == Magnetism::faces) family.average_faces();
+    });
+}
+
+}  // namespace flumen::amr

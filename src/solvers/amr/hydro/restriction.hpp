@@ -1,0 +1,13 @@
+// Where the mean of the fine cells is not yet the coarse cell.
+#pragma once
+
+#include "solvers/amr/hydro/gas.hpp"
+#include "solvers/amr/mesh/cubes.hpp"
+
+namespace flumen::amr {
+
+/// Follows `copy_or_restrict`. A face takes the mean of the fine faces in it. If the background `is_curved`, the
+/// deviation from it is what is averaged.
+void mend_restriction(const CubeJob& job, const GasView& gas, bool is_curved);
+
+}  // namespace flumen::amr

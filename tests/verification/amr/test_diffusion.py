@@ -1,0 +1,241 @@
+import numpy as np
+import pytest
+
+from support.cases import imbalance, island
+from support.program import example
+
+BOX = example("sound")
+METHODS = ["explicit", "rkl2", "implicit"]
+SINE = "sin(2 * pi * (x + y + z))"
+
+
+def frozen(n, dimensions, diffusion, end, steps, **initial):
+    """With these values the diffusivity of heat is the conductivity."""
+    return {
+        "mesh": {"upper": [1] * dimensions, "cells": [n] * dimensions},
+        "hydro": {"frozen": True, "gamma": 2},
+        "diffusion": diffusion,
+        "initial": {"density": 1, "pressure": 1} | initial,
+        "time": {"end": end, "max_dt": end / steps},
+        "output": {"format": "vtkhdf"},
+    }
+
+
+def sine_error(run, diffusivity, norm=np.max):
+    """Over what is left of the amplitude."""
+    cells = run.cells()
+    left = 0.1 * np.exp(-diffusivity * len(cells.x) * 4 * np.pi**2 * cells.time)
+    exact = 1 + left * np.sin(2 * np.pi * cells.x.sum(axis=0))
+    return norm(np.abs(cells["pressure"] / cells["density"] - exact)) / left
+
+
+@pytest.mark.parametrize("refined", [False, True])
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_sine_in_the_temperature_decays(flumen, size, method, dimensions, refined):
+    errors = []
+    for n in (32, 64) if dimensions == 2 else size((16, 32), (32, 64)):
+        case = frozen(
+            n,
+            dimensions,
+            {"conductivity": 1, "method": method},
+            0.01 if dimensions == 2 else 0.002,
+            n // 8,
+            pressure=f"1 + 0.1 * {SINE}",
+        )
+        run = flumen.run(BOX, case | (island(dimensions) if refined else {}))
+        assert run.drift("energy") < 1e-12
+        errors.append(sine_error(run, 1, np.mean))
+    print("FIGURE sine", method, dimensions, refined, errors, run.summary["results"])
+    assert np.log2(errors[0] / errors[1]) > 1.8
+    assert errors[1] < 0.01
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_linear_temperature_is_steady_across_jumps_and_walls(flumen, method):
+    case = frozen(16, 2, {"conductivity": 0.7, "method": method}, 0.01, 4, pressure="2 + x - 0.5 * y") | island(
+        levels=2
+    )
+    case |= {"refine.where": "abs(x - y) < 0.1", "mesh.boundary": ["held", ["below", "above"]]}
+    case["boundary"] = [
+        {"name": "held", "type": "reflecting", "temperature": "2 + x - 0.5 * y"},
+        {"name": "below", "type": "reflecting", "heat_flux": 0.35},
+        {"name": "above", "type": "outflow", "heat_flux": -0.35},
+    ]
+    cells = flumen.run(BOX, case).cells()
+    assert np.abs(cells["pressure"] - (2 + cells.x[0] - 0.5 * cells.x[1])).max() < 1e-10
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_heat_through_a_wall_is_booked(flumen, method):
+    case = frozen(16, 2, {"conductivity": "1 + x", "method": method}, 0.02, 5) | island()
+    case |= {"mesh.boundary": ["periodic", ["lit", "reflecting"]]}
+    run = flumen.run(BOX, case | {"boundary": {"name": "lit", "type": "reflecting", "heat_flux": "100 * t"}})
+    assert run.series["energy"][-1] - 1 == pytest.approx(50 * 0.02**2, rel=1e-10)
+    assert imbalance(run, "energy") < 1e-13
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("divergence", ["ct", "glm"])
+@pytest.mark.parametrize("method", ["explicit", "rkl2"])
+def test_a_force_free_field_decays_and_heats_evenly(flumen, method, divergence, dimensions):
+    """B = (0, sin kx, cos kx), turned so that k lies along the diagonal of the x-y plane."""
+    sine, cosine = "sin(2 * pi * (x + y)) / (4 * pi)", "cos(2 * pi * (x + y)) / (2 * pi * sqrt(2))"
+    case = frozen(
+        32, dimensions, {"resistivity": 1, "method": method}, 0.005, 5, vector_potential=[f"-{sine}", sine, cosine]
+    )
+    if dimensions == 3:
+        case["mesh"] |= {"upper": [1, 1, 0.25], "cells": [32, 32, 8]}
+    case |= island() | {"mhd.divergence": divergence}
+    if dimensions == 3:
+        case["refine"] = {"criterion": "region", "where": "max(abs(x - 0.5), abs(y - 0.5)) < 0.25 && z < 0.125"}
+    run = flumen.run(BOX, case)
+    left = np.exp(-2 * 8 * np.pi**2 * 0.005)
+    ratio = run.series["magnetic_energy"][-1] / run.series["magnetic_energy"][0]
+    print(
+        "FIGURE ohm",
+        method,
+        divergence,
+        dimensions,
+        np.sqrt(ratio / left) - 1,
+        np.abs(run.cells()["pressure"] - 1 - 0.5 * (1 - left)).max(),
+    )
+    assert np.sqrt(ratio / left) == pytest.approx(1, rel=0.01)
+    assert run.cells()["pressure"] == pytest.approx(1 + 0.5 * (1 - left), rel=0.02)
+    assert run.drift("energy") < 1e-12
+    assert run.series["divergence"].max() < 1e-12 or divergence == "glm"
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize(("direction", "factor"), [((1, -1, 0), 1), ((1, 1, 1), 4 / 3)], ids=["shear", "compression"])
+def test_viscosity_damps_oblique_waves(flumen, dimensions, direction, factor):
+    velocity = [f"{part} * 0.1 * {SINE}" for part in direction[:dimensions]]
+    case = frozen(32, dimensions, {"viscosity": 2}, 0.003, 3, velocity=velocity, density=2)
+    run = flumen.run(BOX, case | island(dimensions))
+    rate = -np.log(run.series["kinetic_energy"][-1] / run.series["kinetic_energy"][0]) / (2 * 0.003)
+    assert rate == pytest.approx(factor * dimensions * 4 * np.pi**2, rel=0.01)
+    assert run.drift("energy") < 1e-12
+
+
+def test_gas_sticks_to_a_wall_without_slip(flumen):
+    case = frozen(32, 2, {"viscosity": 1}, 0.05, 10, velocity=["sin(pi * y)", 0])
+    case |= {"mesh.boundary": ["periodic", "wall"], "boundary": {"name": "wall", "type": "reflecting", "no_slip": True}}
+    run = flumen.run(BOX, case)
+    assert run.series["kinetic_energy"][-1] == pytest.approx(0.25 * np.exp(-2 * np.pi**2 * 0.05), rel=2e-3)
+    assert run.drift("energy") < 1e-12
+
+
+@pytest.mark.parametrize("levels", [0, 2])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_nonlinear_front(flumen, method, levels):
+    """Barenblatt's solution of ∂T/∂t = ∂/∂x (T^2.5 ∂T/∂x), from t = 1 to 4."""
+    case = frozen(
+        128,
+        2,
+        {"conductivity": "temperature^2.5", "method": method},
+        3,
+        60,
+        pressure="1e-6 + max(0, 1 - 5 / 18 * x^2)^0.4",
+    )
+    base = 128 >> levels
+    case["mesh"] = {
+        "lower": [-3, 0],
+        "upper": [3, 24 / base],
+        "cells": [base, 4],
+        "levels": levels,
+        "boundary": ["reflecting", "periodic"],
+    }
+    run = flumen.run(BOX, case)
+    cells = run.cells()
+    exact = 4 ** (-2 / 9) * np.maximum(0, 1 - 5 / 18 * cells.x[0] ** 2 * 4 ** (-4 / 9)) ** 0.4
+    error = cells.mean(np.abs(cells["pressure"] - exact)) / cells.mean(exact)
+    print("FIGURE front", method, levels, error, run.summary["results"])
+    assert error < 0.01
+    assert run.drift("energy") < 1e-12
+
+
+def nested(levels, dimensions, block):
+    distance = ", ".join(f"abs({axis} - 0.4)" for axis in "xyz"[:dimensions])
+    return island(dimensions, levels, block) | {
+        "refine": {"criterion": "region", "where": f"max({distance}) < cell_size"}
+    }
+
+
+@pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])
+def test_twenty_nested_levels(flumen, dimensions):
+    case = frozen(32, dimensions, {"conductivity": 1}, 0.008, 5, pressure=f"1 + 0.1 * {SINE}")
+    run = flumen.run(BOX, case | nested(20, dimensions, 4))
+    results = run.summary["results"]
+    print("FIGURE nested", dimensions, sine_error(run, 1), results)
+    assert run.cells().level.max() == 20
+    assert results["diffusion_stiffness"] > 1e10
+    assert results["multigrid_cycles"] <= 20
+    assert sine_error(run, 1) < 0.01
+    assert run.drift("energy") < 1e-12
+
+
+@pytest.mark.parametrize("local_levels", [pytest.param(0, marks=pytest.mark.full), 6])
+def test_six_levels_in_moving_gas(flumen, local_levels):
+    """An entropy wave, against the exact solution of the linearised equations."""
+    k, conductivity, end = 2 * np.pi * np.sqrt(2), 0.02, 0.1
+    cooling = conductivity * k**2  # of p by T = p - density, with γ = 2
+    matrix = np.array([[0, k, 0], [0, 0, -k], [cooling, 2 * k, -cooling]])
+    rates, modes = np.linalg.eig(matrix)
+    density, _, pressure = (modes @ (np.exp(rates * end) * np.linalg.solve(modes, [-1, 0, 0]))).real
+    case = frozen(32, 2, {"conductivity": conductivity}, end, 1, density=f"1 - 1e-4 * {SINE}", velocity=[1, 0.5])
+    cells = (
+        run := flumen.run(BOX, case | nested(6, 2, 4) | {"hydro.frozen": False, "time.local_levels": local_levels})
+    ).cells()
+    exact = (pressure - density) * np.sin(2 * np.pi * (cells.x.sum(axis=0) - 1.5 * end))
+    errors = np.abs((cells["pressure"] / cells["density"] - 1) / 1e-4 - exact)
+    print("FIGURE six", local_levels, cells.mean(errors), errors.max(), run.summary["results"], run.summary["phases"])
+    assert cells.level.max() == 6
+    assert cells.mean(errors) < 0.01
+    assert max(run.drift("mass"), run.drift("energy")) < 1e-12
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        pytest.param({"mesh.cells": [400, 4], "mesh.upper": [0.2, 0.004]}, marks=pytest.mark.full),
+        pytest.param(island(levels=2), marks=pytest.mark.full),
+        island(levels=2) | {"time.local_levels": 2},
+    ],
+    ids=["uniform", "jumps", "local"],
+)
+def test_the_thickness_of_a_viscous_shock(flumen, settings):
+    """Becker's solution at Mach 3, in the frame of the shock."""
+    speed = 3 * np.sqrt(5 / 3)
+    velocity = f"({speed} * (2 - tanh(x / 0.008)) / 3)"
+    case = {
+        "mesh": {"lower": [-0.2, 0], "upper": [0.2, 0.016], "cells": [100, 4], "boundary": ["outflow", "periodic"]},
+        "diffusion": {"viscosity": 0.01, "conductivity": 1 / 30},
+        "initial": {
+            "density": f"{speed} / {velocity}",
+            "velocity": [velocity, 0],
+            "pressure": f"{speed} / {velocity} * (1 + ({speed}^2 - {velocity}^2) / 5)",
+        },
+        "time.end": 0.1,
+        "output": {"format": "vtkhdf"},
+    }
+    if "refine" in settings:
+        settings = settings | {"refine": {"criterion": "region", "where": "abs(x) < 0.012"}}
+    cells = flumen.run(BOX, case | settings).cells()
+    x, first = np.unique(cells.x[0], return_index=True)
+    thickness = 2 / 3 * speed / np.abs(np.diff(cells["velocity_x"][first]) / np.diff(x)).max()
+    print("FIGURE becker", settings, thickness)
+    assert thickness == pytest.approx(0.016060, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"diffusion.conductivity": -1}, "not negative"),
+        ({"diffusion.conductivity": "x - 0.5"}, "negative or not finite"),
+        ({"diffusion.resistivity": 1}, "has no effect"),
+        ({"diffusion": {"viscosity": 1, "method": "implicit"}}, "only for conduction"),
+        ({"time": {"end": 1}}, "max_dt is missing"),
+    ],
+)
+def test_refusals(flumen, settings, message):
+    assert message in flumen.refusal(BOX, frozen(8, 2, {"conductivity": 1}, 1, 1) | settings)
