@@ -4,6 +4,7 @@ project(Flumen VERSION 0.1.0 LANGUAGES C CXX)
 set(FLUMEN_BACKEND cpu CACHE STRING "Where kernels run: cpu or cuda")
 set(FLUMEN_SOLVERS "" CACHE STRING "The solvers to build; empty for all")
 set(FLUMEN_CPU native CACHE STRING "The processor to compile for, as -march takes it")
+set(FLUMEN_PLUGINS "" CACHE STRING "Folders of plug-ins to build into the program")
 option(FLUMEN_TESTS "Build the unit tests" OFF)
 option(FLUMEN_PYTHON "Build the Python package, for the interpreter Python_EXECUTABLE" OFF)
 
@@ -35,6 +36,10 @@ target_include_directories(xxhash SYSTEM INTERFACE $<BUILD_INTERFACE:${XXHASH_IN
 target_link_libraries(xxhash INTERFACE ${XXHASH_LIBRARY})
 
 add_subdirectory(src)
+foreach(folder ${FLUMEN_PLUGINS})
+  cmake_path(GET folder FILENAME name)
+  add_subdirectory(${folder} plugins/${name})
+endforeach()
 include(cmake/install.cmake)
 if(FLUMEN_PYTHON)
   add_subdirectory(python)

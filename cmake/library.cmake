@@ -35,3 +35,11 @@ function(flumen_link_solvers target)
   list(TRANSFORM ARGN PREPEND flumen_)
   target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${ARGN}>")
 endfunction()
+
+# flumen_plugin(NAME SOLVER FILE...): in the CMakeLists.txt of a folder that FLUMEN_PLUGINS names.
+function(flumen_plugin name solver)
+  add_library(plugin_${name} OBJECT ${ARGN})
+  flumen_kernels(${ARGN})
+  target_link_libraries(plugin_${name} PRIVATE flumen_${solver})
+  target_sources(flumen PRIVATE $<TARGET_OBJECTS:plugin_${name}>)
+endfunction()

@@ -1,10 +1,12 @@
 // Snapshots made of boxes of cells: a tree of blocks, or one uniform image.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <set>
 
 #include "analysis/snapshot.hpp"
 #include "config/error.hpp"
+#include "config/text.hpp"
 
 namespace flumen::analysis {
 namespace {
@@ -28,6 +30,18 @@ public:
             if (std::ranges::count(names, batch.columns[n].name) > 0) batch.columns[n].name.insert(0, "cell_");
         double finest_volume = 1;
         for (int n = 0; n < dimensions; ++n) finest_volume *= lattice(n, box.level).step;
+        const bool is_shell = config::lower_case(settings_.text("mesh.coordinates")) == "spherical";
+        const auto stretch = [&](const Box& covered) {  // the mean of r² sin θ; a 2D shell is a whole turn
+            const auto edge = [&](int n, std::int64_t index) {
+                return lattice(n, box.level).centre(index) - lattice(n, box.level).step / 2;
+            };
+            const double inner = edge(0, covered.first[0]);
+            const double outer = edge(0, covered.end[0]);
+            const double north = edge(1, covered.first[1]);
+            const double south = edge(1, covered.end[1]);
+            return (inner * inner + inner * outer + outer * outer) / 3 * (std::cos(north) - std::cos(south)) /
+                   (south - north) * (dimensions == 2 ? 2 * std::numbers::pi : 1);
+        };
 
         const auto hand_over = [&] {
             if (batch.rows() > 0) take(batch);
@@ -40,7 +54,7 @@ public:
                 for (int n = 0; n < dimensions; ++n) batch.columns[n].values.push_back(own[n].centre(cell[n]));
                 if (deepest_level_ > 0) batch.columns[dimensions].values.push_back(piece.level);
                 batch.columns[places - 1].values.push_back(finest_volume * covered.count(0) * covered.count(1) *
-                                                           covered.count(2));
+                                                           covered.count(2) * (is_shell ? stretch(covered) : 1));
                 for (std::size_t n = 0; n < values.size(); ++n)
                     batch.columns[places + n].values.push_back(values[n][offset]);
             });

@@ -39,6 +39,8 @@ std::string Units::of(const std::string& column, const std::string& table) const
 void Units::add_amr() {
     add("length", "length");
     add("time", "time");
+    add("mass length^2/time^2", "magnetic_energy potential_energy");
+    add("mass length^2/time", "angular_momentum");
     add("mass", "mass mass_added");
     add("mass length/time", "momentum_x momentum_y momentum_z");
     add("mass length^2/time^2", "energy kinetic_energy energy_added");

@@ -18,11 +18,16 @@ void add_conservation(Page& page, const Subject& subject) {
     for (auto& column : own.columns)
         for (std::size_t n = 0; n < own.rows() && own.has(column.name + "_added"); ++n)
             column.values[n] -= own[column.name + "_added"].values[n];
+    for (auto& column : own.columns)
+        for (std::size_t n = 0; n < own.rows() && column.name == "energy" && own.has("potential_energy"); ++n)
+            column.values[n] += own["potential_energy"].values[n] - own["potential_energy"].values[0];
     Names conserved = columns_ending(own, "_mass");
     conserved.insert(conserved.begin(), {"mass", "energy"});
     page.add(relative_changes("less what floors and sources added", own, conserved));
     page.add(curves("momentum", subject.series, "time", "momentum", {"momentum_x", "momentum_y", "momentum_z"}));
-    page.add(curves("energy", subject.series, "time", "energy", {"energy", "kinetic_energy"}));
+    Names energies{"energy", "kinetic_energy"};
+    if (own.has("magnetic_energy")) energies.emplace_back("magnetic_energy");
+    page.add(curves("energy", subject.series, "time", "energy", energies));
 }
 
 void add_effort(Page& page, const Subject& subject) {

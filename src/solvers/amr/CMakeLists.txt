@@ -11,10 +11,10 @@ flumen_library(amr DEPENDS flumen_run
     diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/rates.cpp elliptic/ghosts.cpp elliptic/multigrid.cpp
     hydro/boundary.cpp hydro/dual_energy.cpp hydro/measures.cpp hydro/positivity.cpp hydro/prolongation.cpp
     hydro/kernels/march_stratified.cpp hydro/kernels/march_with_cleaning.cpp hydro/kernels/march_with_faces.cpp
-    hydro/local_steps.cpp hydro/restriction.cpp hydro/scalars.cpp hydro/stage.cpp hydro/kernels/update_${FLUMEN_BACKEND}.cpp
+    hydro/kernels/march_in_shell.cpp hydro/local_steps.cpp hydro/restriction.cpp hydro/scalars.cpp hydro/stage.cpp hydro/kernels/update_${FLUMEN_BACKEND}.cpp
     initial/formulas.cpp initial/inherited.cpp initial/magnetic.cpp initial/resample.cpp
     mesh/balance.cpp mesh/cubes.cpp mesh/halo.cpp mesh/jumps.cpp mesh/partition.cpp mesh/remap.cpp mesh/tree.cpp
     mhd/divergence.cpp
     output/snapshots.cpp output/stored_mesh.cpp
     refinement/criteria.cpp refinement/region.cpp
-    sources/cooling.cpp sources/damping.cpp sources/heating.cpp)
+    sources/cooling.cpp sources/damping.cpp sources/heating.cpp sources/own_fields.cpp)

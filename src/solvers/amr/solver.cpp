@@ -16,7 +16,7 @@
 #include "solvers/amr/mhd/divergence.hpp"
 #include "solvers/amr/output/snapshots.hpp"
 #include "solvers/amr/refinement/refinement.hpp"
-#include "solvers/amr/sources/source.hpp"
+#include "solvers/amr/sources/own_fields.hpp"
 
 namespace flumen::amr {
 namespace {
@@ -48,9 +48,11 @@ public:
         if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
             longest_step_ = settings.table("time").number("max_dt");
         model_.gravity.set_folds(halos_.folds());
+        own_.set_folds(halos_.folds());
         for (const auto& entry : settings.entries("source")) {
             if (entry.has("name")) entry.text("name");
             sources_.push_back(Sources::make(entry.text("type"), entry, model_));
+            own_.add(entry, *sources_.back(), model_);
         }
         for (int copy = 0; copy < dynamics_.copies(); ++copy) states_.emplace_back(model_.conserved_fields());
     }
@@ -79,7 +81,8 @@ public:
         if (!dynamics_.is_frozen())
             dt = dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
         if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], clock.time));
-        for (const auto& source : sources_) dt = std::min(dt, source->time_step(*mesh_, gas(), clock.time));
+        for (const auto& source : sources_)
+            dt = std::min(dt, source->time_step(*mesh_, own_.seen_by(*source, gas()), clock.time));
         return std::min(dt, longest_step_);
     }
 
@@ -104,6 +107,7 @@ public:
                     stored.geometry().levels));
         plant(stored, ranks);
         stored.load(*mesh_, states_[0]);
+        stored.load(*mesh_, own_.values());
         settle(checkpoint.manifest().time);
         rate_ =
             has_same_tiers(checkpoint) ? checkpoint.number("hydro.signal_rate") : largest_rate(*mesh_, gas(), false);
@@ -122,6 +126,9 @@ public:
         plant(parent.stored(), ranks);
         mesh_->fit(states_[0]);
         parent.set(*mesh_, gas());
+        start_own_fields();
+        for (int n = 0; n < own_.values().count(); ++n)
+            if (parent.stored().has_field(model_.own_fields[n].name)) parent.stored().load(*mesh_, own_.values(), n);
         settle(checkpoint.manifest().time);
         // The parent's own rate, so that an unchanged case goes on exactly as the parent would have.
         const double rate = largest_rate(*mesh_, gas(), false);
@@ -142,7 +149,9 @@ public:
             numbers["background.mass"] = first_background_[0];
             numbers["background.energy"] = first_background_[1];
         }
-        save_mesh(checkpoint, *mesh_, states_[0]);
+        save_mesh(checkpoint, *mesh_);
+        save_fields(checkpoint, *mesh_, states_[0]);
+        save_fields(checkpoint, *mesh_, own_.values());
     }
 
     std::vector<exec::FieldInfo> fields() const override { return model_.shown_fields(); }
@@ -219,7 +228,18 @@ public:
 
 private:
     GasView gas() const { return model_.view(states_[0]); }
-    Carried carried(double time) { return {states_[0], halos_, time, std::span(states_).subspan(1)}; }
+
+    Carried carried(double time) {
+        Carried all{{{&states_[0], &halos_}}, time, std::span(states_).subspan(1)};
+        if (!model_.own_fields.empty()) all.sets.push_back({&own_.values(), &own_});
+        return all;
+    }
+
+    void start_own_fields() {
+        if (model_.own_fields.empty()) return;
+        mesh_->fit(own_.values());
+        for (const auto& source : sources_) source->start(*mesh_, own_.seen_by(*source, gas()));
+    }
 
     /// Whether the stored signal rate holds for the steps that the levels take now.
     bool has_same_tiers(const io::CheckpointReader& checkpoint) const {
@@ -239,7 +259,12 @@ private:
 
     void apply_sources(double time, double dt) {
         const exec::Phase phase("sources");
-        for (const auto& source : sources_) source->apply(*mesh_, gas(), time, dt, ledger_);
+        if (!model_.own_fields.empty()) mesh_->fill_halos(own_.values(), {.rules = own_, .time = time});
+        for (const auto& source : sources_) {
+            const GasView view = own_.seen_by(*source, gas());
+            source->transport(*mesh_, view, dt);
+            source->apply(*mesh_, view, time, dt, ledger_);
+        }
         rate_ = largest_rate(*mesh_, gas(), false);
     }
 
@@ -269,6 +294,7 @@ private:
         mesh_->fit(states_[0]);
         for (bool changed = true; changed;) {
             initial.set(*mesh_, gas());
+            start_own_fields();
             if (geometry_.levels == 0) break;
             halos_.wall_rate(*mesh_, states_[0], time);
             mesh_->fill_halos(states_[0], {.rules = halos_, .time = time});
@@ -316,6 +342,7 @@ private:
     Refinement refinement_;
     std::unique_ptr<InitialState> initial_;
     std::vector<std::unique_ptr<Source>> sources_;
+    OwnFields own_;
     double longest_step_ = exec::infinity;
     std::string field_place_;
     std::vector<Real3> probes_;

@@ -1,4 +1,4 @@
 flumen_test_program(amr_tests
-  SOURCES riemann_test.cpp tree_test.cpp
-  KERNELS kernel_interface_test.cpp plugin_test.cpp)
+  SOURCES dust_test.cpp riemann_test.cpp tree_test.cpp
+  KERNELS kernel_interface_test.cpp plugin_test.cpp ${PROJECT_SOURCE_DIR}/examples/amr/dust/dust.cpp)
 flumen_link_solvers(amr_tests amr)

@@ -43,7 +43,7 @@ std::vector<double> survey_cells(const Mesh& mesh, exec::FieldView fields, const
     return sum_cells<5>("test.survey", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         const int dimensions = cell.mesh.geometry.dimensions;
         const Real3 centre = cell.position();
-        Vec<double, 5> found{0, 0, 0, 0, cell.volume};
+        Vec<double, 5> found{0, 0, 0, 0, cell.volume()};
         for (int direction = 0; direction < direction_count; ++direction) {
             const Int3 step = offset_of(direction);
             if (dimensions == 2 && step[2] != 0) continue;
@@ -96,7 +96,7 @@ void check_mesh(int dimensions, int block_shift, int levels) {
     exec::FieldSet fields{std::vector<exec::FieldInfo>(field::gas_count)};
     mesh.fit(fields);
     set_ramp(mesh, fields.view());
-    for (int round = 0; round < 5; ++round) regrid_at_random(mesh, 1000 * round, {fields, rules, 0});
+    for (int round = 0; round < 5; ++round) regrid_at_random(mesh, 1000 * round, {{{&fields, &rules}}, 0});
 
     int worked_on = 0;
     mesh.fill_halos(fields, {.rules = rules, .work = [&](Blocks ready) { worked_on += ready.count; }});

@@ -22,15 +22,15 @@ public:
     }
 };
 
-class Heating : public Source {
+class Warming : public Source {
 public:
-    Heating(const config::Section& entry, const GasModel& /*model*/) : power_(entry.number("power")) {}
+    Warming(const config::Section& entry, const GasModel& /*model*/) : power_(entry.number("power")) {}
 
     void apply(const Mesh& mesh, const GasView& gas, double /*time*/, double dt, Ledger& ledger) const override {
         const double heat = power_ * dt;
-        ledger.energy_added += sum_cells<1>("heating.apply", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+        ledger.energy_added += sum_cells<1>("warming.apply", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             gas.fields(field::energy, cell.index) += heat;
-            return Vec<double, 1>{heat * cell.volume};
+            return Vec<double, 1>{heat * cell.volume()};
         })[0];
     }
 
@@ -43,14 +43,14 @@ private:
 };
 
 const InitialStates::Entry<StillGas> still{"still"};
-const Sources::Entry<Heating> heating{"heating", {{.path = "source.power", .help = "heating: per volume."}}};
+const Sources::Entry<Warming> warming{"warming", {{.path = "source.power", .help = "warming: per volume."}}};
 
 TEST(Plugins, AreChosenByNameAndBringTheirKeys) {
     run::Plan plan({R"(
         solver = "amr"
         mesh = { cells = [16, 16], upper = [2, 1], block = 4 }
         initial.type = "still"
-        source = { type = "heating", power = 5 }
+        source = { type = "warming", power = 5 }
         time.end = 0.1)",
                     "plugins.toml",
                     ".",

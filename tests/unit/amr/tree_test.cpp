@@ -43,7 +43,7 @@ RC_GTEST_PROP(Tree, RandomRegridsMatchTheSerialOctree, (std::uint16_t seed)) {
         oracle.adapt([&](const SerialOctree::Node& node) {
             return random_wish({{node[1], node[2], node[3]}, node[0]}, round, geometry.levels);
         });
-        const bool changed = regrid_at_random(mesh, round, {fields, piecewise_constant_rules(), 0});
+        const bool changed = regrid_at_random(mesh, round, {{{&fields, &piecewise_constant_rules()}}, 0});
         RC_ASSERT(changed == (oracle.in_morton_order() != before));
     }
 }

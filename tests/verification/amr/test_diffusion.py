@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.cases import imbalance, island
-from support.program import example
+from support.program import ROOT, example
 
 BOX = example("sound")
 METHODS = ["explicit", "rkl2", "implicit"]
@@ -192,6 +192,32 @@ def test_six_levels_in_moving_gas(flumen, local_levels):
     assert cells.level.max() == 6
     assert cells.mean(errors) < 0.01
     assert max(run.drift("mass"), run.drift("energy")) < 1e-12
+
+
+@pytest.mark.full
+def test_long_steps_agree_with_explicit_ones(flumen):
+    """The benchmark of six levels with stiff conduction."""
+    text = (ROOT / "bench/amr/stiff.toml").read_text()
+    case = flumen.write("stiff.toml", text[: text.index("[bench]")] + text[text.index("[mesh]") :])
+    default, explicit = (
+        flumen.run(case, {"output.format": "vtkhdf"} | more) for more in ({}, {"diffusion.method": "explicit"})
+    )
+    assert explicit.summary["steps"] > 100 * default.summary["steps"]
+    ours, theirs = default.cells(), explicit.cells()
+    gaps = [
+        ours["pressure"] / ours["density"] - theirs["pressure"] / theirs["density"],
+        ours["density"] - theirs["density"],
+    ]
+    print(
+        "FIGURE stiff",
+        [np.abs(gap).max() for gap in gaps],
+        np.ptp(theirs["pressure"] / theirs["density"]),
+        np.ptp(theirs["density"]),
+        default.summary,
+        explicit.summary,
+    )
+    assert np.abs(gaps[0]).max() < 0.01 * np.ptp(theirs["pressure"] / theirs["density"])
+    assert np.abs(gaps[1]).max() < 0.01 * np.ptp(theirs["density"])
 
 
 @pytest.mark.parametrize(

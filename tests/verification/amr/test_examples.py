@@ -5,7 +5,7 @@ from support.program import ROOT
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples/amr").glob("*.toml"))
 CLOSED = {"sedov", "sod", "sound", "kelvin_helmholtz", "orszag_tang"}
-SMALLER = {"star_in_a_box": 16, "solar_convection": 4, "orszag_tang": 16}
+SMALLER = {"star_in_a_box": 16, "solar_convection": 4, "orszag_tang": 16, "shell": 8}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -16,7 +16,7 @@ def test_an_example_is_copied_checked_and_run(flumen, name):
     run = flumen.run(f"{name}.toml", {"time.steps": 200} | ({"constants.n": SMALLER[name]} if name in SMALLER else {}))
     assert run.summary["status"] == "finished"
     assert run.series["floored_cells"][-1] == 0
-    if name in ("star_in_a_box", "solar_convection", "convection_onset"):
+    if name in ("star_in_a_box", "solar_convection", "convection_onset", "shell"):
         assert max(imbalance(run, "mass"), imbalance(run, "energy")) < 1e-12
     if name in CLOSED:
         assert max(run.drift("mass"), run.drift("energy")) < 1e-12

@@ -64,8 +64,18 @@ def test_resuming_on_other_rank_counts_gives_the_same_bits(flumen, case):
     assert [job["first_step"] for job in pieces.history] == [0, 5, 9]
 
 
-def test_more_ranks_than_blocks(flumen):
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        SUN
+        | {"gravity.centre": [0.5, 0.5], "diffusion.method": "implicit", "initial.vector_potential": [0, 0, "0.1 * x"]},
+    ],
+    ids=["plain", "sun"],
+)
+def test_more_ranks_than_blocks(flumen, more):
     case = ragged(2, base=8, levels=1, block=8) | {"refine": {"criterion": "region", "where": "t > 0.01 && t < 0.03"}}
+    case |= more
     alone = flumen.run(example("sod"), case | {"series.steps": 1})
     assert list(np.unique(alone.series["cells"])) == [64, 256]
     assert flumen.run(example("sod"), case | {"series.steps": 1}, ranks=3).has_bits_of(alone)

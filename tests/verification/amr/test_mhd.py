@@ -196,6 +196,17 @@ def test_no_divergence_on_three_moving_levels(flumen, size, problem, local_level
         assert np.abs(run.cells()["magnetic_z"]).max() < 0.05 * 1e-3
 
 
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_no_divergence_at_open_walls(flumen, dimensions):
+    walls = {
+        "mesh.boundary": [["inlet", "outflow"], "inlet", "outflow"][:dimensions],
+        "boundary": {"name": "inlet", "density": 2},
+    }
+    potential = ["0.1 * y^2", "0.2 * cos(5 * x + z)", "0.3 * sin(4 * x - 3 * y)"]
+    run = flumen.run(example("sod"), ragged(dimensions, steps=6) | walls | {"initial.vector_potential": potential})
+    assert run.series["divergence"].max() < 1e-12
+
+
 def test_cleaning_removes_a_monopole(flumen):
     bump = {"density": 1, "pressure": 1, "magnetic_field": ["1 + 0.1 * exp(-50 * ((x - 0.5)^2 + (y - 0.5)^2))", 0, 0]}
     case = {"constants.n": 16, "initial": bump, "time.end": 1} | island()

@@ -2,8 +2,9 @@
 
 #include "exec/algorithms.hpp"
 #include "solvers/amr/hydro/measures.hpp"
-#include "solvers/amr/hydro/splitting.hpp"
+#include "solvers/amr/hydro/prolongation.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
+#include "solvers/amr/mesh/foreach_halo.hpp"
 
 namespace flumen::amr {
 namespace {
@@ -91,17 +92,6 @@ FLUMEN_KERNEL void combine(const Chunk& chunk, const GasView& start, const GasVi
 
 void launch_load(const Mesh& mesh, const Loader& loader) { foreach_chunk("diffusion.load", mesh, loader); }
 
-void launch_prolong(const CubeJob& job) {
-    foreach_coarse_cell("diffusion.prolong", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
-        for (int n = 0; n < job.fields.count; ++n) {
-            const Real3 steps = limited_steps(coarse, job.fields, n);
-            const double centre = job.fields(n, coarse.index);
-            for (int child = 0; child < job.mesh.geometry.children(); child += 2)
-                coarse.set_pair(n, child, centre + change_to(child, steps), centre + change_to(child + 1, steps));
-        }
-    });
-}
-
 void launch_walls(const WallJob& job, int axis, const DiffusingView& view, const TransportView& transport) {
     foreach_wall_cell("diffusion.walls", job, {axis, true, true}, [=] FLUMEN_DEVICE(const WallCell& cell) {
         const int depth = axis == 0 ? cell.at[0] : (axis == 1 ? cell.at[1] : cell.at[2]);
@@ -145,7 +135,7 @@ DiffusingView Diffusing::view() const {
     return view;
 }
 
-void Diffusing::prolong(const CubeJob& job) const { launch_prolong(job); }
+void Diffusing::prolong(const CubeJob& job) const { prolong_within_bounds(job); }
 void Diffusing::fill_walls(const WallJob& job, int axis) const { launch_walls(job, axis, view(), transport_.view()); }
 
 void Diffusing::load(Mesh& mesh, const GasView& gas, double time) {

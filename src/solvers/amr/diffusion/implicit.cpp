@@ -39,7 +39,7 @@ std::vector<double> begin(const Mesh& mesh, const HeatProblem& heat, bool has_ba
         const double excess = has_background ? heat.gas.strata.at(cell.mesh.geometry, cell.key, cell.at()).excess : 0;
         heat.capacity[i] = w.density() * heat.gas.gas.energy_per_pressure;
         heat.start[i] = heat.base[i] = heat.temperature[i] = w.pressure() / w.density() - excess;
-        return Vec<double, 2>{heat.capacity[i] * heat.start[i] * cell.volume, heat.capacity[i] * cell.volume};
+        return Vec<double, 2>{heat.capacity[i] * heat.start[i] * cell.volume(), heat.capacity[i] * cell.volume()};
     });
 }
 
@@ -77,7 +77,7 @@ double set_right_side(const Mesh& mesh, const HeatProblem& heat, const GridView&
             if (grid.fixed[face])
                 held += grid.conductance(cell.leaf, face, at) * given;
             else
-                entering += dt * given * cell.volume / cell.size(face / 2);
+                entering += dt * given * cell.volume() / cell.size(face / 2);
         }
         heat.right_side[i] = grid.mass[i] * heat.base[i] + entering + held;
         return Vec<double, 1>{entering};
@@ -98,7 +98,7 @@ std::vector<double> inspect(const Mesh& mesh, const HeatProblem& heat) {
         const int i = HeatProblem::place(cell);
         const double gain = heat.capacity[i] * (heat.temperature[i] - heat.start[i]);
         const double held = heat.gas.primitive(cell.index).pressure() * heat.gas.gas.energy_per_pressure;
-        return Vec<double, 2>{gain * cell.volume, gain > -0.9999 * held ? 0.0 : 1.0};
+        return Vec<double, 2>{gain * cell.volume(), gain > -0.9999 * held ? 0.0 : 1.0};
     });
 }
 

@@ -29,7 +29,8 @@ FLUMEN_KERNEL Vec<double, Term::outputs> flux_at_surface(const MeshView& mesh, c
     const InFields at{mesh, values, Term::process, leaf, {cell[0] + up[0], cell[1] + up[1], cell[2] + up[2]}};
     const Real3 inverse_spacing = mesh.geometry.inverse_spacing(mesh.leaves[leaf].key.level);
     if (face < 2) return Term::template flux<0>(at, inverse_spacing);
-    return face < 4 ? Term::template flux<1>(at, inverse_spacing) : Term::template flux<2>(at, inverse_spacing);
+    if (face < 4) return Term::template flux<1>(at, inverse_spacing);
+    return Term::template flux<2>(at, inverse_spacing);
 }
 
 template <class Term, int axis>

@@ -189,8 +189,15 @@ std::vector<Strata::Entry> tabulate(const Profile& profile, const Strata& strata
             } else if (level == strata.last_level) {
                 entry[n] = between(profile.nodes[n], profile.nodes[n + 1]);
             } else {  // a layer is the mean of its two halves, so that regrids conserve
-                entry[n] = between(entry[count + 2 * n].centre, entry[count + 2 * n + 1].centre);
-                entry[n].slope = mix(1, entry[n].slope, 1, entry[n].slope);
+                const auto volume = [&](int half) {
+                    const double width = std::ldexp(profile.step, strata.last_level - level - 1);
+                    return geometry.is_shell ? std::pow(profile.start + (half + 0.5) * width, 2) + width * width / 12
+                                             : 1;
+                };
+                const double share = volume(2 * n) / (volume(2 * n) + volume(2 * n + 1));
+                const Stratum& lower = entry[count + 2 * n].centre;
+                const Stratum& upper = entry[count + 2 * n + 1].centre;
+                entry[n] = {mix(share, lower, 1 - share, upper), mix(-2, lower, 2, upper)};
             }
         }
     }
@@ -224,7 +231,7 @@ std::vector<config::Key> Gravity::keys() {
              .range = config::positive,
              .fixed = true},
             {.path = "gravity.softening",
-             .help = "The point mass has the potential -GM / sqrt(r^2 + softening^2).",
+             .help = "The point mass has the potential -GM / sqrt(r^2 + softening^2). A shell takes none.",
              .unit = "length",
              .range = config::positive,
              .fixed = true},
@@ -235,7 +242,7 @@ std::vector<config::Key> Gravity::keys() {
              .variables = {"r"},
              .fixed = true},
             {.path = "gravity.centre",
-             .help = "Of the last two. Default: the origin.",
+             .help = "Of the last two, on a Cartesian mesh. Default: the origin.",
              .unit = "length",
              .shape = Shape::list,
              .fixed = true},
@@ -249,10 +256,11 @@ std::vector<config::Key> Gravity::keys() {
                        "mass/(length time^2)")};
 }
 
-Gravity::Gravity(config::Case& settings, const Geometry& geometry) {
+Gravity::Gravity(config::Case& settings, const Geometry& geometry) : is_shell_(geometry.is_shell) {
     const auto gravity = settings.table("gravity");
-    const bool is_uniform = gravity.has("acceleration");
-    if (!is_uniform && !gravity.has("point_mass") && !gravity.has("inward")) return;
+    const bool is_uniform = gravity.has("acceleration") && !is_shell_;
+    // A shell always has a table, if only of zeros, which spares its kernels a variant.
+    if (!is_uniform && !gravity.has("point_mass") && !gravity.has("inward") && !is_shell_) return;
     int axis = -1;
     double pull = 0;  // towards greater heights
     if (is_uniform) {
@@ -266,6 +274,9 @@ Gravity::Gravity(config::Case& settings, const Geometry& geometry) {
         }
         if (axis >= 0) pull = acceleration[axis];
         for (int along = 0; along < 3; ++along) strata_.vector[along] = acceleration[along] / pull;
+    } else if (is_shell_) {
+        axis = 0;
+        strata_.vector[0] = 1;
     } else {
         gravity.set_default("centre", geometry.dimensions == 3 ? "[0, 0, 0]" : "[0, 0]");
         strata_.is_radial = true;
@@ -276,10 +287,14 @@ Gravity::Gravity(config::Case& settings, const Geometry& geometry) {
     if (is_uniform) {
         for (int n = 0; n < profile.count(); ++n)
             profile.nodes[n].potential = -pull * profile.step * (n - profile.first);
+    } else if (gravity.has("point_mass") && is_shell_) {
+        const double mass = gravity.number("point_mass");
+        for (int n = 0; n < profile.count(); ++n)
+            profile.nodes[n].potential = -mass / std::max(profile.height(n), geometry.lower[0] / 4);
     } else if (gravity.has("point_mass")) {
         strata_.point_mass = gravity.number("point_mass");
         strata_.softening_squared = std::pow(gravity.number("softening"), 2);
-    } else {
+    } else if (gravity.has("inward")) {
         integrate_pull(gravity, profile);
     }
 

@@ -2,6 +2,7 @@
 
 #include "exec/formula_set.hpp"
 #include "solvers/amr/mesh/foreach_halo.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 
 namespace flumen::amr {
 namespace {
@@ -89,7 +90,7 @@ public:
                 formulas_.add(part);
         if (!entry->has("scalars")) return;
         for (const auto& scalar : entry->fields("scalars")) formulas_.add(scalar);
-        if (formulas_.count() != std::ssize(model.shown_fields()))
+        if (entry->fields("scalars").size() != model.scalars.size())
             entry->refuse("scalars", fmt::format("needs one entry for each of {} [[scalar]]", model.scalars.size()));
     }
 
@@ -123,8 +124,8 @@ public:
             if (!cell.face_on) return;
             const auto variables = given.variables(cell);
             const Primitive w = given.primitive(variables);
-            const Real3 inverse_spacing =
-                cell.geometry.inverse_spacing(cell.key.level - cell.geometry.tier(cell.key.level));
+            Real3 inverse_spacing = inverse_lengths(cell.geometry, cell.key, cell.inside());
+            for (double& inverse : inverse_spacing.items) inverse *= cell.geometry.step_share(cell.key.level);
             exec::atomic_max(largest,
                              given.gas.has_field()
                                  ? amr::signal_rate(given.gas.gas, w, given.magnetic(variables), inverse_spacing)

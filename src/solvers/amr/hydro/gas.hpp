@@ -31,6 +31,7 @@ struct GasView {
     Magnetism magnetism = Magnetism::none;
     int flow_count = field::gas_count;  // and so the place of the entropy
     Strata strata{};
+    exec::FieldView own{};  // the fields of sources
 
     FLUMEN_INLINE int first_scalar() const { return flow_count + static_cast<int>(dual_energy); }
     FLUMEN_INLINE bool has_field() const { return magnetism != Magnetism::none; }
@@ -93,9 +94,11 @@ struct GasView {
     }
 
     FLUMEN_INLINE int first_shown_scalar() const { return field::gas_count + (has_field() ? 3 : 0); }
+    FLUMEN_INLINE int first_shown_own() const { return first_shown_scalar() + fields.count - first_scalar(); }
 
-    /// The fields that users see: the primitives, B, then the mass fraction of each scalar.
+    /// The fields that users see: the primitives, B, the mass fraction of each scalar, and those of sources.
     FLUMEN_INLINE double shown(int number, int cell) const {
+        if (number >= first_shown_own()) return own(number - first_shown_own(), cell);
         if (number >= first_shown_scalar())
             return fields(first_scalar() + number - first_shown_scalar(), cell) / fields(field::density, cell);
         if (number >= field::magnetic)

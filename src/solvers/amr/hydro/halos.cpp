@@ -75,7 +75,8 @@ void GasHalos::prepare(Mesh& mesh, exec::FieldView fields) const {
 
 void GasHalos::copy_or_restrict(const CubeJob& job) const {
     amr::copy_or_restrict(job);
-    if (job.mesh.geometry.levels > 0 && (model_.has_field() || model_.gravity.is_curved()))
+    if (job.mesh.geometry.levels > 0 &&
+        (model_.magnetism == Magnetism::faces || model_.is_shell || model_.gravity.is_curved()))
         mend_restriction(job, model_.view(job.fields), model_.gravity.is_curved());
 }
 

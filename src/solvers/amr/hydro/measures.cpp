@@ -8,7 +8,7 @@ namespace flumen::amr {
 namespace {
 
 FLUMEN_KERNEL double rate_of(const GasView& gas, const Cell& cell) {
-    return gas.signal_rate(cell.index, gas.primitive(cell.index), cell.mesh.geometry.inverse_spacing(cell.key.level));
+    return gas.signal_rate(cell.index, gas.primitive(cell.index), cell.inverse_lengths());
 }
 
 /// The index of the cell that holds a point, or -1 if another rank has it. A point on a face goes to the upper cell.
@@ -79,9 +79,11 @@ std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double r
 
 std::vector<std::string> integral_names(const GasModel& model) {
     std::vector<std::string> names{"mass", "momentum_x", "momentum_y", "momentum_z", "energy", "kinetic_energy"};
+    if (model.is_shell) names.emplace_back("angular_momentum");
     if (model.has_field()) names.emplace_back("magnetic_energy");
     if (model.gravity.exists()) names.emplace_back("potential_energy");
     for (const auto& scalar : model.scalars) names.push_back(scalar + "_mass");
+    for (const auto& own : model.own_fields) names.push_back(own.name + "_total");
     return names;
 }
 
@@ -89,7 +91,7 @@ std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
     auto sums = sum_cells<6>("series.gas", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         const Conserved u = gas.conserved(cell.index);
         const double kinetic = 0.5 * (u[1] * u[1] + u[2] * u[2] + u[3] * u[3]) * exec::reciprocal(u[0]);
-        const double volume = cell.volume;
+        const double volume = cell.volume();
         return Vec<double, 6>{u[0] * volume,
                               u[1] * volume,
                               u[2] * volume,
@@ -97,18 +99,27 @@ std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
                               gas.fields(field::energy, cell.index) * volume,
                               kinetic * volume};
     });
+    if (mesh.geometry().is_shell)
+        sums.push_back(sum_cells<1>("series.spin", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+            return Vec<double, 1>{gas.fields(field::momentum + 2, cell.index) *
+                                  ShellCell(cell.mesh.geometry, cell.key, cell.at()).volume(true)};
+        })[0]);
     if (gas.has_field())
         sums.push_back(sum_cells<1>("series.magnetic", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
-            return Vec<double, 1>{gas.magnetic_energy(cell.index) * cell.volume};
+            return Vec<double, 1>{gas.magnetic_energy(cell.index) * cell.volume()};
         })[0]);
     if (gas.strata.exist())
         sums.push_back(sum_cells<1>("series.potential", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             const double potential = gas.strata.at(cell.mesh.geometry, cell.key, cell.at()).potential;
-            return Vec<double, 1>{gas.fields(field::density, cell.index) * potential * cell.volume};
+            return Vec<double, 1>{gas.fields(field::density, cell.index) * potential * cell.volume()};
         })[0]);
     for (int scalar = gas.first_scalar(); scalar < gas.fields.count; ++scalar)
         sums.push_back(sum_cells<1>("series.scalar", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
-            return Vec<double, 1>{gas.fields(scalar, cell.index) * cell.volume};
+            return Vec<double, 1>{gas.fields(scalar, cell.index) * cell.volume()};
+        })[0]);
+    for (int n = 0; n < gas.own.count; ++n)
+        sums.push_back(sum_cells<1>("series.own", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+            return Vec<double, 1>{gas.own(n, cell.index) * cell.volume()};
         })[0]);
     return sums;
 }
@@ -116,8 +127,8 @@ std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
 std::vector<double> background_integrals(const Mesh& mesh, const GasView& gas) {
     return sum_cells<2>("series.background", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
         const Stratum stratum = gas.strata.at(cell.mesh.geometry, cell.key, cell.at());
-        return Vec<double, 2>{stratum.density * cell.volume,
-                              stratum.pressure * gas.gas.energy_per_pressure * cell.volume};
+        return Vec<double, 2>{stratum.density * cell.volume(),
+                              stratum.pressure * gas.gas.energy_per_pressure * cell.volume()};
     });
 }
 
@@ -125,7 +136,7 @@ std::vector<double> sample(const Mesh& mesh, const GasView& gas, const std::vect
     if (points.empty()) return {};
     static exec::Array<Real3> places;
     static exec::Array<double> found;
-    const int width = gas.first_shown_scalar() + gas.fields.count - gas.first_scalar();
+    const int width = gas.first_shown_own() + gas.own.count;
     places.upload(points);
     found.resize(points.size() * width);
     const Real3* place = places.data();

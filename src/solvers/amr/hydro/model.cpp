@@ -20,7 +20,7 @@ std::vector<config::Key> GasModel::keys() {
         {.path = "mhd.divergence",
          .type = Type::choice,
          .help = "How div B is kept down: constrained transport holds it at rounding, GLM cleans it by damped waves. "
-                 "Default, if the initial state has a magnetic field: ct.",
+                 "Default, if the initial state has a magnetic field: ct, or glm in a shell.",
          .choices = {"ct", "glm"},
          .fixed = true},
         {.path = "scalar.name",
@@ -39,22 +39,33 @@ std::vector<config::Key> GasModel::keys() {
 
 GasModel::GasModel(config::Case& settings, const Geometry& geometry)
     : dimensions(geometry.dimensions),
+      is_shell(geometry.is_shell),
       gas(settings.table("hydro").number("gamma")),
       dual_energy(settings.table("hydro").flag("dual_energy")),
       gravity(settings, geometry) {
     const auto mhd = settings.table("mhd");
     const auto initial = settings.table("initial");
-    if (initial.has("magnetic_field") || initial.has("vector_potential")) mhd.set_default("divergence", "\"ct\"");
+    if (initial.has("magnetic_field") || initial.has("vector_potential"))
+        mhd.set_default("divergence", is_shell ? "\"glm\"" : "\"ct\"");
     if (mhd.has("divergence")) magnetism = mhd.text("divergence") == "ct" ? Magnetism::faces : Magnetism::cleaned;
     for (const auto& entry : settings.entries("scalar")) {
         const auto name = entry.text("name");
-        const auto is_taken = [&](const auto& fields) {
-            return std::ranges::count(fields, name, &exec::FieldInfo::name) != 0;
-        };
-        if (name == "entropy" || is_taken(conserved_fields()) || is_taken(shown_fields()))
-            entry.refuse("name", fmt::format("\"{}\" is already the name of a field", name));
+        if (has_name(name)) entry.refuse("name", fmt::format("\"{}\" is already the name of a field", name));
         scalars.push_back(name);
     }
+    const char* lacking = "is not available in a spherical shell";
+    if (is_shell && magnetism == Magnetism::faces) mhd.refuse("divergence", "must be glm in a spherical shell");
+    if (is_shell && initial.has("vector_potential")) initial.refuse("vector_potential", lacking);
+    if (is_shell && dual_energy) settings.table("hydro").refuse("dual_energy", lacking);
+    if (is_shell && !scalars.empty())
+        settings.entries("scalar").front().refuse("name", fmt::format("names a scalar, which {}", lacking));
+}
+
+bool GasModel::has_name(const std::string& name) const {
+    const auto is_in = [&](const auto& fields) {
+        return std::ranges::count(fields, name, &exec::FieldInfo::name) != 0;
+    };
+    return name == "entropy" || is_in(conserved_fields()) || is_in(shown_fields());
 }
 
 std::vector<exec::FieldInfo> flow_field_list(Magnetism magnetism, int dimensions) {
@@ -85,6 +96,7 @@ std::vector<exec::FieldInfo> GasModel::shown_fields() const {
     for (int axis = 0; axis < 3 && has_field(); ++axis)
         fields.push_back({fmt::format("magnetic_{}", "xyz"[axis]), magnetic_unit});
     for (const auto& name : scalars) fields.push_back({name, "1"});
+    fields.insert(fields.end(), own_fields.begin(), own_fields.end());
     return fields;
 }
 

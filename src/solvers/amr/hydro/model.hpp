@@ -19,11 +19,14 @@ struct GasModel {
     GasModel(config::Case& settings, const Geometry& geometry);
 
     int dimensions;
+    bool is_shell;
     IdealGas gas;
     bool dual_energy;
     Magnetism magnetism = Magnetism::none;
     Gravity gravity;
     std::vector<std::string> scalars;
+    std::vector<exec::FieldInfo> own_fields;  // of sources
+    const exec::FieldSet* own_values = nullptr;
 
     int flow_count() const { return flow_fields(magnetism, dimensions); }
     bool has_field() const { return magnetism != Magnetism::none; }
@@ -33,8 +36,15 @@ struct GasModel {
     std::vector<exec::FieldInfo> conserved_fields() const;
     /// In the order of `GasView::shown`.
     std::vector<exec::FieldInfo> shown_fields() const;
+    bool has_name(const std::string& name) const;
     GasView view(exec::FieldView fields) const {
-        return {fields, gas, dual_energy, magnetism, flow_count(), gravity.view()};
+        return {fields,
+                gas,
+                dual_energy,
+                magnetism,
+                flow_count(),
+                gravity.view(),
+                own_values != nullptr ? own_values->view() : exec::FieldView{}};
     }
     GasView view(const exec::FieldSet& fields) const { return view(fields.view()); }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr double floor_fraction = 1e-6;
 
 FLUMEN_KERNEL double rate_of(const GasView& gas, const Cell& cell) {
-    return gas.rate_after(cell.index, cell.mesh.geometry.inverse_spacing(cell.key.level));
+    return gas.rate_after(cell.index, cell.inverse_lengths());
 }
 
 /// Stops the run at the first cell that no floor can mend.
@@ -90,7 +90,7 @@ void apply_floors(const Mesh& mesh, const Attempt& attempt, double weight, Ledge
         w[4] = larger(floor_fraction * old.pressure(),
                       1e-14 * (w.density() * w.speed_squared() + 2 * gas.magnetic_energy(cell.index)));
         gas.set(cell.index, w);
-        return Vec<double, 4>{1, (w.density() - u[0]) * cell.volume, (gas.gas.total_energy(w) - u[4]) * cell.volume,
+        return Vec<double, 4>{1, (w.density() - u[0]) * cell.volume(), (gas.gas.total_energy(w) - u[4]) * cell.volume(),
                               rate_of(gas, cell) < exec::infinity ? 0.0 : 1.0};
     };
     const auto sums = sum_cells<4>("floors.apply", mesh, floor_cell,

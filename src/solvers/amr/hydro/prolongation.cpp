@@ -1,6 +1,7 @@
 #include "solvers/amr/hydro/prolongation.hpp"
 
 #include "solvers/amr/hydro/splitting.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 #include "solvers/amr/mhd/split_faces.hpp"
 
 namespace flumen::amr {
@@ -81,10 +82,20 @@ void prolong_in(const CubeJob& job, const GasView& gas) {
     });
 }
 
+/// The mean of the changes from a parent to its children, which only in a shell is not zero.
+template <int children>
+FLUMEN_INLINE double mean_change(const Vec<double, children>& shares, const Real3& steps) {
+    double mean = 0;
+    FLUMEN_UNROLL
+    for (int child = 0; child < children; ++child) mean += shares[child] * change_to(child, steps);
+    return mean;
+}
+
 /// Sets the children's B, and gives their magnetic energies.
 template <int dimensions>
 FLUMEN_KERNEL Vec<double, 1 << dimensions> split_field(const CoarseCell& coarse, const GasView& gas,
-                                                       const Registers& fine_faces) {
+                                                       const Registers& fine_faces,
+                                                       const Vec<double, 1 << dimensions>& shares) {
     constexpr int children = 1 << dimensions;
     Vec<double, children> energy{};
     const bool on_faces = gas.magnetism == Magnetism::faces;
@@ -92,9 +103,11 @@ FLUMEN_KERNEL Vec<double, 1 << dimensions> split_field(const CoarseCell& coarse,
     for (int n = field::magnetic + (on_faces ? dimensions : 0); n < (on_faces ? field::cleaning : gas.flow_count);
          ++n) {
         const Real3 steps = limited_steps(coarse, gas.fields, n);
+        const double centre =
+            gas.fields(n, coarse.index) - (coarse.job.mesh.geometry.is_shell ? mean_change(shares, steps) : 0);
         FLUMEN_UNROLL
         for (int child = 0; child < children; ++child) {
-            const double value = coarse.child(n, child) = gas.fields(n, coarse.index) + change_to(child, steps);
+            const double value = coarse.child(n, child) = centre + change_to(child, steps);
             if (n != field::cleaning) energy[child] += 0.5 * value * value;
         }
     }
@@ -117,7 +130,7 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
             return u;
         };
         const Conserved parent = gas.conserved(coarse.index);
-        const Conserved deviation = add_background(parent, -1, key.level, at);
+        Conserved deviation = add_background(parent, -1, key.level, at);
         Vec<Real3, field::gas_count> steps{};
         FLUMEN_UNROLL
         for (int axis = 0; axis < dimensions; ++axis) {
@@ -132,11 +145,20 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
             for (int n = 0; n < field::gas_count; ++n) steps[n][axis] = limited_step(below[n], deviation[n], above[n]);
         }
 
+        const BlockKey origin{{}, key.level};
+        const auto shares = child_shares<children>(job.mesh.geometry, origin, at, false);
+        if (job.mesh.geometry.is_shell) {
+            const auto levered = child_shares<children>(job.mesh.geometry, origin, at, true);
+            FLUMEN_UNROLL
+            for (int n = 0; n < field::gas_count; ++n)
+                deviation[n] -= mean_change(n == field::momentum + 2 ? levered : shares, steps[n]);
+        }
+
         // Finer structure holds more magnetic energy. The gas pays for it, if it can spare that much.
-        const auto magnetic = split_field<dimensions>(coarse, gas, fine_faces);
+        const auto magnetic = split_field<dimensions>(coarse, gas, fine_faces, shares);
         double owed = -gas.magnetic_energy(coarse.index);
         FLUMEN_UNROLL
-        for (int child = 0; child < children; ++child) owed += magnetic[child] / children;
+        for (int child = 0; child < children; ++child) owed += magnetic[child] * shares[child];
         const double heat = gas.gas.to_primitive(parent).pressure() * gas.gas.energy_per_pressure;
         if (!gas.dual_energy) owed = smaller(owed, 0.9 * heat);
 
@@ -175,8 +197,33 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
 
 void prolong_gas(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces) {
     const bool is_3d = job.mesh.geometry.dimensions == 3;
-    if (!has_background && !gas.has_field()) return (is_3d ? prolong_in<3> : prolong_in<2>)(job, gas);
+    if (!has_background && !gas.has_field() && !job.mesh.geometry.is_shell)
+        return (is_3d ? prolong_in<3> : prolong_in<2>)(job, gas);
     (is_3d ? prolong_deviation<3> : prolong_deviation<2>)(job, gas, has_background, fine_faces);
+}
+
+void prolong_within_bounds(const CubeJob& job) {
+    foreach_coarse_cell("halo.split", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
+        for (int n = 0; n < job.fields.count; ++n) {
+            const Real3 steps = limited_steps(coarse, job.fields, n);
+            const double centre = job.fields(n, coarse.index);
+            double rise = 0;
+            double fall = 0;
+            FLUMEN_UNROLL
+            for (int axis = 0; axis < 3; ++axis) {
+                const double below = job.fields(n, coarse.below[axis]) - centre;
+                const double above = job.fields(n, coarse.above[axis]) - centre;
+                rise = larger(rise, larger(below, above));
+                fall = larger(fall, -smaller(below, above));
+            }
+            const double reach = std::fabs(steps[0]) + std::fabs(steps[1]) + std::fabs(steps[2]);
+            const double room = 0.999 * smaller(rise, fall);
+            const double scale = reach > room ? room / reach : 1;
+            for (int child = 0; child < job.mesh.geometry.children(); child += 2)
+                coarse.set_pair(n, child, centre + scale * change_to(child, steps),
+                                centre + scale * change_to(child + 1, steps));
+        }
+    });
 }
 
 Registers load_fine_faces(Mesh& mesh, const GasView& gas, exec::Array<double>& storage) {

@@ -11,6 +11,9 @@ namespace flumen::amr {
 /// With a background the slopes are those of the deviation from it. A field on faces keeps `fine_faces`.
 void prolong_gas(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces);
 
+/// For any fields, each on its own: limited slopes that keep the children within the range of the neighbours.
+void prolong_within_bounds(const CubeJob& job);
+
 /// Collective. Brings B on the fine side of each level jump to the coarse side.
 Registers load_fine_faces(Mesh& mesh, const GasView& gas, exec::Array<double>& storage);
 

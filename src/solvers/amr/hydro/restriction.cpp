@@ -1,6 +1,7 @@
 #include "solvers/amr/hydro/restriction.hpp"
 
 #include "exec/for_each.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 
 namespace flumen::amr {
 namespace {
@@ -19,15 +20,37 @@ struct Family {
         return {along(0), along(1), along(2)};
     }
 
+    FLUMEN_KERNEL Vec<double, 8> shares(bool levered) const {
+        const Geometry& geometry = job.mesh.geometry;
+        const BlockKey key = job.mesh.leaves[cube.source].key;
+        const Int3 first = geometry.in_domain(key, place(0));
+        Vec<double, 8> all = child_shares<8>(geometry, {{}, key.level - 1}, {first[0] >> 1, first[1] >> 1, 0}, levered);
+        for (int child = 0; child < 4 && !geometry.is_shell; ++child) all[child] = 1.0 / children;
+        return all;
+    }
+
+    FLUMEN_KERNEL void average_by_volume() const {
+        const Vec<double, 8> plain = shares(false);
+        const Vec<double, 8> levered = shares(true);
+        for (int n = 0; n < gas.fields.count; ++n) {
+            double sum = 0;
+            for (int child = 0; child < children; ++child)
+                sum += (n == field::momentum + 2 ? levered : plain)[child] *
+                       gas.fields(n, job.mesh.cell(cube.source, place(child)));
+            parent(n) = sum;
+        }
+    }
+
     FLUMEN_KERNEL void average_deviation() const {
         const Geometry& geometry = job.mesh.geometry;
         const BlockKey key = job.mesh.leaves[cube.source].key;
         const Int3 first = geometry.in_domain(key, place(0));
         Stratum gain = gas.strata.at(geometry, key.level - 1, {first[0] >> 1, first[1] >> 1, first[2] >> 1});
+        const Vec<double, 8> share = shares(false);
         for (int child = 0; child < children; ++child) {
             const Stratum fine = gas.strata.at(geometry, key, place(child));
-            gain.density -= fine.density / children;
-            gain.pressure -= fine.pressure / children;
+            gain.density -= fine.density * share[child];
+            gain.pressure -= fine.pressure * share[child];
         }
         const double ratio = 1 + gain.density / parent(field::density);
         if (ratio < 0.5 || gain.pressure * gas.gas.energy_per_pressure < -0.5 * parent(field::energy)) return;
@@ -76,6 +99,7 @@ void mend_restriction(const CubeJob& job, const GasView& gas, bool is_curved) {
         const Cube cube = job.cubes.items[item >> dimensions];
         if (!cube.averages || job.skips(cube)) return;
         const Family family{job, gas, item >> dimensions, cube, static_cast<int>(item) & ((1 << dimensions) - 1)};
+        if (job.mesh.geometry.is_shell) family.average_by_volume();
         if (is_curved) family.average_deviation();
         if (gas.magnetism == Magnetism::faces) family.average_faces();
     });

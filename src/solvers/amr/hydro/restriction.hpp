@@ -6,8 +6,8 @@
 
 namespace flumen::amr {
 
-/// Follows `copy_or_restrict`. A face takes the mean of the fine faces in it. If the background `is_curved`, the
-/// deviation from it is what is averaged.
+/// Follows `copy_or_restrict`. A shell weights by volume. A face takes the mean of the fine faces in it. If the
+/// background `is_curved`, the deviation from it is what is averaged.
 void mend_restriction(const CubeJob& job, const GasView& gas, bool is_curved);
 
 }  // namespace flumen::amr

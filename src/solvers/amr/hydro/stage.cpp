@@ -13,6 +13,7 @@
 namespace flumen::amr {
 
 void update_flow(const char* name, const MarchJob& job, const Watch& watch) {
+    if (job.mesh.geometry.is_shell) return march_in_shell(name, job);
     if (job.in.magnetism == Magnetism::faces) return march_with_faces(name, job);
     if (job.in.magnetism == Magnetism::cleaned) return march_with_cleaning(name, job);
     if (job.in.strata.exist()) return march_stratified(name, job);
@@ -41,13 +42,14 @@ void reflux_flow(Mesh& mesh, const MarchJob& job, const GasView& after, const in
         exec::atomic_max(rates + leaf,
                          gas.rate_after(cell, view.geometry.inverse_spacing(view.leaves[leaf].key.level)));
     };
-    reflux("hydro.reflux", {view, job.registers, gas.fields, 0, dt, only_where},
-           [=] FLUMEN_DEVICE(int leaf, const Int3& at, int cell, double mass) {
-               if (gas.strata.exist())
-                   gas.fields(field::energy, cell) -=
-                       mass * gas.strata.at(view.geometry, view.leaves[leaf].key, at).potential;
-               judge(leaf, cell);
-           });
+    const auto settle = [=] FLUMEN_DEVICE(int leaf, const Int3& at, int cell, double mass) {
+        const BlockKey& key = view.leaves[leaf].key;
+        if (gas.strata.exist())
+            gas.fields(field::energy, cell) -= mass * gas.strata.at(view.geometry, key, at).potential;
+        exec::atomic_max(rates + leaf, gas.rate_after(cell, inverse_lengths(view.geometry, key, at)));
+    };
+    const RefluxJob fluxes{view, job.registers, gas.fields, 0, dt, only_where};
+    view.geometry.is_shell ? reflux<true>("hydro.reflux", fluxes, settle) : reflux("hydro.reflux", fluxes, settle);
     match_edges("hydro.edges", mesh,
                 {job.skins, {gas.fields, field::magnetic, view.geometry.dimensions}, -dt, only_where}, judge);
 }
@@ -122,7 +124,12 @@ double Stage::run(Mesh& mesh, const StageStep& step) {
 
 void Stage::set_cleaning(const Mesh& mesh, double rate) {
     if (model_.magnetism != Magnetism::cleaned) return;
-    const Real3 inverse_spacing = mesh.geometry().inverse_spacing(mesh.finest_level());
+    // In a shell the smallest cells are the innermost, at one end of the colatitude.
+    const Geometry& geometry = mesh.geometry();
+    const BlockKey corner{{}, mesh.finest_level()};
+    const int last = (geometry.roots[1] << (geometry.block_shift + corner.level)) - 1;
+    Real3 inverse_spacing = inverse_lengths(geometry, corner, {});
+    inverse_spacing[2] = larger(inverse_spacing[2], inverse_lengths(geometry, corner, {0, last, 0})[2]);
     const double finest_rate = rate / mesh.geometry().step_share(mesh.finest_level());
     cleaning_speed_ = finest_rate / (inverse_spacing[0] + inverse_spacing[1] + inverse_spacing[2]);
     cleaning_rate_ = damping_ * finest_rate / model_.dimensions;

@@ -1,5 +1,7 @@
 #include "solvers/amr/initial/inherited.hpp"
 
+#include <algorithm>
+
 #include "solvers/amr/initial/resample.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
 
@@ -16,6 +18,13 @@ Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometr
     if (parent_magnetism_ == Magnetism::faces && model.has_field() && !stored_.fits(geometry))
         throw InputError("{}: a field under constrained transport cannot move to another base grid, or to fewer levels",
                          parent.path().string());
+    const bool has_own =
+        std::ranges::any_of(model.own_fields, [&](const auto& own) { return stored_.has_field(own.name); });
+    if (old.is_shell != geometry.is_shell)
+        throw InputError("{}: was run with other mesh.coordinates", parent.path().string());
+    if ((has_own || geometry.is_shell) && !stored_.fits(geometry))
+        throw InputError("{}: {} cannot move to another base grid, or to fewer levels", parent.path().string(),
+                         has_own ? "the fields of a source" : "a shell");
     if (old.dimensions != geometry.dimensions)
         throw InputError("{}: is {}D, and the case {}D", parent.path().string(), old.dimensions, geometry.dimensions);
     for (int axis = 0; axis < geometry.dimensions; ++axis) {

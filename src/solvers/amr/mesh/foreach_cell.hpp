@@ -6,6 +6,7 @@
 #include "comm/exact_sum.hpp"
 #include "exec/for_each.hpp"
 #include "solvers/amr/mesh/mesh.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 
 namespace flumen::amr {
 
@@ -15,10 +16,12 @@ struct Cell {
     int leaf;
     int number;  // within its block
     int index;   // in the fields
-    double volume;
 
     FLUMEN_KERNEL Int3 at() const { return mesh.geometry.cell_in_block(number); }
     FLUMEN_KERNEL Real3 position() const { return mesh.geometry.position(key, at()); }
+    FLUMEN_KERNEL double volume() const { return volume_of(mesh.geometry, key, at()); }
+    FLUMEN_KERNEL Real3 inverse_lengths() const { return amr::inverse_lengths(mesh.geometry, key, at()); }
+    /// In the coordinates of the mesh.
     FLUMEN_KERNEL double size(int axis) const { return mesh.geometry.spacing(key.level, axis); }
 
     /// The index of the cell up to `halo_width` away. Across a jump it holds a value for this cell's level.
@@ -58,8 +61,7 @@ struct Chunk {
 
     template <class Body>
     FLUMEN_KERNEL void foreach_cell(const Body& body) const {
-        const double volume = mesh.geometry.cell_volume(key.level);
-        team.for_each(count, [&](int n) { body(Cell{mesh, key, leaf, first + n, first_index + n, volume}); });
+        team.for_each(count, [&](int n) { body(Cell{mesh, key, leaf, first + n, first_index + n}); });
     }
 };
 

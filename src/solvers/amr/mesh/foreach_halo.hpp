@@ -51,6 +51,11 @@ struct WallCell {
     bool face_on;  // the cells inside belong to the block itself, not to its halo
 
     FLUMEN_KERNEL Real3 position() const { return geometry.position(key, at); }
+    /// The block's nearest cell.
+    FLUMEN_KERNEL Int3 inside() const {
+        const auto along = [&](int axis) { return larger(0, smaller(at[axis], geometry.block() - 1)); };
+        return {along(0), along(1), along(2)};
+    }
 };
 
 template <class Body>

@@ -66,6 +66,7 @@ struct Geometry {
     int local_levels = 0;  // the finest so many take steps of their own
     Int3 roots{1, 1, 1};   // blocks of the base grid
     Vec<bool, 3> periodic{};
+    bool is_shell = false;  // the axes are r, θ and φ; see shell.hpp
     Real3 lower{};
     Real3 base_spacing{1, 1, 1};
     Real3 inverse_base_spacing{};  // zero along the z of a 2D mesh

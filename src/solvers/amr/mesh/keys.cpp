@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "config/text.hpp"
 
@@ -29,6 +30,18 @@ int default_block(const std::vector<double>& cells, int levels) {
     return block;
 }
 
+void check_shell(const config::Section& mesh, const Geometry& geometry) {
+    constexpr double half_turn = std::numbers::pi * (1 + 1e-12);
+    if (geometry.lower[0] < geometry.base_spacing[0])
+        mesh.refuse("lower", "must leave out the centre of a shell, by at least one base cell");
+    if (geometry.lower[1] < 0 || geometry.upper(1) > half_turn)
+        mesh.refuse("upper", "and mesh.lower must keep the colatitude between 0 and pi");
+    if (geometry.dimensions == 3 && geometry.upper(2) - geometry.lower[2] > 2 * half_turn)
+        mesh.refuse("upper", "gives more than 2 pi of longitude");
+    if (geometry.periodic[0] || geometry.periodic[1])
+        mesh.refuse("boundary", "of a shell can be periodic only in longitude");
+}
+
 }  // namespace
 
 std::vector<config::Key> mesh_keys() {
@@ -50,6 +63,12 @@ std::vector<config::Key> mesh_keys() {
          .unit = "length",
          .shape = Shape::list,
          .required = true,
+         .fixed = true},
+        {.path = "mesh.coordinates",
+         .type = Type::choice,
+         .help = "In a spherical shell x, y and z stand for the radius, the colatitude and the longitude.",
+         .fallback = "\"cartesian\"",
+         .choices = {"cartesian", "spherical"},
          .fixed = true},
         {.path = "mesh.levels",
          .type = Type::integer,
@@ -130,6 +149,8 @@ Geometry read_geometry(const config::Section& mesh) {
         total *= cells[axis];
     }
     if (total > 1e15) mesh.refuse("cells", fmt::format("gives {:.3g} cells, too many for any machine's memory", total));
+    geometry.is_shell = mesh.text("coordinates") == "spherical";
+    if (geometry.is_shell) check_shell(mesh, geometry);
     return geometry;
 }
 

@@ -52,10 +52,11 @@ bool Mesh::regrid(exec::Array<Marks>& marks, const Carried& carried) {
     }
 
     // The slopes of a parent reach into its halo. Balance has refined its coarser neighbours too.
-    if (refined > 0)
-        fill_halos(carried.fields, {.rules = carried.rules, .time = carried.time, .only_where = remap_.is_refined()});
-    const int* slots = free_slots_.find(tree_.view().leaves, tree_.count(), slot_count_);
-    remap_.apply(view(), slots, carried.fields.view(), carried.rules, next_leaves_);
+    for (const auto& [fields, rules] : carried.sets)
+        if (refined > 0)
+            fill_halos(*fields, {.rules = *rules, .time = carried.time, .only_where = remap_.is_refined()});
+    remap_.apply(view(), free_slots_.find(tree_.view().leaves, tree_.count(), slot_count_), next_leaves_);
+    for (const auto& [fields, rules] : carried.sets) remap_.fill(view(), fields->view(), *rules);
     if (ranks_.size() > 1) migrate(carried);
     adopt_next_leaves();
     grow(carried);
@@ -68,16 +69,18 @@ bool Mesh::reserve_slots(std::int64_t needed, const Carried& carried) {
     const std::int64_t cells = with_room(needed) * geometry_.block_cells();
     if (cells > std::numeric_limits<int>::max())
         throw exec::OutOfMemory("one rank would hold more than 2^31 cells, which is its limit");
-    exec::require_memory(static_cast<double>(cells) * sizeof(double) * carried.fields.count() *
+    exec::require_memory(static_cast<double>(cells) * sizeof(double) * carried.sets.front().fields->count() *
                          static_cast<double>(1 + carried.spare.size()));
     slot_count_ = static_cast<int>(with_room(needed));
     return true;
 }
 
 void Mesh::grow(const Carried& carried) const {
-    if (carried.fields.capacity() >= cell_capacity()) return;
-    for (auto& fields : carried.spare) fields.release();
-    carried.fields.reserve(cell_capacity(), block_capacity());
+    for (const Carried::Set& set : carried.sets) {
+        if (set.fields->capacity() >= cell_capacity()) continue;
+        for (auto& fields : carried.spare) fields.release();
+        set.fields->reserve(cell_capacity(), block_capacity());
+    }
 }
 
 void Mesh::migrate(const Carried& carried) {
@@ -86,7 +89,9 @@ void Mesh::migrate(const Carried& carried) {
     grow(carried);
     const int* slots =
         arriving > 0 ? free_slots_.find(next_leaves_.data(), next_leaves_.count(), slot_count_) : nullptr;
-    partition_.move(next_leaves_, slots, carried.fields.view(), geometry_.block_cells());
+    for (const Carried::Set& set : carried.sets)
+        partition_.move(next_leaves_, slots, set.fields->view(), geometry_.block_cells());
+    partition_.finish(next_leaves_);
 }
 
 void Mesh::adopt_next_leaves() {

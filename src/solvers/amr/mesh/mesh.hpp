@@ -17,10 +17,14 @@ namespace flumen::amr {
 
 /// The fields that follow the mesh through a regrid.
 struct Carried {
-    exec::FieldSet& fields;
-    const HaloRules& rules;
+    struct Set {
+        exec::FieldSet* fields;
+        const HaloRules* rules;
+    };
+
+    std::vector<Set> sets;
     double time;
-    std::span<exec::FieldSet> spare{};  // whose content is not needed: freed first when memory must grow
+    std::span<exec::FieldSet> spare{};  // like the first set, but not needed: freed first when memory must grow
 };
 
 /// Calls that change the mesh or move data are collective.

@@ -7,11 +7,12 @@ namespace flumen::amr {
 
 int Partition::plan(const Geometry& geometry, const exec::Array<Leaf>& leaves) {
     owners_.resize(leaves.size());
-    int* owners = owners_.data();
+    int* costs = owners_.data();
     const Leaf* leaf = leaves.data();
     exec::for_each("partition.costs", leaves.count(),
-                   [=] FLUMEN_DEVICE(int i) { owners[i] = cost_of(geometry, leaf[i]); });
+                   [=] FLUMEN_DEVICE(int i) { costs[i] = cost_of(geometry, leaf[i]); });
     const int cost = exec::exclusive_scan(owners_);
+    int* owners = owners_.data();  // the scan may have moved the array
     const std::int64_t first = ranks_.sum_before(cost);
     const std::int64_t total = ranks_.sum(cost);
     const int ranks = ranks_.size();
@@ -24,7 +25,7 @@ int Partition::plan(const Geometry& geometry, const exec::Array<Leaf>& leaves) {
     return route_.received();
 }
 
-void Partition::move(exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells) {
+void Partition::move(const exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells) {
     constexpr int header = sizeof(Leaf) / sizeof(double);
     const int width = header + fields.count * block_cells;
     const Leaf* old = leaves.data();
@@ -60,7 +61,6 @@ void Partition::move(exec::Array<Leaf>& leaves, const int* free_slots, exec::Fie
                 fields(field, leaf.slot * block_cells + i) = parcel[header + field * block_cells + i];
             });
     });
-    std::swap(leaves, moved_);
 }
 
 }  // namespace flumen::amr

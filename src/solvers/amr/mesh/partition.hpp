@@ -25,7 +25,7 @@ FLUMEN_INLINE int cost_of(const Geometry& geometry, const Leaf& leaf) {
     return 1 << larger(0, geometry.tier(leaf.key.level) - larger(0, geometry.local_levels - 6));
 }
 
-/// Both calls are collective.
+/// All calls are collective.
 class Partition {
 public:
     explicit Partition(const comm::Communicator& ranks) : ranks_(ranks), route_(ranks) {}
@@ -33,7 +33,9 @@ public:
     /// Returns how many blocks will arrive here.
     int plan(const Geometry& geometry, const exec::Array<Leaf>& leaves);
     /// Arriving blocks take `free_slots`.
-    void move(exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells);
+    void move(const exec::Array<Leaf>& leaves, const int* free_slots, exec::FieldView fields, int block_cells);
+    /// After a `move` for each set of fields.
+    void finish(exec::Array<Leaf>& leaves) { std::swap(leaves, moved_); }
 
 private:
     comm::Communicator ranks_;

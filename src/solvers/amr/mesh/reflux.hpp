@@ -4,8 +4,21 @@
 #include "exec/field_set.hpp"
 #include "exec/for_each.hpp"
 #include "solvers/amr/mesh/jumps.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 
 namespace flumen::amr {
+
+/// In a shell, the field that holds momentum along φ.
+inline constexpr int levered_field = 3;
+
+/// The area of one of the fine faces that cover a face of a cell in a shell, over that cell's volume.
+FLUMEN_INLINE double piece_over_volume(const Geometry& geometry, const BlockKey& key, const Int3& at, int face,
+                                       int piece, bool levered) {
+    const int radial = face < 2 ? face : piece & 1;
+    const int polar = face < 2 ? piece & 1 : (face < 4 ? face % 2 : piece >> 1);
+    return ShellCell(geometry, key.child(0), {2 * at[0] + radial, 2 * at[1] + polar, 0}).area(face, levered) /
+           ShellCell(geometry, key, at).volume(levered);
+}
 
 struct RefluxJob {
     MeshView mesh;
@@ -17,7 +30,7 @@ struct RefluxJob {
 };
 
 /// Calls `corrected(leaf, at, index, change of the first field)` once for each cell that it has changed.
-template <class Corrected>
+template <bool in_shell = false, class Corrected>
 void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) {
     const int face_shift = job.mesh.geometry.block_shift * (job.mesh.geometry.dimensions - 1);
     exec::for_each(name, std::int64_t{job.fluxes.coarse_count} << face_shift, [=] FLUMEN_DEVICE(std::int64_t item) {
@@ -38,16 +51,21 @@ void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) 
             if (face < entry % face_count) return;  // a cell at an edge is left to its first face
             const int place = place_on_face(geometry, axis, at);
             const double outward_dt = face % 2 == 0 ? -job.dt : job.dt;
-            const double factor = outward_dt * geometry.inverse_spacing(job.mesh.leaves[leaf].key.level)[axis];
-            const double share = geometry.dimensions == 3 ? 0.25 : 0.5;
+            const BlockKey& key = job.mesh.leaves[leaf].key;
+            const double factor =
+                outward_dt * geometry.inverse_spacing(key.level)[axis] * (geometry.dimensions == 3 ? 0.25 : 0.5);
             for (int value = 0; value < job.fluxes.width; ++value) {
                 const double used = job.fluxes(number, value, place);
                 double excess = 0;
+                int piece = 0;
                 job.fluxes.foreach_finer(number, place, [&](int fine, int fine_place) {
-                    excess += used - job.fluxes(fine, value, fine_place);
+                    const double weight =
+                        in_shell ? piece_over_volume(geometry, key, at, face, piece++, value == levered_field) : 1;
+                    excess += weight * (used - job.fluxes(fine, value, fine_place));
                 });
-                job.fields(job.first_field + value, index) += factor * share * excess;
-                if (value == 0) first_change += factor * share * excess;
+                const double change = (in_shell ? outward_dt : factor) * excess;
+                job.fields(job.first_field + value, index) += change;
+                if (value == 0) first_change += change;
             }
         }
         corrected(leaf, at, index, first_change);

@@ -64,8 +64,7 @@ void Remap::plan(const TreeView& tree, const int* levels) {
     merged_ = ends[1] - ends[0];
 }
 
-void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView fields, const HaloRules& rules,
-                  exec::Array<Leaf>& next) {
+void Remap::apply(const MeshView& mesh, const int* free_slots, exec::Array<Leaf>& next) {
     const int count = is_refined_.count();
     const int children = children_;
     const int refined = refined_;
@@ -97,7 +96,10 @@ void Remap::apply(const MeshView& mesh, const int* free_slots, exec::FieldView f
     const int per_block = mesh.geometry.block_cells() / children;
     cubes_.resize(parents_.size() * per_block);
     list_cubes(mesh.geometry, parents, free_slots, children_made, created(), cubes_.data());
-    const int prolonged = children_made * per_block;
+}
+
+void Remap::fill(const MeshView& mesh, exec::FieldView fields, const HaloRules& rules) const {
+    const int prolonged = refined_ * mesh.geometry.block_cells();
     rules.prolong({mesh, fields, {cubes_.data(), prolonged}, nullptr, nullptr});
     rules.copy_or_restrict({mesh, fields, {cubes_.data() + prolonged, cubes_.count() - prolonged}, nullptr, nullptr});
 }

@@ -24,9 +24,10 @@ public:
     int created() const { return refined_ * children_ + merged_; }
     const int* is_refined() const { return is_refined_.data(); }
 
-    /// The leaves to be refined must have their halos. New blocks take `free_slots`.
-    void apply(const MeshView& mesh, const int* free_slots, exec::FieldView fields, const HaloRules& rules,
-               exec::Array<Leaf>& next);
+    /// New blocks take `free_slots`.
+    void apply(const MeshView& mesh, const int* free_slots, exec::Array<Leaf>& next);
+    /// Sets their cells. The leaves that are refined must have their halos.
+    void fill(const MeshView& mesh, exec::FieldView fields, const HaloRules& rules) const;
 
 private:
     const int* levels_ = nullptr;

@@ -18,14 +18,20 @@ FLUMEN_KERNEL double divergence_at(const Cell& cell, const GasView& gas, const V
     };
     const Int3 at = cell.at();
     double worst = of_faces(cell.index);
+    const Real3 inverse = cell.inverse_lengths();
     double central = 0;
+    if (geometry.is_shell) {
+        const ShellCell shell(geometry, cell.key, at);
+        central = shell.inverse_radius() *
+                  (2 * gas.magnetic(cell.index)[0] + shell.cotangent() * gas.magnetic(cell.index)[1]);
+    }
     FLUMEN_UNROLL
     for (int face = 0; face < face_count; ++face) {
         const int axis = face / 2;
         if (axis == geometry.dimensions) continue;
         const Int3 step = offset_of(direction_of_face(face));
         const int other = cell.neighbor(step[0], step[1], step[2]);
-        central += 0.5 * step[axis] * gas.fields(field::magnetic + axis, other) * geometry.inverse_base_spacing[axis];
+        central += 0.5 * step[axis] * gas.fields(field::magnetic + axis, other) * inverse[axis];
         const int direction = cell.mesh.direction_to(at[0] + step[0], at[1] + step[1], at[2] + step[2]);
         if (cell.mesh.beside[cell.leaf * direction_count + direction] == Beside::wall && folds[face] != Fold::mirror)
             continue;
@@ -33,7 +39,7 @@ FLUMEN_KERNEL double divergence_at(const Cell& cell, const GasView& gas, const V
                            gas.fields(field::magnetic + axis, face % 2 == 0 ? cell.index : other);
         worst = larger(worst, larger(std::fabs(gap), direction == no_direction ? 0 : of_faces(other)));
     }
-    return gas.magnetism == Magnetism::faces ? worst : size * std::fabs(central);
+    return gas.magnetism == Magnetism::faces ? worst : longest_edge(geometry, cell.key, at) * std::fabs(central);
 }
 
 }  // namespace

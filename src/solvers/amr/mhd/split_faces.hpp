@@ -31,6 +31,12 @@ FLUMEN_KERNEL Vec<double, 1 << dimensions> outer_faces(const CoarseCell& coarse,
         const int held = side == 0 ? field::magnetic + axis : gas.upper_face(axis);
         Real3 steps = limited_steps(coarse, gas.fields, held);
         steps[axis] = 0;
+        // Beyond a wall of given values the two copies of a face differ, and so would their slopes.
+        FLUMEN_UNROLL
+        for (int face = 0; face < 2 * dimensions; ++face)
+            if (gas.strata.folds[face] == Fold::none && at[face / 2] == face % 2 * (geometry.block() - 1) &&
+                coarse.job.mesh.beside[coarse.cube.source * direction_count + direction_of_face(face)] == Beside::wall)
+                steps[face / 2] = 0;
         FLUMEN_UNROLL
         for (int n = 0; n < 1 << (dimensions - 1); ++n)
             outer[child_at(side, n)] = gas.fields(held, coarse.index) + change_to(child_at(side, n), steps);

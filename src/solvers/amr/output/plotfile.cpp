@@ -52,11 +52,11 @@ std::string header_start(const Hierarchy& hierarchy, const io::SnapshotInfo& inf
         spacings += per_axis(geometry, " ", [&](int axis) { return geometry.spacing(level, axis); }) + "\n";
     }
     return fmt::format(
-        "HyperCLaw-V1.1\n{}\n{}{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}0\n0\n", hierarchy.fields().size(), names,
+        "HyperCLaw-V1.1\n{}\n{}{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}{}\n0\n", hierarchy.fields().size(), names,
         geometry.dimensions, info.time, levels - 1,
         per_axis(geometry, " ", [&](int axis) { return geometry.lower[axis]; }),
         per_axis(geometry, " ", [&](int axis) { return coordinate(geometry, 0, axis, geometry.roots[axis]); }), ratios,
-        domains, steps, spacings);
+        domains, steps, spacings, geometry.is_shell ? 2 : 0);
 }
 
 /// This rank's lines of the two headers.

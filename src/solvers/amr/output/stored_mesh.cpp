@@ -12,9 +12,15 @@ constexpr std::size_t key_width = sizeof(BlockKey) / sizeof(int);
 
 std::string along(const char* name, int axis) { return fmt::format("mesh.{}_{}", name, "xyz"[axis]); }
 
+io::Box rows_of(const Mesh& mesh, std::size_t width) {
+    return io::Box::rows(static_cast<std::size_t>(mesh.total_blocks()),
+                         static_cast<std::size_t>(mesh.ranks().sum_before(mesh.blocks().count)),
+                         static_cast<std::size_t>(mesh.blocks().count), width);
+}
+
 }  // namespace
 
-void save_mesh(io::CheckpointWriter& checkpoint, const Mesh& mesh, const exec::FieldSet& fields) {
+void save_mesh(io::CheckpointWriter& checkpoint, const Mesh& mesh) {
     const Geometry& geometry = mesh.geometry();
     const auto keys = download_keys(mesh);
     int finest = 0;
@@ -32,24 +38,27 @@ void save_mesh(io::CheckpointWriter& checkpoint, const Mesh& mesh, const exec::F
         numbers[along("periodic", axis)] = geometry.periodic[axis] ? 1 : 0;
     }
 
-    const auto first = static_cast<std::size_t>(mesh.ranks().sum_before(mesh.blocks().count));
-    const auto rows = [&](std::size_t width) {
-        return io::Box::rows(static_cast<std::size_t>(mesh.total_blocks()), first, keys.size(), width);
-    };
-    checkpoint.write("leaves", "1", rows(key_width), reinterpret_cast<const int*>(keys.data()));
-    const auto values = std::make_unique_for_overwrite<double[]>(keys.size() * geometry.block_cells());
+    if (geometry.is_shell) numbers["mesh.shell"] = 1;
+    checkpoint.write("leaves", "1", rows_of(mesh, key_width), reinterpret_cast<const int*>(keys.data()));
+}
+
+void save_fields(io::CheckpointWriter& checkpoint, const Mesh& mesh, const exec::FieldSet& fields) {
+    if (fields.count() == 0) return;
+    const auto cells = static_cast<std::size_t>(mesh.geometry().block_cells());
+    const io::Box rows = rows_of(mesh, cells);
+    const auto values = std::make_unique_for_overwrite<double[]>(mesh.blocks().count * cells);
     const exec::FieldView view = fields.view();
     for (int field = 0; field < fields.count(); ++field) {
         download_cells("checkpoint.stage", mesh, 1, values.get(),
                        [=] FLUMEN_DEVICE(int /*n*/, int cell) { return view(field, cell); });
         const exec::FieldInfo& info = fields.fields()[field];
-        checkpoint.write("fields/" + info.name, info.unit, rows(static_cast<std::size_t>(geometry.block_cells())),
-                         values.get());
+        checkpoint.write("fields/" + info.name, info.unit, rows, values.get());
     }
 }
 
 StoredMesh::StoredMesh(const io::CheckpointReader& checkpoint)
     : checkpoint_(checkpoint), leaf_count_(static_cast<std::size_t>(checkpoint.number("mesh.leaves"))) {
+    geometry_.is_shell = checkpoint.manifest().numbers.contains("mesh.shell");
     geometry_.dimensions = static_cast<int>(checkpoint.number("mesh.dimensions"));
     geometry_.block_shift = std::countr_zero(static_cast<unsigned>(checkpoint.number("mesh.block")));
     geometry_.levels = static_cast<int>(checkpoint.number("mesh.finest_level"));
@@ -92,12 +101,14 @@ void StoredMesh::plant(Mesh& mesh) const {
 }
 
 void StoredMesh::load(const Mesh& mesh, exec::FieldSet& fields) const {
+    if (fields.count() > 0) mesh.fit(fields);
+    for (int field = 0; field < fields.count(); ++field) load(mesh, fields, field);
+}
+
+void StoredMesh::load(const Mesh& mesh, const exec::FieldSet& fields, int field) const {
     const auto first = static_cast<std::size_t>(mesh.ranks().sum_before(mesh.blocks().count));
-    mesh.fit(fields);
-    for (int field = 0; field < fields.count(); ++field)
-        upload_cells(mesh,
-                     values(fields.fields()[field].name, first, static_cast<std::size_t>(mesh.blocks().count)).data(),
-                     &fields.view()(field, 0));
+    upload_cells(mesh, values(fields.fields()[field].name, first, static_cast<std::size_t>(mesh.blocks().count)).data(),
+                 &fields.view()(field, 0));
 }
 
 }  // namespace flumen::amr

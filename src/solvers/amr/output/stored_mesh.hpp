@@ -10,8 +10,9 @@
 
 namespace flumen::amr {
 
-/// Collective.
-void save_mesh(io::CheckpointWriter& checkpoint, const Mesh& mesh, const exec::FieldSet& fields);
+/// Both are collective.
+void save_mesh(io::CheckpointWriter& checkpoint, const Mesh& mesh);
+void save_fields(io::CheckpointWriter& checkpoint, const Mesh& mesh, const exec::FieldSet& fields);
 
 class StoredMesh {
 public:
@@ -30,6 +31,8 @@ public:
     /// Collective. Gives `mesh` the stored leaves, shared evenly; call `load` and then `Mesh::rebalance`.
     void plant(Mesh& mesh) const;
     void load(const Mesh& mesh, exec::FieldSet& fields) const;
+    /// Only the field with that number, which must fit.
+    void load(const Mesh& mesh, const exec::FieldSet& fields, int field) const;
 
 private:
     const io::CheckpointReader& checkpoint_;

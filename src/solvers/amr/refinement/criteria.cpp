@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "solvers/amr/mesh/shell.hpp"
 #include "solvers/amr/refinement/mark_cells.hpp"
 
 namespace flumen::amr {
@@ -70,7 +71,7 @@ public:
     void mark(const MarkJob& job) const override {
         mark_points("refine.mass", job, limits_,
                     [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key,
-                                      const Int3& /*at*/) { return w.density() * geometry.cell_volume(key.level); });
+                                      const Int3& at) { return w.density() * volume_of(geometry, key, at); });
     }
 
 private:
@@ -88,8 +89,8 @@ public:
         const double factor = factor_;
         mark_points(
             "refine.jeans", job, limits_,
-            [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& /*at*/) {
-                return geometry.cell_size(key.level) * w.density() * std::sqrt(factor / w.pressure());
+            [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& at) {
+                return longest_edge(geometry, key, at) * w.density() * std::sqrt(factor / w.pressure());
             });
     }
 
@@ -109,6 +110,7 @@ public:
         mark_points("refine.downflow", job, limits_,
                     [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& /*key*/,
                                       const Int3& /*at*/) {
+                        if (geometry.is_shell) return down * w.velocity(0);
                         return down * (geometry.dimensions == 3 ? w.velocity(2) : w.velocity(1));
                     });
     }
@@ -133,12 +135,13 @@ const Criteria::Entry<JeansLength> jeans{"jeans",
                                            .help = "jeans: G.",
                                            .unit = "length^3/(mass time^2)",
                                            .range = config::positive}}};
-const Criteria::Entry<Downflow> downflow{"downflow",
-                                         {{.path = "refine.down",
-                                           .type = Type::choice,
-                                           .help = "downflow: the end of the last axis that is down.",
-                                           .fallback = "\"lower\"",
-                                           .choices = {"lower", "upper"}}}};
+const Criteria::Entry<Downflow> downflow{
+    "downflow",
+    {{.path = "refine.down",
+      .type = Type::choice,
+      .help = "downflow: the end of the last axis, or in a shell of the radius, that is down.",
+      .fallback = "\"lower\"",
+      .choices = {"lower", "upper"}}}};
 
 }  // namespace
 }  // namespace flumen::amr

@@ -68,7 +68,7 @@ public:
             const double before = kelvin * w.pressure() / w.density();
             const double after = cooled(rows, count, before, span_per_density * w.density());
             return Vec<double, 1>{gas.add_pressure(cell.index, w, w.pressure() * (after - before) / before) *
-                                  cell.volume};
+                                  cell.volume()};
         })[0];
     }
 

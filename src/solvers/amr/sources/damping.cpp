@@ -21,7 +21,7 @@ public:
             const double gain = 0.5 * w.density() * w.speed_squared() * (factor * factor - 1);
             for (int axis = 0; axis < 3; ++axis) gas.fields(field::momentum + axis, cell.index) *= factor;
             gas.fields(field::energy, cell.index) += gain;
-            return Vec<double, 1>{gain * cell.volume};
+            return Vec<double, 1>{gain * cell.volume()};
         })[0];
     }
 

@@ -28,7 +28,7 @@ public:
                 variables[pressure_variable] += 0.5 * gain();
                 variables[temperature_variable] = variables[pressure_variable] / w.density();
             }
-            return Vec<double, 1>{gas.add_pressure(cell.index, w, gain()) * cell.volume};
+            return Vec<double, 1>{gas.add_pressure(cell.index, w, gain()) * cell.volume()};
         })[0];
     }
 
@@ -76,7 +76,7 @@ public:
             const double target = to_background ? background() : formulas(1, variables.items);
             const Primitive w = gas.primitive(cell.index);
             return Vec<double, 1>{gas.add_pressure(cell.index, w, share * (w.density() * target - w.pressure())) *
-                                  cell.volume};
+                                  cell.volume()};
         })[0];
     }
 

@@ -10,7 +10,12 @@
 
 namespace flumen::amr {
 
-/// Both calls are collective.
+struct OwnField {
+    exec::FieldInfo info;
+    int axis = -1;  // of a component of a vector
+};
+
+/// Calls that take a mesh are collective.
 class Source {
 public:
     virtual ~Source() = default;
@@ -20,6 +25,13 @@ public:
     virtual double time_step(const Mesh& /*mesh*/, const GasView& /*gas*/, double /*time*/) const {
         return std::numeric_limits<double>::infinity();
     }
+
+    /// Densities that the mesh is to carry for it, through regrids, checkpoints and snapshots: its `gas.own`.
+    virtual std::vector<OwnField> own_fields() const { return {}; }
+    /// Sets them, once the gas is set.
+    virtual void start(const Mesh& /*mesh*/, const GasView& /*gas*/) const {}
+    /// Moves them between cells, before `apply`. They have their halos.
+    virtual void transport(Mesh& /*mesh*/, const GasView& /*gas*/, double /*dt*/) const {}
 };
 
 using Sources = config::Registry<Source, const config::Section&, const GasModel&>;

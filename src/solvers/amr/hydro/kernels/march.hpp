@@ -3,19 +3,22 @@
 #pragma once
 
 #include "solvers/amr/gravity/balance.hpp"
+#include "solvers/amr/hydro/curvature.hpp"
 #include "solvers/amr/hydro/hllc.hpp"
 #include "solvers/amr/hydro/kernels/march_job.hpp"
 #include "solvers/amr/hydro/kernels/tile.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 #include "solvers/amr/mhd/hlld.hpp"
 #include "solvers/amr/mhd/upwind_edge.hpp"
 
 namespace flumen::amr {
 
-template <class T, Magnetism magnetism, int dimensions>
+template <class T, Magnetism magnetism, int dimensions, bool in_shell>
 class March {
     static constexpr bool is_3d = dimensions == 3;
     static constexpr bool has_field = magnetism != Magnetism::none;
     static constexpr bool on_faces = magnetism == Magnetism::faces;
+    static constexpr bool needs_strata = !has_field || in_shell;
     /// Of the primitives and the fluxes; and of the state, where a field on faces has three more.
     static constexpr int width = on_faces ? field::magnetic + 3 : flow_fields(magnetism, 3);
     static constexpr int stored = flow_fields(magnetism, 3);
@@ -30,13 +33,15 @@ class March {
     static constexpr int depth = is_3d ? 3 : 1;
     static constexpr int faces_at = depth * stored;
     static constexpr int electric_at = faces_at + dimensions * width;
-    static constexpr int strata_at = electric_at + (on_faces ? 6 : 0);
+    static constexpr int metric_at = electric_at + (on_faces ? 6 : 0);
+    static constexpr int strata_at = metric_at + (in_shell ? 4 + 2 * face_count : 0);
     static constexpr int behind_at = dimensions * width;
     static constexpr int change_at = behind_at + width;
     static constexpr int wings_at = change_at + stored;
     static constexpr int extra_density_at = wings_at + 6;
     static constexpr int rate_at = extra_density_at + 1;
-    static constexpr int own_count = rate_at + 1;
+    static constexpr int sources_at = rate_at + 1;
+    static constexpr int own_count = sources_at + (in_shell ? width : 0);
 
 public:
     static constexpr int scratch_doubles(bool has_gravity) {
@@ -59,6 +64,7 @@ public:
 
     FLUMEN_KERNEL void run(const exec::Team& team) {
         tile_.foreach_place(inner(), [&](Place p, int /*i*/, int /*j*/) { own<1>(rate_at)(0, p) = 0; });
+        if constexpr (in_shell) measure_cells();
         for (k_ = is_3d ? -3 : 0; k_ < (is_3d ? block() + 1 : 1); ++k_) {
             load(is_3d ? 1 : 0);
             if (k_ >= -1) advance_plane();
@@ -76,7 +82,7 @@ private:
         const Area cells = inside || on_faces ? ring() : inner();
         tile_.barrier();
         has_gravity() ? tile_.template sweep<&March::reconstruct<true>>(*this, cells)
-                      : tile_.template sweep<&March::reconstruct<!has_field>>(*this, cells);
+                      : tile_.template sweep<&March::reconstruct<needs_strata>>(*this, cells);
         tile_.barrier();
         if constexpr (is_3d)
             if (k_ >= 0) find_fluxes<2>();
@@ -93,19 +99,69 @@ private:
         if (is_3d && k_ > 0) finish_plane();
         if (inside)
             has_gravity() ? tile_.template sweep<&March::begin<true>>(*this, inner())
-                          : tile_.template sweep<&March::begin<!has_field>>(*this, inner());
+                          : tile_.template sweep<&March::begin<needs_strata>>(*this, inner());
         if (!is_3d) finish_plane();
         if (has_gravity()) tile_.barrier();  // the next load replaces strata that `finish` reads
     }
 
     FLUMEN_KERNEL int block() const { return job_.mesh.geometry.block(); }
-    FLUMEN_KERNEL bool has_gravity() const { return !has_field || job_.in.strata.exist(); }
+    FLUMEN_KERNEL bool has_gravity() const { return needs_strata || job_.in.strata.exist(); }
     FLUMEN_KERNEL Area inner() const { return {0, tile_.nx, 0, tile_.ny}; }
     FLUMEN_KERNEL Area ring() const { return {-1, tile_.nx + 1, -1, tile_.ny + 1}; }
     FLUMEN_KERNEL Place step(int axis) const { return axis == 0 ? 1 : (axis == 1 ? tile_.pitch : 0); }
     FLUMEN_KERNEL Real3 courant(double dt) const {
         const Real3 inverse = job_.mesh.geometry.inverse_spacing(level_);
         return {dt * inverse[0], dt * inverse[1], dt * inverse[2]};
+    }
+
+    /// In a shell: the curvature, the inverse lengths along θ and φ, and each face's area over the volume, plain and
+    /// levered. All planes of a column have the same.
+    FLUMEN_KERNEL Shared<4 + 2 * face_count> metric() const { return {plane(metric_at)}; }
+
+    FLUMEN_KERNEL void measure_cells() const {
+        tile_.foreach_place(ring(), [&](Place p, int i, int j) {
+            const BlockKey& key = job_.mesh.leaves[leaf_].key;
+            // Beyond a mirror the curvature must be the image of that inside, or the gas would leak.
+            const Geometry& geometry = job_.mesh.geometry;
+            Int3 at{x0_ + i, y0_ + j, 0};
+            Vec<double, 2> signs{1, 1};
+            FLUMEN_UNROLL
+            for (int axis = 0; axis < 2; ++axis) {
+                const int side = int{at[axis] >= 0};
+                const int face = 2 * axis + side;
+                if (at[axis] != (side == 0 ? -1 : block()) || job_.in.strata.folds[face] != Fold::mirror ||
+                    job_.mesh.beside[leaf_ * direction_count + direction_of_face(face)] != Beside::wall)
+                    continue;
+                at[axis] += 1 - 2 * side;
+                signs[axis] = -1;
+            }
+            const ShellCell cell(geometry, key, at);
+            const Real3 inverse = inverse_lengths(geometry, key, at);
+            Shared<4>{plane(metric_at)}.write(
+                p, {signs[0] * cell.inverse_radius(), signs[0] * signs[1] * cell.cotangent(), inverse[1], inverse[2]});
+            for (int n = 0; n < 2 * face_count; ++n)
+                metric()(4 + n, p) = cell.area(n / 2, n % 2 == 1) / cell.volume(n % 2 == 1);
+        });
+    }
+
+    /// `dt` over the lengths of a cell.
+    FLUMEN_KERNEL Real3 courant(double dt, Place p) const {
+        if constexpr (in_shell) return {courant(dt)[0], dt * metric()(2, p), dt * metric()(3, p)};
+        return courant(dt);
+    }
+
+    /// With which the flux of field n through a face enters a cell's change.
+    FLUMEN_KERNEL double weight(Place p, int face, int n) const {
+        if constexpr (in_shell) return job_.dt * metric()(4 + 2 * face + int{n == field::momentum + 2}, p);
+        return courant(job_.dt)[face / 2];
+    }
+
+    template <int axis>
+    FLUMEN_KERNEL double inflow(Place p, int n) const {
+        const double lower = faces(axis)(n, p);
+        const double upper = faces(axis)(n, p + step(axis));
+        return in_shell ? weight(p, 2 * axis, n) * lower - weight(p, 2 * axis + 1, n) * upper
+                        : weight(p, 2 * axis, n) * (lower - upper);
     }
 
     FLUMEN_KERNEL double* plane(int number) const { return scratch_ + number * Place{T::plane}; }
@@ -270,7 +326,7 @@ private:
 
     template <bool stratified>
     FLUMEN_KERNEL void reconstruct(Place p) {
-        const Real3 factor = courant(job_.predictor_dt);
+        const Real3 factor = courant(job_.predictor_dt, p);
         const Values w = primitives(0).read(p);
         Slopes slopes{};
         find_slopes<0, stratified>(p, w, factor[0], slopes);
@@ -286,6 +342,13 @@ private:
         add_to_prediction<0, stratified>(next, w, slopes, factor[0]);
         add_to_prediction<1, stratified>(next, w, slopes, factor[1]);
         if constexpr (is_3d) add_to_prediction<2, stratified>(next, w, slopes, factor[2]);
+
+        if constexpr (in_shell) {
+            const Curvature curvature{metric()(0, p), metric()(1, p)};
+            add_turning(next, w, curvature, 0.5 * job_.predictor_dt, job_.in.gas.gamma, job_.cleaning_speed);
+            own<width>(sources_at)
+                .write(p, curvature_sources(next, next[4] - strata(0)(1, p), curvature, job_.cleaning_speed));
+        }
 
         set_faces<0, stratified>(p, w, next, slopes);
         set_faces<1, stratified>(p, w, next, slopes);
@@ -427,11 +490,11 @@ private:
     /// What the faces and edges between this plane and the one below add to the cell above (side = 0) or below.
     template <int side>
     FLUMEN_KERNEL void add_across(Place p, Vec<double, stored>& change, const Real3& factor) const {
-        const double inward = side == 0 ? factor[2] : -factor[2];
         FLUMEN_UNROLL
-        for (int n = 0; n < refluxed; ++n) change[n] += inward * faces(2)(n, p);
+        for (int n = 0; n < refluxed; ++n) change[n] += (side == 0 ? 1 : -1) * weight(p, 4, n) * faces(2)(n, p);
         if constexpr (on_faces) {
             const auto e = edges();
+            const double inward = side == 0 ? factor[2] : -factor[2];
             FLUMEN_UNROLL
             for (int upper = 0; upper < 2; ++upper) {
                 change[field::magnetic + 3 * upper] -= inward * e(1, p + upper);
@@ -448,9 +511,11 @@ private:
         const Real3 factor = courant(job_.dt);
         Vec<double, stored> change{};
         FLUMEN_UNROLL
-        for (int n = 0; n < refluxed; ++n)
-            change[n] = factor[0] * (faces(0)(n, p) - faces(0)(n, p + 1)) +
-                        factor[1] * (faces(1)(n, p) - faces(1)(n, p + step(1)));
+        for (int n = 0; n < refluxed; ++n) change[n] = inflow<0>(p, n) + inflow<1>(p, n);
+        if constexpr (in_shell) {
+            FLUMEN_UNROLL
+            for (int n = 0; n < width; ++n) change[n] += job_.dt * own<width>(sources_at)(n, p);
+        }
         if constexpr (on_faces) {
             FLUMEN_UNROLL
             for (int upper = 0; upper < 2; ++upper) {
@@ -494,7 +559,7 @@ private:
         for (int n = 0; n < in_state; ++n) job_.out(n, index) = u[n];
 
         const Vec<double, stored> w = to_primitives(u);
-        const Real3 inverse_spacing = job_.mesh.geometry.inverse_spacing(level_);
+        const Real3 inverse_spacing = courant(1, p);
         double rate = 0;
         if constexpr (has_field)
             rate = signal_rate(job_.in.gas, gas_of(w), {w[5], w[6], w[7]}, inverse_spacing);
@@ -526,40 +591,41 @@ private:
 
 #ifdef __CUDACC__
 
-template <class T, Magnetism magnetism, int dimensions>
+template <class T, Magnetism magnetism, int dimensions, bool in_shell>
 __global__ void __launch_bounds__(T::most_threads, T::resident) march_kernel(const __grid_constant__ MarchJob job) {
     extern __shared__ double shared[];
     const exec::Team team{static_cast<int>(blockIdx.x), shared};
-    March<T, magnetism, dimensions>(job, team).run(team);
+    March<T, magnetism, dimensions, in_shell>(job, team).run(team);
 }
 
-template <class T, Magnetism magnetism, int dimensions>
+template <class T, Magnetism magnetism, int dimensions, bool in_shell>
 struct MarchLaunch {
     MarchJob job;
 
     void operator()() const {
-        using Column = March<T, magnetism, dimensions>;
-        [[maybe_unused]] static const auto once =
-            cudaFuncSetAttribute(march_kernel<T, magnetism, dimensions>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 Column::scratch_doubles(true) * sizeof(double));
+        using Column = March<T, magnetism, dimensions, in_shell>;
+        [[maybe_unused]] static const auto once = cudaFuncSetAttribute(march_kernel<T, magnetism, dimensions, in_shell>,
+                                                                       cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                                       Column::scratch_doubles(true) * sizeof(double));
         const int block = job.mesh.geometry.block();
         const T tile(block);
-        march_kernel<T, magnetism, dimensions>
+        march_kernel<T, magnetism, dimensions, in_shell>
             <<<job.blocks.count*(block / tile.nx) * (block / tile.ny), tile.threads(),
                Column::scratch_doubles(job.in.strata.exist()) * sizeof(double)>>>(job);
     }
 };
 
-template <Magnetism magnetism, int dimensions, int resident>
+template <Magnetism magnetism, int dimensions, int resident, bool in_shell = false>
 void march_blocks(const char* name, const MarchJob& job) {
-    if (job.blocks.count > 0) exec::launch(name, MarchLaunch<Tile<8, 8, resident>, magnetism, dimensions>{job});
+    if (job.blocks.count > 0)
+        exec::launch(name, MarchLaunch<Tile<8, 8, resident>, magnetism, dimensions, in_shell>{job});
 }
 
 #else
 
-template <Magnetism magnetism, int dimensions, int resident>
+template <Magnetism magnetism, int dimensions, int resident, bool in_shell = false>
 void march_blocks(const char* name, const MarchJob& job) {
-    using Column = March<Tile, magnetism, dimensions>;
+    using Column = March<Tile, magnetism, dimensions, in_shell>;
     const int block = job.mesh.geometry.block();
     exec::for_each_tile(name, job.blocks.count * (block / Tile(block).ny),
                         {.scratch_doubles = Column::scratch_doubles(true)},

@@ -31,5 +31,6 @@ void reflux_flow(Mesh& mesh, const MarchJob& job, const GasView& after, const in
 void march_stratified(const char* name, const MarchJob& job);
 void march_with_faces(const char* name, const MarchJob& job);
 void march_with_cleaning(const char* name, const MarchJob& job);
+void march_in_shell(const char* name, const MarchJob& job);
 
 }  // namespace flumen::amr
