@@ -75,7 +75,7 @@ def test_the_heat_through_a_wall_is_booked(flumen, method):
     assert imbalance(run, "energy") < 1e-13
 
 
-@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])
 @pytest.mark.parametrize("divergence", ["ct", "glm"])
 @pytest.mark.parametrize("method", ["explicit", "rkl2"])
 def test_a_force_free_field_decays_and_heats_evenly(flumen, method, divergence, dimensions):
@@ -178,7 +178,7 @@ def test_twenty_nested_levels(flumen, dimensions):
 def test_six_levels_in_moving_gas(flumen, local_levels):
     """An entropy wave, against the exact solution of the linearised equations."""
     k, conductivity, end = 2 * np.pi * np.sqrt(2), 0.02, 0.1
-    cooling = conductivity * k**2  # of p by T = p - density, with γ = 2
+    cooling = conductivity * k**2  # of p by T = p - density, with gamma = 2
     matrix = np.array([[0, k, 0], [0, 0, -k], [cooling, 2 * k, -cooling]])
     rates, modes = np.linalg.eig(matrix)
     density, _, pressure = (modes @ (np.exp(rates * end) * np.linalg.solve(modes, [-1, 0, 0]))).real

@@ -5,7 +5,7 @@ from support.program import ROOT
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples/amr").glob("*.toml"))
 CLOSED = {"sedov", "sod", "sound", "kelvin_helmholtz", "orszag_tang"}
-SMALLER = {"star_in_a_box": 16, "solar_convection": 4, "orszag_tang": 16, "shell": 8}
+SMALLER = {"star_in_a_box": 8, "solar_convection": 4, "orszag_tang": 16, "shell": 8}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -126,7 +126,7 @@ HALF_REFINED = {
     "settings",
     [
         {},
-        HALF_REFINED | {"time.local_levels": 1},
+        pytest.param(HALF_REFINED | {"time.local_levels": 1}, marks=pytest.mark.full),
         pytest.param(HALF_REFINED, marks=pytest.mark.full),
         pytest.param({"diffusion.method": "rkl2"}, marks=pytest.mark.full),
         pytest.param({"diffusion.method": "implicit", "time.end": 14}, marks=pytest.mark.full),

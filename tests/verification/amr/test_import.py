@@ -63,7 +63,8 @@ def test_the_slab_starts_as_a_polytrope_and_conducts_its_flux(flumen):
 
 
 def test_three_layers_start_at_rest(flumen):
-    layers = "[tri_layer]\nz1=0.25\nz2=0.75\ntheta1=20\nm1=1\ntheta2=10\nm2=3\nK1=1\nK2=2\ntransition_thickness=0.02\nperturbation=0\n[C91]"
+    keys = "z1=0.25 z2=0.75 theta1=20 m1=1 theta2=10 m2=3 K1=1 K2=2 transition_thickness=0.02 perturbation=0"
+    layers = "\n".join(["[tri_layer]", *keys.split(), "[C91]"])
     analytical = "kappa=0.07\ndiffusivity_mode=analytical\nkappa_mode=tri_layer"
     flumen(
         "import",

@@ -26,7 +26,8 @@ def test_sound(flumen, size):
     assert errors[1] < size(8e-3, 6e-4)
 
 
-@pytest.mark.parametrize("dual_energy", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("dual_energy", [False, True])
 def test_sedov(flumen, size, dual_energy):
     finest = size(64, 256)
     settings = {"mesh.cells": [finest // 4] * 3, "mesh.levels": 2, "mesh.block": size(4, 8), "time.local_levels": 2}
@@ -53,6 +54,7 @@ def test_a_step_that_outruns_its_limit_is_taken_again(flumen):
     assert local.drift("energy") < 1e-10
 
 
+@pytest.mark.full
 def test_the_load_is_even_by_cost(flumen):
     settings = {"time.steps": 10, "output.enabled": False, "mesh.block": 4, "time.local_levels": 2}
     assert flumen.run(example("sedov"), settings, ranks=3).summary["results"]["load_imbalance"] < 0.05

@@ -55,7 +55,11 @@ def wave_error(flumen, speed, n, dimensions, settings):
     return np.linalg.norm(errors) / 1e-6
 
 
-@pytest.mark.parametrize("speed", [0.5, 1, 2], ids=["slow", "alfven", "fast"])
+@pytest.mark.parametrize(
+    "speed",
+    [pytest.param(0.5, marks=pytest.mark.full), pytest.param(1, marks=pytest.mark.full), 2],
+    ids=["slow", "alfven", "fast"],
+)
 @pytest.mark.parametrize("mesh", ["uniform", "jumps", "local"])
 @pytest.mark.parametrize("method", METHODS)
 def test_oblique_waves(flumen, method, mesh, speed):
@@ -119,7 +123,7 @@ def tube(flumen, ends, finest, end_time, left, right, axis=0, dimensions=2, leve
     [
         {},
         {"axis": 1, "settings": {"mhd.divergence": "glm"}},
-        {"axis": 2, "dimensions": 3},
+        pytest.param({"axis": 2, "dimensions": 3}, marks=pytest.mark.full),
         {"levels": 2},
         {"axis": 1, "levels": 2, "settings": {"time.local_levels": 2}},
     ],
@@ -196,7 +200,7 @@ def test_no_divergence_on_three_moving_levels(flumen, size, problem, local_level
         assert np.abs(run.cells()["magnetic_z"]).max() < 0.05 * 1e-3
 
 
-@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])
 def test_no_divergence_at_open_walls(flumen, dimensions):
     walls = {
         "mesh.boundary": [["inlet", "outflow"], "inlet", "outflow"][:dimensions],
@@ -248,7 +252,7 @@ def test_a_wall_is_a_mirror(flumen, wall, method):
     ],
     ids=["retries", "rk2-hll", "dual-energy-local", "glm-retries"],
 )
-@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])
 def test_conservation_on_a_random_tree(flumen, dimensions, settings):
     potential = ["0.1 * sin(2 * pi * y)", "0.2 * cos(2 * pi * x)", "0.1 * sin(2 * pi * (x - y))"]
     more = {"mesh.boundary": "periodic", "initial.vector_potential": potential, "scalar.initial": 0.3, "time.steps": 8}

@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 
-
 from support.program import example
 
 SHELL = example("shell")
@@ -86,7 +85,7 @@ def test_sound_between_rigid_spheres(flumen, settings):
     assert max(run.drift("mass"), run.drift("energy")) < 1e-12
 
 
-@pytest.mark.parametrize("refined", [False, True])
+@pytest.mark.parametrize("refined", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_a_uniform_magnetised_wind_crosses_a_wedge(flumen, refined):
     """Every term of the curvature must cancel the turning of the components."""
 

@@ -32,7 +32,8 @@ class March {
     // Where things lie among the planes that the team shares, and among those that each column keeps to itself.
     static constexpr int depth = is_3d ? 3 : 1;
     static constexpr int faces_at = depth * stored;
-    static constexpr int electric_at = faces_at + dimensions * width;
+    // Spare threads write a row past the faces along y, which in 2D must not be the first row of the strata.
+    static constexpr int electric_at = faces_at + dimensions * width + (is_3d ? 0 : 1);
     static constexpr int metric_at = electric_at + (on_faces ? 6 : 0);
     static constexpr int strata_at = metric_at + (in_shell ? 4 + 2 * face_count : 0);
     static constexpr int behind_at = dimensions * width;
