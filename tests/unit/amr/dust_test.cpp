@@ -47,11 +47,12 @@ TEST(Dust, SlipsExponentiallyAndHeatsTheGas) {
 }
 
 TEST(Dust, DriftsThroughAMovingMesh) {
-    auto found =
-        run_dust(R"x(stopping_time = 1e30, dust_density = "2 + sin(2 * pi * (x + y))", dust_velocity = [1, -0.4])x",
-                 "time.end = 0.5");
-    EXPECT_NEAR(found["dust_density_total"], 2, 1e-12);
-    EXPECT_NEAR(found["dust_momentum_y_total"], -0.8, 1e-12);
+    const std::string wave =
+        R"x(stopping_time = 1e30, dust_density = "2 + sin(2 * pi * (x + y))", dust_velocity = [1, -0.4])x";
+    const double mass = run_dust(wave, "time.steps = 0")["dust_density_total"];
+    auto found = run_dust(wave, "time.end = 0.5");
+    EXPECT_NEAR(found["dust_density_total"], mass, 1e-12);
+    EXPECT_NEAR(found["dust_momentum_y_total"], -0.4 * mass, 1e-12);
     EXPECT_NEAR(found["probe.dust_density"], 2 + std::sin(2 * std::numbers::pi * ((16.5 + 24.5) / 32 - 0.3)), 5e-3);
 }
 

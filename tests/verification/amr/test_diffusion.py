@@ -46,7 +46,6 @@ def test_a_sine_in_the_temperature_decays(flumen, size, method, dimensions, refi
         run = flumen.run(BOX, case | (island(dimensions) if refined else {}))
         assert run.drift("energy") < 1e-12
         errors.append(sine_error(run, 1, np.mean))
-    print("FIGURE sine", method, dimensions, refined, errors, run.summary["results"])
     assert np.log2(errors[0] / errors[1]) > 1.8
     assert errors[1] < 0.01
 
@@ -92,14 +91,6 @@ def test_a_force_free_field_decays_and_heats_evenly(flumen, method, divergence, 
     run = flumen.run(BOX, case)
     left = np.exp(-2 * 8 * np.pi**2 * 0.005)
     ratio = run.series["magnetic_energy"][-1] / run.series["magnetic_energy"][0]
-    print(
-        "FIGURE ohm",
-        method,
-        divergence,
-        dimensions,
-        np.sqrt(ratio / left) - 1,
-        np.abs(run.cells()["pressure"] - 1 - 0.5 * (1 - left)).max(),
-    )
     assert np.sqrt(ratio / left) == pytest.approx(1, rel=0.01)
     assert run.cells()["pressure"] == pytest.approx(1 + 0.5 * (1 - left), rel=0.02)
     assert run.drift("energy") < 1e-12
@@ -149,7 +140,6 @@ def test_a_nonlinear_front(flumen, method, levels):
     cells = run.cells()
     exact = 4 ** (-2 / 9) * np.maximum(0, 1 - 5 / 18 * cells.x[0] ** 2 * 4 ** (-4 / 9)) ** 0.4
     error = cells.mean(np.abs(cells["pressure"] - exact)) / cells.mean(exact)
-    print("FIGURE front", method, levels, error, run.summary["results"])
     assert error < 0.01
     assert run.drift("energy") < 1e-12
 
@@ -166,7 +156,6 @@ def test_twenty_nested_levels(flumen, dimensions):
     case = frozen(32, dimensions, {"conductivity": 1}, 0.008, 5, pressure=f"1 + 0.1 * {SINE}")
     run = flumen.run(BOX, case | nested(20, dimensions, 4))
     results = run.summary["results"]
-    print("FIGURE nested", dimensions, sine_error(run, 1), results)
     assert run.cells().level.max() == 20
     assert results["diffusion_stiffness"] > 1e10
     assert results["multigrid_cycles"] <= 20
@@ -188,7 +177,6 @@ def test_six_levels_in_moving_gas(flumen, local_levels):
     ).cells()
     exact = (pressure - density) * np.sin(2 * np.pi * (cells.x.sum(axis=0) - 1.5 * end))
     errors = np.abs((cells["pressure"] / cells["density"] - 1) / 1e-4 - exact)
-    print("FIGURE six", local_levels, cells.mean(errors), errors.max(), run.summary["results"], run.summary["phases"])
     assert cells.level.max() == 6
     assert cells.mean(errors) < 0.01
     assert max(run.drift("mass"), run.drift("energy")) < 1e-12
@@ -208,14 +196,6 @@ def test_long_steps_agree_with_explicit_ones(flumen):
         ours["pressure"] / ours["density"] - theirs["pressure"] / theirs["density"],
         ours["density"] - theirs["density"],
     ]
-    print(
-        "FIGURE stiff",
-        [np.abs(gap).max() for gap in gaps],
-        np.ptp(theirs["pressure"] / theirs["density"]),
-        np.ptp(theirs["density"]),
-        default.summary,
-        explicit.summary,
-    )
     assert np.abs(gaps[0]).max() < 0.01 * np.ptp(theirs["pressure"] / theirs["density"])
     assert np.abs(gaps[1]).max() < 0.01 * np.ptp(theirs["density"])
 
@@ -249,7 +229,6 @@ def test_the_thickness_of_a_viscous_shock(flumen, settings):
     cells = flumen.run(BOX, case | settings).cells()
     x, first = np.unique(cells.x[0], return_index=True)
     thickness = 2 / 3 * speed / np.abs(np.diff(cells["velocity_x"][first]) / np.diff(x)).max()
-    print("FIGURE becker", settings, thickness)
     assert thickness == pytest.approx(0.016060, rel=0.02)
 
 

@@ -28,7 +28,6 @@ def moving(levels):
 def test_a_conducting_slab_stays_at_rest(flumen, settings):
     case = {"constants.n": 8, "initial": {}, "time": {"steps": 1000}} | moving(2)
     run = flumen.run(SLAB, case | settings)
-    print("FIGURE slab", settings, mach(run))
     assert len(set(run.series["cells"])) > 3
     assert mach(run) < 1e-12
     assert run.drift("mass") < 1e-13
@@ -48,7 +47,6 @@ def test_rest_in_three_dimensions(flumen, size, problem, local_levels, steps):
     run = flumen.run(
         case, settings | moving(1) | {"time": {"steps": steps, "local_levels": local_levels}, "output": {}}
     )
-    print("FIGURE rest", problem, local_levels, steps, mach(run), run.drift("mass"))
     assert len(set(run.series["cells"])) > 1
     assert mach(run) < 1e-12
     assert imbalance(run, "mass") < 1e-13
@@ -84,7 +82,6 @@ def test_a_mode_of_an_isothermal_atmosphere(flumen, background):
         errors.append(
             cells.mean(np.abs(cells["velocity_y"] / amplitude - np.exp(cells.x[1] / 2) * np.sin(np.pi * cells.x[1])))
         )
-    print("FIGURE lamb", background, errors)
     assert errors[1] < (2e-4 if background else 2e-3)
     assert np.log2(errors[0] / errors[1]) > 1.8
 
@@ -135,7 +132,6 @@ HALF_REFINED = {
 )
 def test_the_onset_of_convection(flumen, settings):
     run = flumen.run(SLAB, settings)
-    print("FIGURE onset", settings, growth_rate(run))
     assert growth_rate(run) == pytest.approx(0.40292, rel=0.005)
     assert max(imbalance(run, "mass"), imbalance(run, "energy")) < 1e-12
 
@@ -151,7 +147,6 @@ def test_the_onset_in_the_benchmark_slab(flumen):
     }
     settings["background"] = {"density": "10 + 20 * y", "pressure": "(10 + 20 * y)^2"}
     run = flumen.run(SLAB, settings | {"boundary.top.temperature": 10, "boundary.bottom.temperature": 30})
-    print("FIGURE onset benchmark", growth_rate(run))
     assert growth_rate(run) == pytest.approx(1.9774, rel=0.02)
 
 

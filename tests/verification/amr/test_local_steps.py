@@ -10,7 +10,6 @@ def test_sod(flumen):
     run = flumen.run(example("sod"), {"mesh.cells": [64, 16], "mesh.block": 8, "time.local_levels": 2, "output": {}})
     cells = run.cells()
     exact = exact_density((cells.x[0] - 0.5) / 0.2, (1, 0, 1), (0.125, 0, 0.1), 1.4)
-    print("FIGURE sod", cells.mean(np.abs(cells["density"] - exact)), run.summary["results"], run.summary["steps"])
     assert cells.mean(np.abs(cells["density"] - exact)) < 2.5e-3
     assert run.summary["results"]["redone_steps"] < 0.1 * run.summary["steps"]
     assert run.drift("mass") < 1e-12
@@ -21,7 +20,6 @@ def test_sound(flumen, size):
     for n in size((16, 32), (64, 128)):
         cells = flumen.run(example("sound"), {"constants.n": n, "time.local_levels": 1} | island(3)).cells()
         errors.append(cells.mean(np.abs((cells["density"] - 1) / 1e-6 - np.sin(2 * np.pi * cells.x.sum(axis=0)))))
-    print("FIGURE sound", errors)
     assert np.log2(errors[0] / errors[1]) > 1.8
     assert errors[1] < size(8e-3, 6e-4)
 
@@ -37,7 +35,6 @@ def test_sedov(flumen, size, dual_energy):
     shell = (np.linalg.norm(cells.x, axis=0) * finest).astype(int)
     density = np.bincount(shell, cells.volume * cells["density"]) / np.maximum(np.bincount(shell, cells.volume), 1e-99)
     behind = 1.15167 * 0.05**0.4 * finest - np.argmax(density) - 0.5
-    print("FIGURE sedov", behind, run.summary["results"], run.summary["steps"])
     assert abs(behind) < size(1, 2)
     assert max(run.drift("mass"), run.drift("energy"), run.drift("dye_mass")) < 1e-12
     assert np.abs(cells["dye"] - 0.3).max() < 1e-12

@@ -66,7 +66,6 @@ def test_oblique_waves(flumen, method, mesh, speed):
     settings = {"uniform": {}, "jumps": island(), "local": island() | LOCAL}[mesh] | {"mhd.divergence": method}
     base = 32 if mesh == "uniform" else 16
     coarse, fine = (wave_error(flumen, speed, n, 2, settings) for n in (base, 2 * base))
-    print("FIGURE waves", method, mesh, speed, coarse, fine)
     assert np.log2(coarse / fine) > 1.8
     assert fine < (4e-3 if mesh == "uniform" else 2e-2)
 
@@ -83,7 +82,6 @@ def test_oblique_waves(flumen, method, mesh, speed):
 )
 def test_an_alfven_wave_along_the_diagonal_of_a_cube(flumen, size, settings):
     coarse, fine = (wave_error(flumen, 1, n, 3, settings) for n in size((16, 32), (32, 64)))
-    print("FIGURE cube", settings, coarse, fine)
     assert np.log2(coarse / fine) > 1.8
 
 
@@ -138,7 +136,6 @@ def test_ryu_jones_2a(flumen, size, options):
     cells = tube(flumen, (-0.5, 0.5), size(512, 2048), 0.2, left, right, **options)
     passed = np.searchsorted([-0.9579, 0.2597, 0.5754, 0.9021, 2.2638], cells.x[options.get("axis", 0)] / 0.2)
     error = cells.mean(np.abs(cells["density"] - np.array([1.08, 1.4903, 1.6343, 1.4735, 1.3090, 1])[passed]))
-    print("FIGURE rj", options, error)
     assert error < size(2.5e-3, 8e-4)
 
 
@@ -148,7 +145,6 @@ def test_the_tube_whose_fields_are_not_coplanar(flumen, options):
     sides = (1, 0, 0, 0, 1, 1, 1, 0), (0.2, 0, 0, 0, 0.2, 1, np.cos(3), np.sin(3))
     cells = tube(flumen, (-1.5, 2), 448, 0.4, *sides, **options)
     error = cells.mean(np.abs(cells["density"] - np.interp(cells.x[0], x, density)))
-    print("FIGURE noncoplanar", options, error)
     assert error < 8e-3
 
 
@@ -184,14 +180,6 @@ def test_no_divergence_on_three_moving_levels(flumen, size, problem, local_level
         "loop-3d": loop(3, size(8, 32), 2) | {"time.end": 0.03},
     }[problem]
     run = flumen.run(BOX, case | {"time.local_levels": local_levels, "series.steps": 1})
-    print(
-        "FIGURE div",
-        problem,
-        local_levels,
-        run.series["divergence"].max(),
-        np.abs(run.cells()["magnetic_z"]).max(),
-        run.summary["results"],
-    )
     assert len(set(run.series["cells"])) > 3
     assert run.cells().level.max() == 2
     assert run.series["divergence"].max() < 1e-12

@@ -37,7 +37,6 @@ def test_a_shell_stays_at_rest(flumen, settings, local_levels):
         | {"time.steps": settings["time.steps"] >> local_levels},
     )
     cells = run.cells()
-    print("FIGURE shell rest", max(np.abs(cells[f"velocity_{axis}"]).max() for axis in "xyz"), run.drift("mass"))
     assert len(set(run.series["cells"])) > 1
     assert max(np.abs(cells[f"velocity_{axis}"]).max() for axis in "xyz") < 1e-12 * np.sqrt(5 / 3 * 0.1)
     assert run.drift("mass") < 1e-13
@@ -80,7 +79,6 @@ def test_sound_between_rigid_spheres(flumen, settings):
         time[n] + (time[n + 1] - time[n]) / (1 - signal[n + 1] / signal[n])
         for n in np.flatnonzero(np.diff(np.sign(signal)))
     ]
-    print("FIGURE shell sound", np.pi / (crossings[1] - crossings[0]))
     assert np.pi / (crossings[1] - crossings[0]) == pytest.approx(frequency, rel=0.005)
     assert max(run.drift("mass"), run.drift("energy")) < 1e-12
 
@@ -114,7 +112,6 @@ def test_a_uniform_magnetised_wind_crosses_a_wedge(flumen, refined):
         ]
         gaps.append(cells["magnetic_z"] - 1.1 * np.cos(z) + 0.3 * np.sin(z))
         errors.append(np.array([cells.mean(np.abs(gap)) for gap in gaps]))
-    print("FIGURE wind", errors)
     assert errors[1].max() < 1e-3
     assert np.log2(errors[0].sum() / errors[1].sum()) > 1.7
 
