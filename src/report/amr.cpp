@@ -25,9 +25,7 @@ void add_conservation(Page& page, const Subject& subject) {
     conserved.insert(conserved.begin(), {"mass", "energy"});
     page.add(relative_changes("less what floors and sources added", own, conserved));
     page.add(curves("momentum", subject.series, "time", "momentum", {"momentum_x", "momentum_y", "momentum_z"}));
-    Names energies{"energy", "kinetic_energy"};
-    if (own.has("magnetic_energy")) energies.emplace_back("magnetic_energy");
-    page.add(curves("energy", subject.series, "time", "energy", energies));
+    page.add(curves("energy", subject.series, "time", "energy", {"energy", "kinetic_energy"}));
 }
 
 void add_effort(Page& page, const Subject& subject) {

@@ -39,6 +39,7 @@ def test_the_manual_lists_the_present_keys(flumen, solver):
 @pytest.mark.parametrize("name", [path.stem for path in sorted((ROOT / "bench/amr").glob("*.toml"))])
 def test_each_benchmark_reports_what_it_ran(flumen, name):
     small = {"mesh.cells": [32, 32, 32], "mesh.levels": 0, "time.steps": 5, "bench.warm_up": 2}
+    small |= {"mesh.lower": [0, 0, 0], "mesh.upper": [1, 1, 1], "time.end": 1}
     [result] = json.loads(flumen("bench", f"amr/{name}", "--json", *overrides(small)))
     assert (result["name"], result["steps"], result["mean_cells"]) == (f"amr/{name}", 3, 32**3)
     assert result["million_updates_per_second"] * result["milliseconds_per_step"] == pytest.approx(32**3 / 1e3)
