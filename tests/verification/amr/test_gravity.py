@@ -44,6 +44,7 @@ def test_rest_in_three_dimensions(flumen, size, problem, local_levels, steps):
             example("solar_convection"),
             {"constants.n": size(4, 8), "initial": {"magnetic_field": [0, 0, 1]}},
         )
+        settings["constants.m"] = 2  # stable, or convection would rightly grow out of the rounding
     run = flumen.run(
         case, settings | moving(1) | {"time": {"steps": steps, "local_levels": local_levels}, "output": {}}
     )

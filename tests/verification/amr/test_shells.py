@@ -48,7 +48,7 @@ def test_a_shell_stays_at_rest(flumen, settings, local_levels):
         {"mesh.cells": [32, 64]},
         {"mesh.cells": [16, 32]} | patch("x > 0.75 && y < 2"),
         {"mesh.cells": [16, 32]} | patch("x > 0.75 && y < 2", 1),
-        pytest.param(WHOLE | {"mesh.cells": [16, 24, 48]}, marks=pytest.mark.full),
+        pytest.param(WHOLE | {"mesh.cells": [16, 32, 64]}, marks=pytest.mark.full),
     ],
     ids=["uniform", "jumps", "local", "3d"],
 )
