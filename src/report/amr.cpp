@@ -18,6 +18,9 @@ void add_conservation(Page& page, const Subject& subject) {
     for (auto& column : own.columns)
         for (std::size_t n = 0; n < own.rows() && own.has(column.name + "_added"); ++n)
             column.values[n] -= own[column.name + "_added"].values[n];
+    for (auto& column : own.columns)
+        for (std::size_t n = 0; n < own.rows() && column.name == "energy" && own.has("potential_energy"); ++n)
+            column.values[n] += own["potential_energy"].values[n] - own["potential_energy"].values[0];
     Names conserved = columns_ending(own, "_mass");
     conserved.insert(conserved.begin(), {"mass", "energy"});
     page.add(relative_changes("less what floors and sources added", own, conserved));

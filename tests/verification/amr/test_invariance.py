@@ -15,8 +15,26 @@ EVERYTHING = {
 }
 
 
-@pytest.fixture(params=["3d", "2d", "3d-everything"])
+SUN = {
+    "initial.vector_potential": ["0.1 * sin(2 * pi * y) * sin(pi * z / 0.75)", 0, "0.1 * sin(2 * pi * y) * x"],
+    "gravity": {"point_mass": 0.1, "softening": 0.3, "centre": [0.5, 0.5, 0.4]},
+    "background": {"temperature": 1, "pressure": 0.1},
+    "diffusion": {"conductivity": "0.01 * temperature^0.5", "viscosity": 0.05, "resistivity": 0.02},
+    "time.local_levels": 1,
+}
+IMPLICIT = {
+    "initial.magnetic_field": [0, 1],
+    "mhd.divergence": "glm",
+    "diffusion": {"conductivity": 1, "method": "implicit"},
+}
+
+
+@pytest.fixture(params=["3d", "2d", "3d-everything", "3d-sun", pytest.param("2d-implicit", marks=pytest.mark.full)])
 def case(request, size):
+    if request.param == "3d-sun":
+        return ragged(3, base=16, levels=size(1, 2)) | SUN
+    if request.param == "2d-implicit":
+        return ragged(2) | IMPLICIT
     if request.param == "2d":
         return ragged(2, base=size(16, 128), levels=3, block=size(4, 16))
     return ragged(3, base=size(16, 32), block=size(4, 8)) | (EVERYTHING if request.param != "3d" else {})
@@ -46,8 +64,18 @@ def test_resuming_on_other_rank_counts_gives_the_same_bits(flumen, case):
     assert [job["first_step"] for job in pieces.history] == [0, 5, 9]
 
 
-def test_more_ranks_than_blocks(flumen):
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        SUN
+        | {"gravity.centre": [0.5, 0.5], "diffusion.method": "implicit", "initial.vector_potential": [0, 0, "0.1 * x"]},
+    ],
+    ids=["plain", "sun"],
+)
+def test_more_ranks_than_blocks(flumen, more):
     case = ragged(2, base=8, levels=1, block=8) | {"refine": {"criterion": "region", "where": "t > 0.01 && t < 0.03"}}
+    case |= more
     alone = flumen.run(example("sod"), case | {"series.steps": 1})
     assert list(np.unique(alone.series["cells"])) == [64, 256]
     assert flumen.run(example("sod"), case | {"series.steps": 1}, ranks=3).has_bits_of(alone)

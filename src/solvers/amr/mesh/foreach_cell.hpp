@@ -6,6 +6,7 @@
 #include "comm/exact_sum.hpp"
 #include "exec/for_each.hpp"
 #include "solvers/amr/mesh/mesh.hpp"
+#include "solvers/amr/mesh/shell.hpp"
 
 namespace flumen::amr {
 
@@ -15,10 +16,12 @@ struct Cell {
     int leaf;
     int number;  // within its block
     int index;   // in the fields
-    double volume;
 
     FLUMEN_KERNEL Int3 at() const { return mesh.geometry.cell_in_block(number); }
     FLUMEN_KERNEL Real3 position() const { return mesh.geometry.position(key, at()); }
+    FLUMEN_KERNEL double volume() const { return volume_of(mesh.geometry, key, at()); }
+    FLUMEN_KERNEL Real3 inverse_lengths() const { return amr::inverse_lengths(mesh.geometry, key, at()); }
+    /// In the coordinates of the mesh.
     FLUMEN_KERNEL double size(int axis) const { return mesh.geometry.spacing(key.level, axis); }
 
     /// The index of the cell up to `halo_width` away. Across a jump it holds a value for this cell's level.
@@ -58,8 +61,7 @@ struct Chunk {
 
     template <class Body>
     FLUMEN_KERNEL void foreach_cell(const Body& body) const {
-        const double volume = mesh.geometry.cell_volume(key.level);
-        team.for_each(count, [&](int n) { body(Cell{mesh, key, leaf, first + n, first_index + n, volume}); });
+        team.for_each(count, [&](int n) { body(Cell{mesh, key, leaf, first + n, first_index + n}); });
     }
 };
 
@@ -121,6 +123,8 @@ void raise_to_largest(const char* name, const Mesh& mesh, double* largest, const
 struct FoundCell {
     int index = -1;  // in the fields; -1 if there is none
     Real3 position{};
+    BlockKey key{};
+    Int3 at{};
 };
 
 /// The first of this rank's cells for which `test(cell)` holds.
@@ -137,8 +141,8 @@ FoundCell find_cell(const char* name, const Mesh& mesh, const Test& test) {
     const int first = cells - storage.fetch(0);
     if (first == cells) return {};
     const Leaf leaf = mesh.tree().download()[first / block_cells];
-    return {leaf.slot * block_cells + first % block_cells,
-            mesh.geometry().position(leaf.key, mesh.geometry().cell_in_block(first % block_cells))};
+    const Int3 at = mesh.geometry().cell_in_block(first % block_cells);
+    return {leaf.slot * block_cells + first % block_cells, mesh.geometry().position(leaf.key, at), leaf.key, at};
 }
 
 /// Collective. Copies the cells on both sides of each level jump into registers, for `foreach_finer_neighbor`.
