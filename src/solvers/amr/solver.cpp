@@ -8,6 +8,7 @@
 #include "exec/timers.hpp"
 #include "run/solver.hpp"
 #include "solvers/amr/diffusion/diffusion.hpp"
+#include "solvers/amr/gravity/fall.hpp"
 #include "solvers/amr/hydro/dynamics.hpp"
 #include "solvers/amr/hydro/measures.hpp"
 #include "solvers/amr/initial/inherited.hpp"
@@ -47,7 +48,11 @@ public:
             settings.table("time").refuse("max_dt", "is missing: nothing else sets the step of a frozen gas");
         if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
             longest_step_ = settings.table("time").number("max_dt");
-        model_.gravity.set_folds(halos_.folds());
+        // Gravity goes on beyond an open wall. Only a background, which the wall must keep at rest, ends there.
+        auto folds = halos_.folds();
+        if (!model_.gravity.has_background()) std::ranges::replace(folds.items, Fold::nearest, Fold::none);
+        model_.gravity.set_folds(folds);
+        fall_steps_ = free_fall_steps(model_.gravity.host_view(), geometry_);
         own_.set_folds(halos_.folds());
         for (const auto& entry : settings.entries("source")) {
             if (entry.has("name")) entry.text("name");
@@ -80,6 +85,7 @@ public:
         double dt = exec::infinity;
         if (!dynamics_.is_frozen())
             dt = dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
+        if (!dynamics_.is_frozen() && model_.gravity.exists()) dt = std::min(dt, fall_steps_[mesh_->finest_level()]);
         if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], clock.time));
         for (const auto& source : sources_)
             dt = std::min(dt, source->time_step(*mesh_, own_.seen_by(*source, gas()), clock.time));
@@ -309,14 +315,15 @@ private:
         time_ = time;
         if (model_.gravity.is_curved()) first_background_ = background_integrals(*mesh_, gas());
         if (diffusion_.exists()) diffusion_.explicit_step(*mesh_, states_[0], time);  // refuses bad coefficients
-        if (model_.magnetism != Magnetism::faces) return;
+        if (!model_.has_field()) return;
         // Rounding in the curl of a potential grows as the cells shrink.
-        const double allowed = std::ldexp(1e-10, mesh_->finest_level() / 2);
+        // Cleaning removes what the grid adds, but would eat a field that crosses a reflecting wall.
+        const double allowed =
+            model_.magnetism == Magnetism::faces ? std::ldexp(1e-10, mesh_->finest_level() / 2) : 0.5;
         if (const double divergence = relative_divergence(*mesh_, states_[0], model_, halos_, time);
             divergence > allowed)
             throw InputError(
-                "{}: the field has a divergence on the grid, {:.3g} of its strength, which would stay. Give what is "
-                "not "
+                "{}: the field has a divergence on the grid, {:.3g} of its strength. Give what is not "
                 "uniform as a periodic initial.vector_potential, and boundary.magnetic = \"normal\" to a wall that B "
                 "crosses",
                 field_place_, divergence);
@@ -343,6 +350,7 @@ private:
     std::unique_ptr<InitialState> initial_;
     std::vector<std::unique_ptr<Source>> sources_;
     OwnFields own_;
+    std::vector<double> fall_steps_;
     double longest_step_ = exec::infinity;
     std::string field_place_;
     std::vector<Real3> probes_;

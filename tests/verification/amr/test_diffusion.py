@@ -244,3 +244,24 @@ def test_the_thickness_of_a_viscous_shock(flumen, settings):
 )
 def test_refusals(flumen, settings, message):
     assert message in flumen.refusal(BOX, frozen(8, 2, {"conductivity": 1}, 1, 1) | settings)
+
+
+@pytest.mark.parametrize("method", ["auto", "implicit"])
+def test_a_hot_wall_heats_gas_that_is_too_cold_to_conduct(flumen, method):
+    """T(x / sqrt(t)) solves (T^2.5 T')' = -s T' / 2, which is integrated back from its front, here at s = 1."""
+    s = 1 - np.geomspace(1e-9, 1, 20000)
+    temperature = (1.25 * (1 - s[0])) ** 0.4
+    flux = temperature / 2
+    for here, step in zip(s, np.diff(s), strict=False):
+        rise = -step * flux / temperature**2.5
+        temperature, flux = temperature + rise, flux + here / 2 * rise
+    case = {
+        "mesh": {"cells": [64, 4], "upper": [1, 1], "boundary": [["hot", "reflecting"], "periodic"]},
+        "hydro": {"frozen": True, "gamma": 2},
+        "initial": {"density": 1, "pressure": 1e-4},
+        "diffusion": {"conductivity": "temperature^2.5", "method": method},
+        "boundary": {"name": "hot", "type": "reflecting", "temperature": 1},
+        "time": {"end": 0.2, "max_dt": 0.002},
+    }
+    heat = flumen.run(flumen.write("case.toml", 'solver = "amr"'), case).series["energy_added"][-1]
+    assert heat == pytest.approx(2 * np.sqrt(0.2) * flux / temperature**2.25, rel=0.03)

@@ -163,3 +163,43 @@ def test_the_onset_in_the_benchmark_slab(flumen):
 )
 def test_refusals(flumen, settings, message):
     assert message in flumen.refusal(SLAB, settings)
+
+
+def test_cold_gas_falls_freely_through_open_walls(flumen):
+    case = {
+        "mesh": {"cells": [4, 128], "upper": [1, 1], "boundary": ["periodic", "outflow"]},
+        "gravity.acceleration": [0, -1],
+        "hydro": {"dual_energy": True},
+        "initial": {"density": "1 + exp(-((y - 0.7) / 0.08)^2)", "pressure": 1e-6},
+        "time": {"end": 0.7},
+    }
+
+    def error(n):
+        cells = flumen.run(flumen.write("case.toml", 'solver = "amr"'), case | {"mesh.cells": [4, n]}).cells()
+        assert cells["velocity_y"] == pytest.approx(-0.7, rel=0.02)
+        return np.mean(np.abs(cells["density"] - 1 - np.exp(-(((cells.x[1] - 0.455) / 0.08) ** 2))))
+
+    coarse, fine = error(128), error(512)
+    assert fine < min(coarse / 4, 0.005)
+
+
+def test_a_small_core_pulls_in_full_on_a_deep_mesh(flumen):
+    case = {
+        "mesh": {
+            "cells": [64, 64],
+            "lower": [-1, -1],
+            "upper": [1, 1],
+            "levels": 9,
+            "block": 8,
+            "boundary": "reflecting",
+        },
+        "gravity.inward": "3e-4^2 * r / (r^2 + 3e-4^2)^1.5",
+        "initial": {"density": 1, "pressure": 1},
+        "refine": {"criterion": "region", "where": "sqrt(x^2 + y^2) < 12 * cell_size"},
+        "time": {"steps": 1, "max_dt": 1e-7},
+    }
+    empty = flumen.write("case.toml", 'solver = "amr"')
+    cells = flumen.run(empty, case).cells()
+    pull = np.hypot(cells["velocity_x"], cells["velocity_y"]) / 1e-7
+    assert pull.max() == pytest.approx(2 / 27**0.5, rel=0.05)
+    assert "is the step in the radius" in flumen.refusal(empty, case | {"mesh.levels": 14})

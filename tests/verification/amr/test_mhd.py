@@ -274,3 +274,11 @@ def test_a_field_is_added_to_a_run_without_one_and_handed_on(flumen):
 )
 def test_refusals(flumen, settings, message):
     assert message in flumen.refusal(BOX, {"constants.n": 16} | settings)
+
+
+def test_a_field_is_not_lost_at_a_wall_or_by_from(flumen):
+    empty = flumen.write("case.toml", 'solver = "amr"')
+    gas = {"mesh": {"cells": [8, 8], "upper": [1, 1]}, "initial": {"density": 1, "pressure": 1}, "time.steps": 1}
+    plasma = gas | {"initial.magnetic_field": [1, 0, 0], "mhd.divergence": "glm"}
+    assert "a wall that B crosses" in flumen.refusal(empty, plasma | {"mesh.boundary": "reflecting"})
+    assert "has a magnetic field" in flumen.refusal(empty, gas, "--from", flumen.run(empty, plasma).path)

@@ -1,6 +1,7 @@
 #include "solvers/amr/diffusion/diffusing.hpp"
 
 #include "exec/algorithms.hpp"
+#include "solvers/amr/diffusion/conductivity.hpp"
 #include "solvers/amr/hydro/measures.hpp"
 #include "solvers/amr/hydro/prolongation.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
@@ -14,7 +15,7 @@ namespace {
 struct Loader {
     DiffusingView to;
     GasView gas;
-    exec::FormulaView formulas;
+    TransportView transport;
     double time;
     bool has_background;
 
@@ -44,8 +45,11 @@ struct Loader {
         for (int which = 0; which < process::count; ++which)
             if (to.coefficient[which] >= 0)
                 chunk.foreach_cell([&](const Cell& cell) {
-                    to.fields(to.coefficient[which], cell.index) = formulas(
-                        which, local_variables(chunk.mesh.geometry, cell.key, cell.at(), time, gas, cell.index).items);
+                    const auto variables =
+                        local_variables(chunk.mesh.geometry, cell.key, cell.at(), time, gas, cell.index);
+                    to.fields(to.coefficient[which], cell.index) =
+                        which == process::conduction ? conductivity_of(transport, cell, variables, time)
+                                                     : transport.formulas(which, variables.items);
                 });
     }
 
@@ -106,7 +110,7 @@ void launch_walls(const WallJob& job, int axis, const DiffusingView& view, const
         }
         if (wall.heat == DiffusionWall::Heat::insulated) return;
         double& temperature = job.fields(view.first[process::conduction], cell.index);
-        const double given = transport.wall_value(cell.geometry, cell.key, cell.at, face, job.time, temperature);
+        const double given = transport.wall_value(cell.geometry, cell.key, cell.at, face, job.time);
         const int cells_apart = depth < 0 ? -1 - 2 * depth : 2 * (depth - cell.geometry.block()) + 1;
         temperature = wall.heat == DiffusionWall::Heat::temperature
                           ? 2 * given - temperature
@@ -140,13 +144,13 @@ void Diffusing::fill_walls(const WallJob& job, int axis) const { launch_walls(jo
 
 void Diffusing::load(Mesh& mesh, const GasView& gas, double time) {
     mesh.fit(fields_);
-    launch_load(mesh, {view(), gas, transport_.view().formulas, time, model_.gravity.has_background()});
+    launch_load(mesh, {view(), gas, transport_.view(), time, model_.gravity.has_background()});
     mesh.fill_halos(fields_, {.rules = *this, .time = time});
 }
 
 void Diffusing::combine_and_load(Mesh& mesh, const GasView& start, const GasView& next, const Combination& how,
                                  double time) {
-    const Loader loader{view(), next, transport_.view().formulas, time, model_.gravity.has_background()};
+    const Loader loader{view(), next, transport_.view(), time, model_.gravity.has_background()};
     foreach_chunk("diffusion.stage", mesh, [=] FLUMEN_DEVICE(const Chunk& chunk) {
         combine(chunk, start, loader.gas, how);
         loader(chunk);

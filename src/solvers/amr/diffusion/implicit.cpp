@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "solvers/amr/diffusion/conductivity.hpp"
 #include "solvers/amr/elliptic/grid.hpp"
 #include "solvers/amr/hydro/measures.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
@@ -54,7 +55,7 @@ void set_conductivity(const Mesh& mesh, const HeatProblem& heat, bool varies, do
                 larger(1e-3, 1 + (heat.temperature[i] - heat.start[i]) / variables[temperature_variable]);
             variables[pressure_variable] *= ratio;
             variables[temperature_variable] *= ratio;
-            value = heat.transport.formulas(process::conduction, variables.items);
+            value = conductivity_of(heat.transport, cell, variables, time);
         }
         heat.conductivity[i] = dt * value;
     });
@@ -72,8 +73,7 @@ double set_right_side(const Mesh& mesh, const HeatProblem& heat, const GridView&
             if (heat.transport.walls[face].heat == DiffusionWall::Heat::insulated || !grid.is_outer(face, at) ||
                 grid.beside(cell.leaf, face) != Beside::wall)
                 continue;
-            const double given =
-                heat.transport.wall_value(cell.mesh.geometry, cell.key, at, face, time, heat.temperature[i]);
+            const double given = heat.transport.wall_value(cell.mesh.geometry, cell.key, at, face, time);
             if (grid.fixed[face])
                 held += grid.conductance(cell.leaf, face, at) * given;
             else

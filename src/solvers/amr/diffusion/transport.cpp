@@ -15,11 +15,8 @@ std::vector<config::Key> Transport::keys() {
             .path = path, .type = Type::field, .help = help, .unit = unit, .variables = local_variable_names()};
     };
     const auto at_wall = [](const char* path, const char* help, const char* unit) {
-        return config::Key{.path = path,
-                           .type = Type::field,
-                           .help = help,
-                           .unit = unit,
-                           .variables = {"x", "y", "z", "t", "temperature"}};
+        return config::Key{
+            .path = path, .type = Type::field, .help = help, .unit = unit, .variables = {"x", "y", "z", "t"}};
     };
     return {coefficient("diffusion.conductivity", "The heat flux is minus this times the gradient of pressure/density.",
                         "mass/(length time)"),
@@ -69,7 +66,7 @@ void Transport::read_wall(const config::Section& entry, DiffusionWall& wall) {
         entry.refuse(key, "must be above zero");
     if (entry.has("heat_flux") && !varies(process::conduction) && constant(process::conduction) == 0)
         entry.refuse("heat_flux", "needs a diffusion.conductivity above zero");
-    is_nonlinear_ = is_nonlinear_ || formula.variables_used() > 4;
+
     wall.formula = formulas_.count();
     formulas_.add(formula);
 }

@@ -31,11 +31,11 @@ struct TransportView {
     exec::FormulaView formulas;  // first the coefficients, by process
     Vec<DiffusionWall, face_count> walls;
 
-    /// What a wall imposes beside the cell `at`, whose temperature is `inside`.
+    /// What a wall imposes beside the cell `at`.
     FLUMEN_INLINE double wall_value(const Geometry& geometry, const BlockKey& key, const Int3& at, int face,
-                                    double time, double inside) const {
+                                    double time) const {
         const Real3 x = geometry.position(key, at);
-        Vec<double, 5> variables{x[0], x[1], x[2], time, inside};
+        Vec<double, 4> variables{x[0], x[1], x[2], time};
         variables[face / 2] = face % 2 == 0 ? geometry.lower[face / 2] : geometry.upper(face / 2);
         return formulas(walls[face].formula, variables.items);
     }
@@ -50,7 +50,7 @@ public:
     bool varies(int which) const { return coefficients_[which].variables_used() > 0; }
     /// Zero for one that varies.
     double constant(int which) const { return varies(which) ? 0 : coefficients_[which](); }
-    /// Whether the conductivity or a wall depends on the gas.
+    /// Whether the conductivity depends on the gas.
     bool is_nonlinear() const { return is_nonlinear_; }
     bool has_wall(DiffusionWall::Heat heat) const;
     const std::string& place(int which) const { return places_[which]; }

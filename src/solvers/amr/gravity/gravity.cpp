@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "solvers/amr/gravity/fall.hpp"
 #include "solvers/amr/mesh/keys.hpp"
 
 namespace flumen::amr {
@@ -181,7 +182,9 @@ std::vector<Strata::Entry> tabulate(const Profile& profile, const Strata& strata
         const int count = strata.entries << level;
         Strata::Entry* entry = &table[count - strata.entries];
         const auto node = [&](int n) {
-            return mean_over_cell(profile, profile.height(n << (strata.last_level - level)), geometry, level);
+            // The last level serves the finer ones too, so it must not smear what they resolve.
+            const int of_cells = level == strata.last_level ? std::max(level, geometry.levels) : level;
+            return mean_over_cell(profile, profile.height(n << (strata.last_level - level)), geometry, of_cells);
         };
         for (int n = 0; n < count; ++n) {
             if (strata.is_radial) {
@@ -305,7 +308,36 @@ Gravity::Gravity(config::Case& settings, const Geometry& geometry) : is_shell_(g
         Background background(table, strata_, is_uniform ? axis : radius_variable, profile);
         table.has("temperature") ? background.integrate() : background.take_as_given();
     }
+    if (strata_.is_radial && (has_background_ || strata_.point_mass == 0) &&
+        profile.step > geometry.cell_size(geometry.levels))
+        settings.table("mesh").refuse("levels", fmt::format("gives cells below {:.3g}, which is the step in the radius "
+                                                            "at which gravity.inward and a [background] are tabulated",
+                                                            profile.step));
     table_ = tabulate(profile, strata_, geometry);
+}
+
+std::vector<double> free_fall_steps(const Strata& on_host, const Geometry& geometry) {
+    std::vector<double> steps(geometry.levels + 1, HUGE_VAL);
+    if (!on_host.exist()) return steps;
+    const auto [least, most] = range_of_heights(on_host, geometry);
+    for (int level = 0; level <= geometry.levels; ++level) {
+        double size = geometry.spacing(level, 0);
+        for (int axis = 1; axis < geometry.dimensions && !geometry.is_shell; ++axis)
+            size = std::min(size, geometry.spacing(level, axis));
+        const int used = std::min(level, on_host.last_level);
+        const double per_entry = std::ldexp(on_host.inverse_width, used);
+        const int count = on_host.entries << used;
+        double pull = 0;
+        for (int n = 0; n < count; ++n)
+            if (const double height = on_host.start + (n + 0.5) / per_entry; height >= least && height <= most)
+                pull =
+                    std::max(pull, std::fabs(on_host.table[count - on_host.entries + n].slope.potential) * per_entry);
+        const double radius = std::max({least, size / 2, std::sqrt(on_host.softening_squared / 2)});
+        pull += on_host.point_mass * radius / std::pow(radius * radius + on_host.softening_squared, 1.5);
+        steps[level] =
+            std::min(steps[std::max(0, level - 1)], std::ldexp(0.5 * std::sqrt(size / pull), geometry.tier(level)));
+    }
+    return steps;
 }
 
 Strata Gravity::host_view() const {

@@ -158,6 +158,9 @@ void convert_diffusion(Conversion& c, const Names& flux_walls) {
                           c.ini.number("thermal_conduction.kappa", 0), value("k2", 1), value("k1", 1) - value("k2", 1),
                           c.vertical(), value("z1", 0), value("z2", 1), value("transition_thickness", 0)));
     } else if (conducts) {
+        if (c.ini.word("thermal_conduction.diffusivity_mode", "constant") != "constant")
+            c.ini.refuse("thermal_conduction.diffusivity_mode",
+                         "must be constant, or analytical with kappa_mode = tri_layer");
         c.set("conductivity", c.ini.number("thermal_conduction.kappa", 0));
     }
     if (flux_walls.empty()) return;

@@ -13,6 +13,11 @@ Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometr
     const Geometry& old = stored_.geometry();
     if (stored_.has_field("upper_face_x")) parent_magnetism_ = Magnetism::faces;
     if (stored_.has_field("cleaning_potential")) parent_magnetism_ = Magnetism::cleaned;
+    if (parent_magnetism_ != Magnetism::none && !model.has_field())
+        throw InputError(
+            "{}: has a magnetic field, and the case has none; give it initial.magnetic_field, whose values the "
+            "parent's replace",
+            parent.path().string());
     if (parent_magnetism_ != Magnetism::none && model.has_field() && parent_magnetism_ != model.magnetism)
         throw InputError("{}: was run with another mhd.divergence", parent.path().string());
     if (parent_magnetism_ == Magnetism::faces && model.has_field() && !stored_.fits(geometry))
