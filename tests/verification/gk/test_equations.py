@@ -208,19 +208,19 @@ def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign):
     def residual(n, canonical=True):
         if machine == "circular":
             tables = {"geometry": {"kind": "circular", "radii": [0.1, 0.4], "q": "1.5 + 4 * r^2", "field": sign}}
-            mesh = {"spacing": 0.016 / n}
+            mesh = {"spacing": 0.016 / n, "wedges": 16 * n}
         else:
             file = str(reference_file("edge/equilibria/diiid_145419_lsn.geqdsk"))
             tables = {"equilibrium": {"file": file, "reverse_field": sign < 0}}
-            mesh = {"spacing": 0.03 / n, "core": 0.3, "outer": 0.9}
+            # The file's B ripples near the separatrix, which fine meshes see unless the planes are close.
+            mesh = {"spacing": 0.03 / n, "core": 0.3, "outer": 0.9, "wedges": size(16, 128) * n}
         profiles = {"density": "exp(-psi)", "temperature": "1 + 0.2 * cos(3 * psi)", "v_max": 5.5, "mu_max": 15}
-        tables |= (
-            IDEAL | NO_BUFFER | {"mesh": mesh | {"planes": 1, "wedges": 16 * n}, "velocity": {"points": [16 * n, 4]}}
-        )
+        tables |= IDEAL | NO_BUFFER | {"mesh": mesh | {"planes": 1}, "velocity": {"points": [16 * n, 4]}}
         tables |= {"model": {"potential": False, "delta": 4e-3}, "species": profiles | {"canonical": canonical}}
         stored, rate = first_rate(flumen, tables, 1e-6)
         return np.linalg.norm(rate[..., stored.active(), :]) / np.linalg.norm(stored.f[..., stored.active(), :])
 
-    coarse, fine = (residual(n) for n in size((1, 2), (4, 8)))
+    finest = size(2, 8 if machine == "circular" else 4)
+    coarse, fine = residual(finest // 2), residual(finest)
     assert order(coarse, fine) > 1.8
-    assert fine < 0.2 * residual(size(2, 8), canonical=False)
+    assert fine < 0.2 * residual(finest, canonical=False)
