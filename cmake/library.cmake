@@ -36,7 +36,7 @@ function(flumen_link_solvers target)
   target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${ARGN}>")
 endfunction()
 
-# flumen_plugin(NAME SOLVER FILE...): in the CMakeLists.txt of a folder that FLUMEN_PLUGINS names.
+# flumen_plugin(NAME SOLVER FILE...): after find_package(Flumen COMPONENTS plugins), or in a folder of FLUMEN_PLUGINS.
 function(flumen_plugin name solver)
   add_library(plugin_${name} OBJECT ${ARGN})
   flumen_kernels(${ARGN})

@@ -88,6 +88,20 @@ def test_another_project_links_the_installed_reader(flumen):
     assert float(shell(script, flumen.folder, Path(PROGRAM).parent)) == pytest.approx(run.series["mass"][-1])
 
 
+@pytest.mark.full
+@pytest.mark.wrapper
+def test_a_plugin_builds_against_the_installed_program(tmp_path):
+    script = """cmake --install "$1" --prefix prefix
+        cp -r "$2" dust
+        CC=gcc CXX=g++ cmake -G Ninja -S dust -B build "-DCMAKE_PREFIX_PATH=$PWD/prefix;$CONDA_PREFIX"
+        cmake --build build"""
+    shell(script, tmp_path, Path(PROGRAM).parent, ROOT / "examples/amr/dust")
+    series = Flumen(tmp_path, str(tmp_path / "build/flumen")).run("dust/dusty_box.toml", {"time.steps": 20}).series
+    momentum = series["momentum_x"] + series["dust_momentum_x_total"]
+    assert series["momentum_x"][-1] != pytest.approx(series["momentum_x"][0])
+    assert momentum == pytest.approx(momentum[0], rel=1e-12)
+
+
 INSTALLS = {
     "pip": """"$manager" env create --yes --quiet --prefix "$prefix" --file environment.yml
         "$manager" install --yes --quiet --prefix "$prefix" -c conda-forge pip scikit-build-core nanobind xarray
