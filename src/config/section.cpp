@@ -183,7 +183,12 @@ std::vector<double> Section::numbers(const std::string& key) const {
 
 std::vector<std::string> Section::texts(const std::string& key) const {
     std::vector<std::string> values;
-    for (const Value* item : items_of(use(key))) values.push_back(to_text(declaration(key), *item));
+    for (Value* item : items_of(use(key))) {
+        // A large input stays where it is, so the run's own copy of the case must find it from anywhere.
+        if (declaration(key).unit == "path")
+            item->text = std::filesystem::absolute(case_->source_.directory / item->text).lexically_normal().string();
+        values.push_back(to_text(declaration(key), *item));
+    }
     remember(declaration(key), fmt::format("{}", fmt::join(values, ", ")));
     return values;
 }
