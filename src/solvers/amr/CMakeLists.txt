@@ -8,7 +8,8 @@ flumen_library(amr DEPENDS flumen_run
     output/hierarchy.cpp output/plotfile.cpp output/vtkhdf.cpp
     refinement/refinement.cpp
   KERNELS
-    diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/rates.cpp elliptic/ghosts.cpp elliptic/multigrid.cpp
+    diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/implicit_vectors.cpp diffusion/rates.cpp
+    elliptic/ghosts.cpp elliptic/multigrid.cpp
     hydro/boundary.cpp hydro/dual_energy.cpp hydro/measures.cpp hydro/positivity.cpp hydro/prolongation.cpp
     hydro/kernels/march_stratified.cpp hydro/kernels/march_with_cleaning.cpp hydro/kernels/march_with_faces.cpp
     hydro/kernels/march_in_shell.cpp hydro/local_steps.cpp hydro/restriction.cpp hydro/scalars.cpp hydro/stage.cpp hydro/kernels/update_${FLUMEN_BACKEND}.cpp

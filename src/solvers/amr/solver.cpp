@@ -48,6 +48,7 @@ public:
             settings.table("time").refuse("max_dt", "is missing: nothing else sets the step of a frozen gas");
         if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
             longest_step_ = settings.table("time").number("max_dt");
+        if (settings.table("time").has("end")) end_time_ = settings.table("time").number("end");
         // Gravity goes on beyond an open wall. Only a background, which the wall must keep at rest, ends there.
         auto folds = halos_.folds();
         if (!model_.gravity.has_background()) std::ranges::replace(folds.items, Fold::nearest, Fold::none);
@@ -87,8 +88,7 @@ public:
             dt = dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
         if (!dynamics_.is_frozen() && model_.gravity.exists()) dt = std::min(dt, fall_steps_[mesh_->finest_level()]);
         if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], clock.time));
-        for (const auto& source : sources_)
-            dt = std::min(dt, source->time_step(*mesh_, own_.seen_by(*source, gas()), clock.time));
+        for (const auto& source : sources_) dt = step_within(*source, clock.time, std::min(dt, longest_step_));
         return std::min(dt, longest_step_);
     }
 
@@ -263,6 +263,21 @@ private:
                                      (dynamics_.copies() * states_[0].count() + mass_fluxes + diffusion_.storage()));
     }
 
+    /// A source that switches on during the step must allow it then too.
+    double step_within(const Source& source, double time, double dt) const {
+        const auto allowed = [&](double ahead) {
+            return source.time_step(*mesh_, own_.seen_by(source, gas()),
+                                    std::max(time, std::min(time + ahead, end_time_)));
+        };
+        dt = std::min(dt, allowed(0));
+        while (source.follows_clock() && dt < exec::infinity) {
+            const double later = std::min(allowed(dt / 2), allowed(dt));
+            if (later >= dt) break;
+            dt = std::clamp(later, 0.25 * dt, 0.9 * dt);
+        }
+        return dt;
+    }
+
     void apply_sources(double time, double dt) {
         const exec::Phase phase("sources");
         if (!model_.own_fields.empty()) mesh_->fill_halos(own_.values(), {.rules = own_, .time = time});
@@ -284,7 +299,7 @@ private:
 
     void regrid(exec::Array<Marks>& marks) {
         const exec::Phase phase("regrid");
-        if (!mesh_->regrid(marks, carried(time_))) return;
+        if (!halos_.regrid(*mesh_, marks, carried(time_), ledger_.energy_added)) return;
         rate_ = std::max(rate_, largest_rate(*mesh_, gas(), true));
         require_sound_gas();
     }
@@ -352,6 +367,7 @@ private:
     OwnFields own_;
     std::vector<double> fall_steps_;
     double longest_step_ = exec::infinity;
+    double end_time_ = exec::infinity;
     std::string field_place_;
     std::vector<Real3> probes_;
     std::deque<Snapshots> outputs_;

@@ -76,7 +76,7 @@ def test_the_heat_through_a_wall_is_booked(flumen, method):
 
 @pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])
 @pytest.mark.parametrize("divergence", ["ct", "glm"])
-@pytest.mark.parametrize("method", ["explicit", "rkl2"])
+@pytest.mark.parametrize("method", METHODS)
 def test_a_force_free_field_decays_and_heats_evenly(flumen, method, divergence, dimensions):
     """B = (0, sin kx, cos kx), turned so that k lies along the diagonal of the x-y plane."""
     sine, cosine = "sin(2 * pi * (x + y)) / (4 * pi)", "cos(2 * pi * (x + y)) / (2 * pi * sqrt(2))"
@@ -99,17 +99,19 @@ def test_a_force_free_field_decays_and_heats_evenly(flumen, method, divergence, 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
 @pytest.mark.parametrize(("direction", "factor"), [((1, -1, 0), 1), ((1, 1, 1), 4 / 3)], ids=["shear", "compression"])
-def test_viscosity_damps_oblique_waves(flumen, dimensions, direction, factor):
+@pytest.mark.parametrize("method", ["auto", "implicit"])
+def test_viscosity_damps_oblique_waves(flumen, method, dimensions, direction, factor):
     velocity = [f"{part} * 0.1 * {SINE}" for part in direction[:dimensions]]
-    case = frozen(32, dimensions, {"viscosity": 2}, 0.003, 3, velocity=velocity, density=2)
+    case = frozen(32, dimensions, {"viscosity": 2, "method": method}, 0.003, 3, velocity=velocity, density=2)
     run = flumen.run(BOX, case | island(dimensions))
     rate = -np.log(run.series["kinetic_energy"][-1] / run.series["kinetic_energy"][0]) / (2 * 0.003)
     assert rate == pytest.approx(factor * dimensions * 4 * np.pi**2, rel=0.01)
     assert run.drift("energy") < 1e-12
 
 
-def test_gas_sticks_to_a_wall_without_slip(flumen):
-    case = frozen(32, 2, {"viscosity": 1}, 0.05, 10, velocity=["sin(pi * y)", 0])
+@pytest.mark.parametrize("method", ["auto", "implicit"])
+def test_gas_sticks_to_a_wall_without_slip(flumen, method):
+    case = frozen(32, 2, {"viscosity": 1, "method": method}, 0.05, 10, velocity=["sin(pi * y)", 0])
     case |= {"mesh.boundary": ["periodic", "wall"], "boundary": {"name": "wall", "type": "reflecting", "no_slip": True}}
     run = flumen.run(BOX, case)
     assert run.series["kinetic_energy"][-1] == pytest.approx(0.25 * np.exp(-2 * np.pi**2 * 0.05), rel=2e-3)
@@ -161,6 +163,49 @@ def test_twenty_nested_levels(flumen, dimensions):
     assert results["multigrid_cycles"] <= 20
     assert sine_error(run, 1) < 0.01
     assert run.drift("energy") < 1e-12
+
+
+@pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])
+@pytest.mark.parametrize("term", ["viscosity", "ct", "glm"])
+def test_a_vector_on_twenty_nested_levels(flumen, term, dimensions):
+    """A shear wave, or a sheet of current, which heats the gas as its own gradient squared."""
+    sine, k = "sin(2 * pi * (x + y))", 2 * np.pi * np.sqrt(2)
+    if term == "viscosity":
+        case = frozen(32, dimensions, {"viscosity": 1}, 0.008, 4, velocity=[f"0.1 * {sine}", f"-0.1 * {sine}", 0])
+    else:
+        potential = [0, 0, "-0.1 * cos(2 * pi * (x + y)) / (2 * pi)"]
+        case = frozen(32, dimensions, {"resistivity": 1}, 0.008, 4, vector_potential=potential)
+        case["mhd.divergence"] = term
+    run = flumen.run(BOX, case | nested(20, dimensions, 4))
+    cells = run.cells()
+    phase, left = 2 * np.pi * (cells.x[0] + cells.x[1]), np.exp(-(k**2) * 0.008)
+    found = cells["velocity_x" if term == "viscosity" else "magnetic_x"]
+    assert run.summary["results"]["diffusion_stiffness"] > 1e10
+    assert np.abs(found / (0.1 * left) - np.sin(phase)).max() < (0.01 if term == "viscosity" else 0.03)
+    assert np.abs((cells["pressure"] - 1) / (0.01 * (1 - left**2)) - np.cos(phase) ** 2).max() < 0.1
+    assert run.drift("energy") < 1e-12
+    assert np.abs(run.series["momentum_x"] - run.series["momentum_x"][0]).max() < 1e-15
+    assert term != "ct" or run.series["divergence"].max() < 1e-12
+
+
+@pytest.mark.parametrize("walls", ["periodic", "reflecting", pytest.param("normal", marks=pytest.mark.full), "outflow"])
+@pytest.mark.parametrize("varies", [True, pytest.param(False, marks=pytest.mark.full)])
+def test_noise_dies_in_implicit_steps(flumen, walls, varies):
+    """With coefficients that vary a hundredfold, and steps of up to 1e5 explicit ones."""
+    bump = "(sin(pi * x) * sin(pi * y))^2"
+    start = {"velocity": ["noise(x, y, 1)", "noise(x, y, 2)", "noise(x, y, 3)"], "density": "1.5 + sin(2 * pi * y)"}
+    start["vector_potential"] = [f"0.01 * {bump} * noise(sin(2 * pi * x), sin(2 * pi * y), {n})" for n in range(3)]
+    coefficient = "10^sin(2 * pi * (x - y))" if varies else 10
+    case = frozen(16, 2, {"viscosity": coefficient, "resistivity": coefficient, "method": "implicit"}, 6, 6, **start)
+    case |= island(levels=2) | {"refine.where": "abs(x - y) < 0.1", "mesh.boundary": walls, "series.steps": 1}
+    if walls == "normal":
+        case["boundary"] = {"name": "normal", "type": "reflecting", "magnetic": "normal", "no_slip": True}
+    run = flumen.run(BOX, case)
+    for energy in (run.series["kinetic_energy"], run.series["magnetic_energy"]):
+        assert np.all(np.diff(energy) < 1e-15)
+        assert energy[-1] < 0.03 * energy[0]
+    assert run.drift("energy") < 1e-12
+    assert run.series["divergence"].max() < 1e-9
 
 
 @pytest.mark.parametrize("local_levels", [pytest.param(0, marks=pytest.mark.full), 6])
@@ -238,7 +283,6 @@ def test_the_thickness_of_a_viscous_shock(flumen, settings):
         ({"diffusion.conductivity": -1}, "not negative"),
         ({"diffusion.conductivity": "x - 0.5"}, "negative or not finite"),
         ({"diffusion.resistivity": 1}, "has no effect"),
-        ({"diffusion": {"viscosity": 1, "method": "implicit"}}, "only for conduction"),
         ({"time": {"end": 1}}, "max_dt is missing"),
     ],
 )

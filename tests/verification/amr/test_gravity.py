@@ -35,7 +35,7 @@ def test_a_conducting_slab_stays_at_rest(flumen, settings):
 
 @pytest.mark.parametrize("steps", [30, pytest.param(1000, marks=pytest.mark.full)])
 @pytest.mark.parametrize("local_levels", [0, 1])
-@pytest.mark.parametrize("problem", ["star", "magnetised-slab"])
+@pytest.mark.parametrize("problem", ["star", "magnetised-slab", "dual-energy-slab"])
 def test_rest_in_three_dimensions(flumen, size, problem, local_levels, steps):
     if problem == "star":
         case, settings = STAR, {"constants.n": size(16, 32), "initial": {}, "diffusion": {}, "source": []}
@@ -45,6 +45,7 @@ def test_rest_in_three_dimensions(flumen, size, problem, local_levels, steps):
             {"constants.n": size(4, 8), "initial": {"magnetic_field": [0, 0, 1]}},
         )
         settings["constants.m"] = 2  # stable, or convection would rightly grow out of the rounding
+        settings["hydro.dual_energy"] = problem == "dual-energy-slab"
     run = flumen.run(
         case, settings | moving(1) | {"time": {"steps": steps, "local_levels": local_levels}, "output": {}}
     )

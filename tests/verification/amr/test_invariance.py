@@ -25,7 +25,7 @@ SUN = {
 IMPLICIT = {
     "initial.magnetic_field": [0, 1],
     "mhd.divergence": "glm",
-    "diffusion": {"conductivity": 1, "method": "implicit"},
+    "diffusion": {"conductivity": 1, "viscosity": 1, "resistivity": 1, "method": "implicit"},
 }
 
 

@@ -184,8 +184,18 @@ def test_no_divergence_on_three_moving_levels(flumen, size, problem, local_level
     assert run.cells().level.max() == 2
     assert run.series["divergence"].max() < 1e-12
     assert max(run.drift("mass"), run.drift("energy")) < 1e-12
-    if problem == "loop":  # the half-step field of a coarse cell does not see the fine edges beside it
-        assert np.abs(run.cells()["magnetic_z"]).max() < 0.05 * 1e-3
+    if problem == "loop":
+        assert np.abs(run.cells()["magnetic_z"]).max() < 1e-12 * 1e-3
+
+
+def test_regrids_book_the_field_that_cold_gas_cannot_pay_for(flumen):
+    potential = ["0.2 * cos(2 * pi * y)", "0.2 * sin(4 * pi * x)", "0.3 * sin(4 * pi * x) * sin(2 * pi * y)"]
+    case = ragged(2, steps=6) | {"hydro.frozen": True, "time.max_dt": 0.01}
+    run = flumen.run(
+        example("sod"), case | {"initial": {"density": 1, "pressure": 1e-6, "vector_potential": potential}}
+    )
+    assert run.series["energy_added"][-1] > 1e-6
+    assert imbalance(run, "energy") < 1e-13
 
 
 @pytest.mark.parametrize("dimensions", [2, pytest.param(3, marks=pytest.mark.full)])

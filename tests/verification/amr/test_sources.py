@@ -49,6 +49,14 @@ def test_a_fast_loss_of_heat_shortens_the_step(flumen):
     )
 
 
+@pytest.mark.parametrize(("heat", "gain"), [("t", 0.5), ("exp(-((t - 0.3) / 0.1)^2)", 0.1 * np.sqrt(np.pi))])
+def test_heating_that_switches_on_is_not_stepped_over(flumen, heat, gain):
+    case = {"constants.n": 4, "initial": {"density": 1, "pressure": 1e-6}, "time.end": 1, "series.steps": 1}
+    energy = flumen.run(example("sound"), case | {"source": {"type": "heating", "heat": heat}}).series["energy"]
+    assert energy[-1] == pytest.approx(gain, rel=0.03)
+    assert np.max(energy[1:] / energy[:-1]) < 1.51
+
+
 def test_a_table_of_logarithms_is_refused(flumen):
     table = flumen.folder / flumen.write("lambda.csv", "T,Lambda\n4,-23\n5,-21.5\n")
     assert "lambda.csv:2" in flumen.refusal(example("sound"), {"source": {"type": "cooling", "table": str(table)}})

@@ -4,6 +4,7 @@
 #include "solvers/amr/diffusion/conductivity.hpp"
 #include "solvers/amr/hydro/measures.hpp"
 #include "solvers/amr/hydro/prolongation.hpp"
+#include "solvers/amr/hydro/splitting.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
 #include "solvers/amr/mesh/foreach_halo.hpp"
 
@@ -96,26 +97,55 @@ FLUMEN_KERNEL void combine(const Chunk& chunk, const GasView& start, const GasVi
 
 void launch_load(const Mesh& mesh, const Loader& loader) { foreach_chunk("diffusion.load", mesh, loader); }
 
-void launch_walls(const WallJob& job, int axis, const DiffusingView& view, const TransportView& transport) {
+void prolong_vector_linearly(const CubeJob& job, int first) {
+    foreach_coarse_cell("diffusion.prolong", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
+        for (int n = first; n < first + 3; ++n) {
+            Real3 steps{};
+            for (int axis = 0; axis < job.mesh.geometry.dimensions; ++axis)
+                steps[axis] = 0.125 * (job.fields(n, coarse.above[axis]) - job.fields(n, coarse.below[axis]));
+            for (int child = 0; child < job.mesh.geometry.children(); ++child)
+                coarse.child(n, child) = job.fields(n, coarse.index) + change_to(child, steps);
+        }
+    });
+}
+
+/// In a shell, the distance of a cell beyond a wall from the centre or the axis, over that of its mirror image.
+FLUMEN_KERNEL double lever_ratio(const WallCell& cell, int face, int component) {
+    const int axis = face / 2;
+    if (!cell.geometry.is_shell || component <= axis) return 1;
+    const double place = cell.geometry.position(cell.key, cell.at)[axis];
+    const double image = 2 * (face % 2 == 0 ? cell.geometry.lower[axis] : cell.geometry.upper(axis)) - place;
+    return axis == 0 ? place / image : std::sin(place) / std::sin(image);
+}
+
+void launch_walls(const WallJob& job, int axis, const DiffusingView& view, const TransportView& transport,
+                  bool is_solving, bool is_electric) {
     foreach_wall_cell("diffusion.walls", job, {axis, true, true}, [=] FLUMEN_DEVICE(const WallCell& cell) {
         const int depth = axis == 0 ? cell.at[0] : (axis == 1 ? cell.at[1] : cell.at[2]);
         const int face = 2 * axis + static_cast<int>(depth >= 0);
         const DiffusionWall& wall = transport.walls[face];
         for (int n = 0; n < job.fields.count; ++n) job.fields(n, cell.index) = job.fields(n, cell.mirror);
-        for (int along = 0; along < 3 && wall.mirrors; ++along) {
-            if (view.first[process::viscosity] >= 0 && (along == axis || wall.no_slip))
-                job.fields(view.first[process::viscosity] + along, cell.index) *= -1;
-            if (view.first[process::resistivity] >= 0 && (along == axis) != wall.keeps_field_normal)
-                job.fields(view.first[process::resistivity] + along, cell.index) *= -1;
+        for (int along = 0; along < 3; ++along) {
+            // These ratios leave no stress on the wall, and no current along it.
+            const double ratio = wall.mirrors ? lever_ratio(cell, face, along) : 1;
+            if (const int n = view.first[process::viscosity]; n >= 0)
+                job.fields(n + along, cell.index) *= wall.stops_flow(along == axis) ? -1 : ratio;
+            const bool is_odd =
+                is_electric ? wall.shorts_electric_field(along == axis) : wall.stops_field(along == axis);
+            if (const int n = view.first[process::resistivity]; n >= 0)
+                job.fields(n + along, cell.index) *= is_odd ? -1 : 1 / ratio;
         }
+        // The stress that a varying viscosity passes through an open wall could make the solve indefinite.
+        if (const int n = view.coefficient[process::viscosity]; n >= 0 && is_solving && !wall.mirrors)
+            job.fields(n, cell.index) *= -1;
         if (wall.heat == DiffusionWall::Heat::insulated) return;
         double& temperature = job.fields(view.first[process::conduction], cell.index);
         const double given = transport.wall_value(cell.geometry, cell.key, cell.at, face, job.time);
         const int cells_apart = depth < 0 ? -1 - 2 * depth : 2 * (depth - cell.geometry.block()) + 1;
+        const double distance = cells_apart / inverse_lengths(cell.geometry, cell.key, cell.at)[axis];
         temperature = wall.heat == DiffusionWall::Heat::temperature
                           ? 2 * given - temperature
-                          : temperature + given * cells_apart * cell.geometry.spacing(cell.key.level, axis) /
-                                              view.input(process::conduction, 0, cell.mirror);
+                          : temperature + given * distance / view.input(process::conduction, 0, cell.mirror);
     });
 }
 
@@ -139,13 +169,37 @@ DiffusingView Diffusing::view() const {
     return view;
 }
 
-void Diffusing::prolong(const CubeJob& job) const { prolong_within_bounds(job); }
-void Diffusing::fill_walls(const WallJob& job, int axis) const { launch_walls(job, axis, view(), transport_.view()); }
+void Diffusing::prolong(const CubeJob& job) const {
+    prolong_within_bounds(job);
+    if (first_linear_ >= 0) prolong_vector_linearly(job, first_linear_);
+}
+
+void Diffusing::fill_walls(const WallJob& job, int axis) const {
+    launch_walls(job, axis, view(), transport_.view(), first_linear_ >= 0, holds_electric_field_);
+}
 
 void Diffusing::load(Mesh& mesh, const GasView& gas, double time) {
     mesh.fit(fields_);
     launch_load(mesh, {view(), gas, transport_.view(), time, model_.gravity.has_background()});
     mesh.fill_halos(fields_, {.rules = *this, .time = time});
+}
+
+void Diffusing::load_vector(Mesh& mesh, const GasView& gas, int which) {
+    DiffusingView only = view();
+    for (int other = 0; other < process::count; ++other) {
+        only.coefficient[other] = -1;
+        if (other != which) only.first[other] = -1;
+    }
+    launch_load(mesh, {only, gas, transport_.view(), 0, false});
+    fill_vector_halos(mesh, which, false);
+}
+
+void Diffusing::fill_vector_halos(Mesh& mesh, int which, bool is_electric) {
+    first_linear_ = layout_.first[which];
+    holds_electric_field_ = is_electric;
+    mesh.fill_halos(fields_, {.rules = *this, .time = 0});
+    first_linear_ = -1;
+    holds_electric_field_ = false;
 }
 
 void Diffusing::combine_and_load(Mesh& mesh, const GasView& start, const GasView& next, const Combination& how,
@@ -166,9 +220,13 @@ double Diffusing::combine_and_judge(const Mesh& mesh, const GasView& start, cons
         combine(chunk, start, next, how);
         const Real3 inverse_spacing = chunk.mesh.geometry.inverse_spacing(chunk.key.level);
         double rate = 0;
-        chunk.foreach_cell([&](const Cell& cell) {
-            rate = larger(rate, next.signal_rate(cell.index, next.primitive(cell.index), inverse_spacing));
-        });
+        const auto judge = [&](const Cell& cell, const Real3& inverse) {
+            rate = larger(rate, next.signal_rate(cell.index, next.primitive(cell.index), inverse));
+        };
+        if (chunk.mesh.geometry.is_shell)
+            chunk.foreach_cell([&](const Cell& cell) { judge(cell, cell.inverse_lengths()); });
+        else
+            chunk.foreach_cell([&](const Cell& cell) { judge(cell, inverse_spacing); });
         chunk.team.merge_max(rates + chunk.leaf, rate);
     });
     return largest_of_leaves(mesh, of_leaves_);
@@ -181,9 +239,13 @@ double Diffusing::stiffness(const Mesh& mesh, const GasView& gas, int which) {
     const double factor =
         which == process::conduction ? gas.gas.gamma_less_one : (which == process::viscosity ? 4.0 / 3 : 1);
     raise_to_largest("diffusion.stiffness", mesh, of_leaves_.data(), [=] FLUMEN_DEVICE(const Cell& cell) {
-        const Real3 inverse_spacing = cell.mesh.geometry.inverse_spacing(cell.key.level);
+        const Real3 inverse_spacing = cell.inverse_lengths();
         const double own = values.input(which, 0, cell.index);
         double rate = 2 * own * squared(inverse_spacing);
+        if (cell.mesh.geometry.is_shell && which != process::conduction) {  // the turning of the basis
+            const double from_axis = cell.position()[0] * std::sin(cell.position()[1]);
+            rate += own / (from_axis * from_axis);
+        }
         if (values.coefficient[which] >= 0) {
             FLUMEN_UNROLL
             for (int face = 0; face < face_count; ++face) {

@@ -35,6 +35,10 @@ public:
 
     /// Takes the values from `gas`, and fills their halos.
     void load(Mesh& mesh, const GasView& gas, double time);
+    /// Takes only v or B anew, for the process of that vector.
+    void load_vector(Mesh& mesh, const GasView& gas, int which);
+    /// For a solve, which needs halos that are linear in that vector. E may stand in place of B.
+    void fill_vector_halos(Mesh& mesh, int which, bool is_electric);
     /// Sets `next`, and loads it.
     void combine_and_load(Mesh& mesh, const GasView& start, const GasView& next, const Combination& how, double time);
     /// Sets `next`, and returns its largest signal rate.
@@ -54,6 +58,8 @@ private:
     DiffusingView layout_{};
     exec::FieldSet fields_;
     exec::Array<double> of_leaves_;
+    int first_linear_ = -1;  // of the three fields that are prolonged without limits
+    bool holds_electric_field_ = false;
 };
 
 }  // namespace flumen::amr

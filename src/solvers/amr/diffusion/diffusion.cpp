@@ -4,14 +4,16 @@
 #include <cmath>
 
 #include "exec/timers.hpp"
+#include "solvers/amr/hydro/measures.hpp"
 
 namespace flumen::amr {
 namespace {
 
 /// Of the stability limits, for coefficients that change during a step.
 constexpr double safety = 0.9;
-/// Beyond this many stages of RKL2, two solves by multigrid cost less.
+/// Beyond this many stages of RKL2, solves by multigrid cost less: for the temperature, and for a vector.
 constexpr int most_stages = 127;
+constexpr int most_vector_stages = 255;
 /// A step that loses positivity is halved, at most this often.
 constexpr int most_halvings = 12;
 
@@ -72,8 +74,7 @@ std::vector<config::Key> Diffusion::keys() {
     auto keys = Transport::keys();
     keys.push_back({.path = "diffusion.method",
                     .type = config::Type::choice,
-                    .help = "Only explicit shortens the step. implicit applies to conduction, and leaves the rest to "
-                            "auto, which takes the cheapest that is stable.",
+                    .help = "Only explicit shortens the step. auto takes the cheapest that is stable, for each term.",
                     .fallback = "\"auto\"",
                     .choices = {"auto", "explicit", "rkl2", "implicit"}});
     return keys;
@@ -85,6 +86,7 @@ Diffusion::Diffusion(config::Case& settings, const GasModel& model, const GasHal
       diffusing_(transport_, model),
       rates_(model),
       implicit_(transport_, model),
+      implicit_vectors_(transport_, model, diffusing_, rates_),
       even_stages_(model.conserved_fields()) {
     if (!exists()) return;
     const auto table = settings.table("diffusion");
@@ -92,22 +94,25 @@ Diffusion::Diffusion(config::Case& settings, const GasModel& model, const GasHal
     if (method == "explicit") method_ = Method::explicit_steps;
     if (method == "rkl2") method_ = Method::rkl2;
     if (method == "implicit") method_ = Method::implicit;
-    if (method_ == Method::implicit && !transport_.processes()[process::conduction])
-        table.refuse("method", "can be implicit only for conduction");
+    if (method_ == Method::implicit && model.is_shell)
+        table.refuse("method", "cannot be implicit in a spherical shell");
 }
 
 int Diffusion::storage() const {
     if (!exists()) return 0;
     const int changed = rates_.changed_fields(transport_.processes()).second;
-    return diffusing_.view().fields.count + changed + (limits_step() ? 0 : changed + even_stages_.count()) +
-           (method_ == Method::implicit ? ImplicitConduction::storage : 0);
+    const auto& [conducts, is_viscous, is_resistive] = transport_.processes().items;
+    const int solves =
+        (conducts ? ImplicitConduction::storage : 0) + (is_viscous || is_resistive ? ImplicitVectors::storage : 0);
+    return diffusing_.view().fields.count +
+           (method_ == Method::implicit ? solves : changed + (limits_step() ? 0 : changed + even_stages_.count()));
 }
 
 std::map<std::string, double> Diffusion::results() const {
     if (!exists()) return {};
     return {{"diffusion_stiffness", most_stiffness_},
             {"diffusion_stages", most_stages_},
-            {"multigrid_cycles", implicit_.most_cycles()}};
+            {"multigrid_cycles", std::max(implicit_.most_cycles(), implicit_vectors_.most_cycles())}};
 }
 
 /// Each process diffuses its own quantity, so the stiffest sets the limit.
@@ -130,18 +135,42 @@ double Diffusion::advance(Mesh& mesh, std::span<exec::FieldSet> states, double t
     mesh.fit(states[1]);
     const GasView gas = model_.view(states[0]);
     diffusing_.load(mesh, gas, time);
-    Processes others = transport_.processes();
-    others[process::conduction] = false;
-    const double of_heat = diffusing_.stiffness(mesh, gas, process::conduction);
-    const double of_others = stiffness_of(mesh, gas, others);
-    most_stiffness_ = std::max({most_stiffness_, dt * of_heat, dt * of_others});
+    Vec<double, process::count> stiffness{};
+    Vec<double, process::count> explicit_steps{};
+    for (int which = 0; which < process::count; ++which) {
+        stiffness[which] = diffusing_.stiffness(mesh, gas, which);
+        explicit_steps[which] = dt * stiffness[which];
+        most_stiffness_ = std::max(most_stiffness_, explicit_steps[which]);
+    }
+    const Processes implicit = choose_implicit(explicit_steps);
+    Processes others{};
+    double of_others = 0;
+    for (int which = 0; which < process::count; ++which) {
+        others[which] = transport_.processes()[which] && !implicit[which];
+        if (others[which]) of_others = std::max(of_others, stiffness[which]);
+    }
+    if (std::ranges::count(others.items, true) > 0) {
+        const double rate = step_explicitly(mesh, states, others, of_others, time, dt, ledger);
+        if (std::ranges::count(implicit.items, true) == 0) return rate;
+    }
+    for (const int which : {process::viscosity, process::resistivity})
+        if (implicit[which]) implicit_vectors_.advance(mesh, states, which, stiffness[which], time, dt);
+    if (implicit[process::conduction]) return implicit_.advance(mesh, model_.view(states[0]), time, dt, ledger);
+    return largest_rate(mesh, model_.view(states[0]), false);
+}
 
-    const bool outruns = dt * of_heat > safety * reach_of(most_stages) && of_heat > 2 * of_others;
-    if (method_ != Method::implicit && !(method_ == Method::automatic && outruns))
-        return step_explicitly(mesh, states, transport_.processes(), std::max(of_heat, of_others), time, dt, ledger);
-    if (others[process::viscosity] || others[process::resistivity])
-        step_explicitly(mesh, states, others, of_others, time, dt, ledger);
-    return implicit_.advance(mesh, model_.view(states[0]), time, dt, ledger);
+Processes Diffusion::choose_implicit(const Vec<double, process::count>& explicit_steps) const {
+    if (method_ == Method::implicit) return transport_.processes();
+    Processes implicit{};
+    if (method_ != Method::automatic || model_.is_shell) return implicit;
+    double needed_anyway = 0;
+    for (const int which : {process::viscosity, process::resistivity}) {
+        implicit[which] = explicit_steps[which] > safety * reach_of(most_vector_stages);
+        if (!implicit[which]) needed_anyway = std::max(needed_anyway, explicit_steps[which]);
+    }
+    implicit[process::conduction] =
+        explicit_steps[process::conduction] > std::max(safety * reach_of(most_stages), 2 * needed_anyway);
+    return implicit;
 }
 
 /// The gas must be loaded.

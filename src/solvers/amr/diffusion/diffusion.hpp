@@ -4,7 +4,7 @@
 #include <span>
 
 #include "solvers/amr/diffusion/implicit.hpp"
-#include "solvers/amr/diffusion/rates.hpp"
+#include "solvers/amr/diffusion/implicit_vectors.hpp"
 #include "solvers/amr/hydro/ledger.hpp"
 
 namespace flumen::amr {
@@ -33,6 +33,8 @@ private:
 
     struct Stages;
 
+    /// Those that are to be implicit, from Δt/Δt_e of each.
+    Processes choose_implicit(const Vec<double, process::count>& explicit_steps) const;
     double step_explicitly(Mesh& mesh, std::span<exec::FieldSet> states, const Processes& processes, double stiffness,
                            double time, double dt, Ledger& ledger);
     double try_stages(Mesh& mesh, std::span<exec::FieldSet> states, const Processes& processes, const Stages& stages,
@@ -45,6 +47,7 @@ private:
     Diffusing diffusing_;
     DiffusionRates rates_;
     ImplicitConduction implicit_;
+    ImplicitVectors implicit_vectors_;
     exec::FieldSet rate_;
     exec::FieldSet first_rate_;
     exec::FieldSet even_stages_;

@@ -1,46 +1,37 @@
 #include "solvers/amr/diffusion/rates.hpp"
 
-#include "solvers/amr/diffusion/fluxes.hpp"
+#include "solvers/amr/diffusion/in_shell.hpp"
 #include "solvers/amr/mesh/edges.hpp"
 #include "solvers/amr/mesh/reflux.hpp"
 
 namespace flumen::amr {
 namespace {
 
-/// The inputs around a cell, straight from the fields.
-struct InFields {
-    const MeshView& mesh;
-    const DiffusingView& values;
-    int process;
-    int leaf;
-    Int3 at;
-
-    FLUMEN_KERNEL double operator()(int n, const Int3& offset) const {
-        const int k = mesh.geometry.dimensions == 3 ? at[2] + offset[2] : 0;
-        return values.input(process, n, mesh.cell(leaf, at[0] + offset[0], at[1] + offset[1], k));
-    }
-};
+template <class Term, int axis>
+FLUMEN_KERNEL Vec<double, Term::outputs> flux_at_face(const InFields& inputs) {
+    const Geometry& geometry = inputs.mesh.geometry;
+    const BlockKey& key = inputs.mesh.leaves[inputs.leaf].key;
+    if (geometry.is_shell) return flux_in_shell<Term, axis>(inputs, geometry, key, inputs.at);
+    const Real3 inverse_spacing = geometry.inverse_spacing(key.level);
+    return Term::template flux<axis>(Face<axis, InFields>{inputs, inverse_spacing});
+}
 
 template <class Term>
 FLUMEN_KERNEL Vec<double, Term::outputs> flux_at_surface(const MeshView& mesh, const DiffusingView& values, int leaf,
                                                          int face, int place) {
     const Int3 cell = cell_on_face(mesh.geometry, face, place);
     const Int3 up{int{face == 1}, int{face == 3}, int{face == 5}};
-    const InFields at{mesh, values, Term::process, leaf, {cell[0] + up[0], cell[1] + up[1], cell[2] + up[2]}};
-    const Real3 inverse_spacing = mesh.geometry.inverse_spacing(mesh.leaves[leaf].key.level);
-    if (face < 2) return Term::template flux<0>(at, inverse_spacing);
-    if (face < 4) return Term::template flux<1>(at, inverse_spacing);
-    return Term::template flux<2>(at, inverse_spacing);
+    const InFields inputs{mesh, values, Term::process, leaf, {cell[0] + up[0], cell[1] + up[1], cell[2] + up[2]}};
+    if (face < 2) return flux_at_face<Term, 0>(inputs);
+    return face < 4 ? flux_at_face<Term, 1>(inputs) : flux_at_face<Term, 2>(inputs);
 }
 
 template <class Term, int axis>
 FLUMEN_KERNEL void add_inflow(Vec<double, Term::outputs>& rate, const Vec<const double*, Term::inputs>& inputs, int p,
                               const Int3& stride, const Real3& inverse_spacing) {
     const auto through = [&](int face) {
-        const auto at = [&](int n, const Int3& offset) {
-            return inputs[n][face + offset[0] + offset[1] * stride[1] + offset[2] * stride[2]];
-        };
-        return Term::template flux<axis>(at, inverse_spacing);
+        const InPatch<Term::inputs> at{inputs, stride, face};
+        return Term::template flux<axis>(Face<axis, InPatch<Term::inputs>>{at, inverse_spacing});
     };
     const auto lower = through(p);
     const auto upper = through(p + stride[axis]);
@@ -49,16 +40,19 @@ FLUMEN_KERNEL void add_inflow(Vec<double, Term::outputs>& rate, const Vec<const 
 }
 
 /// All terms change the energy, so all but the first add to its rate.
+template <class Term>
+FLUMEN_KERNEL void store(const RateJob& job, int cell, const Vec<double, Term::outputs>& rate, bool adds) {
+    FLUMEN_UNROLL
+    for (int n = 0; n < Term::outputs; ++n) {
+        double& target = job.rates(Term::first_output + n - job.first_field, cell);
+        target = adds && Term::first_output + n == field::energy ? target + rate[n] : rate[n];
+    }
+}
+
 template <class Term, int dimensions, bool adds>
 void set_divergence(const char* name, const Mesh& mesh, const RateJob& job) {
     foreach_patch(name, mesh, {.halo = 1, .temporaries = Term::inputs}, [=] FLUMEN_DEVICE(const Patch& patch) {
-        Vec<const double*, Term::inputs> inputs;
-        FLUMEN_UNROLL
-        for (int n = 0; n < Term::inputs; ++n) inputs[n] = patch.temporary(n);
-        patch.foreach_cell(1, [&](int p, int cell) {
-            FLUMEN_UNROLL
-            for (int n = 0; n < Term::inputs; ++n) patch.temporary(n)[p] = job.values.input(Term::process, n, cell);
-        });
+        const auto inputs = load_inputs<Term>(patch, job.values);
         const Real3 inverse_spacing = patch.mesh.geometry.inverse_spacing(patch.key.level);
         const Int3 stride{1, patch.stride(1), dimensions == 3 ? patch.stride(2) : 0};
         patch.foreach_cell(0, [&](int p, int cell) {
@@ -66,11 +60,21 @@ void set_divergence(const char* name, const Mesh& mesh, const RateJob& job) {
             add_inflow<Term, 0>(rate, inputs, p, stride, inverse_spacing);
             add_inflow<Term, 1>(rate, inputs, p, stride, inverse_spacing);
             if (dimensions == 3) add_inflow<Term, 2>(rate, inputs, p, stride, inverse_spacing);
-            FLUMEN_UNROLL
-            for (int n = 0; n < Term::outputs; ++n) {
-                double& target = job.rates(Term::first_output + n - job.first_field, cell);
-                target = adds && Term::first_output + n == field::energy ? target + rate[n] : rate[n];
-            }
+            store<Term>(job, cell, rate, adds);
+        });
+    });
+}
+
+template <class Term>
+void set_divergence_in_shell(const char* name, const Mesh& mesh, const RateJob& job, bool adds) {
+    foreach_patch(name, mesh, {.halo = 1, .temporaries = Term::inputs}, [=] FLUMEN_DEVICE(const Patch& patch) {
+        const auto inputs = load_inputs<Term>(patch, job.values);
+        const Geometry& geometry = patch.mesh.geometry;
+        const Int3 stride{1, patch.stride(1), geometry.dimensions == 3 ? patch.stride(2) : 0};
+        patch.foreach_place({}, {}, [&](int p, const Int3& at) {
+            const InPatch<Term::inputs> around{inputs, stride, p};
+            store<Term>(job, patch.mesh.cell(patch.leaf, at),
+                        ShellDivergence<Term>{around, geometry, patch.key, at}.find(), adds);
         });
     });
 }
@@ -94,8 +98,10 @@ void set_registers(const MeshView& mesh, const RateJob& job, const Registers& re
 template <class Term>
 void add_term(const char* name, const Mesh& mesh, const RateJob& job, const Registers& registers, bool& adds) {
     if (!job.processes[Term::process]) return;
-    constexpr bool may_add = Term::process != process::conduction;
-    if (mesh.geometry().dimensions == 3)
+    constexpr bool may_add = std::is_same_v<Term, Viscosity> || std::is_same_v<Term, Resistivity>;
+    if (mesh.geometry().is_shell)
+        set_divergence_in_shell<Term>(name, mesh, job, adds);
+    else if (mesh.geometry().dimensions == 3)
         (adds ? set_divergence<Term, 3, may_add> : set_divergence<Term, 3, false>)(name, mesh, job);
     else
         (adds ? set_divergence<Term, 2, may_add> : set_divergence<Term, 2, false>)(name, mesh, job);
@@ -117,34 +123,39 @@ void DiffusionRates::find(Mesh& mesh, const RateJob& job) {
     bool adds = false;
     add_term<Conduction>("diffusion.conduction", mesh, job, registers, adds);
     add_term<Viscosity>("diffusion.viscosity", mesh, job, registers, adds);
-    add_term<Resistivity>("diffusion.resistivity", mesh, job, registers, adds);
+    (job.is_electric_field_given ? add_term<Induction<true>> : add_term<Resistivity>)("diffusion.resistivity", mesh,
+                                                                                      job, registers, adds);
     const MeshView view = mesh.view();
     if (mesh.has_jumps()) {
         mesh.jumps().exchange(registers);
-        reflux("diffusion.reflux", {view, registers, job.rates, 0, 1, nullptr},
-               [=] FLUMEN_DEVICE(int /*leaf*/, const Int3& /*at*/, int /*cell*/, double /*change*/) {});
+        const RefluxJob fluxes{view, registers, job.rates, 0, 1, nullptr, levered_field - job.first_field};
+        const auto nothing = [=] FLUMEN_DEVICE(int /*leaf*/, const Int3& /*at*/, int /*cell*/, double /*change*/) {};
+        view.geometry.is_shell ? reflux<true>("diffusion.reflux", fluxes, nothing)
+                               : reflux("diffusion.reflux", fluxes, nothing);
     }
     if (!job.processes[process::resistivity] || model_.magnetism != Magnetism::faces) return;
     const FaceFields faces{job.rates, field::magnetic - job.first_field, model_.dimensions};
     set_to_curl("diffusion.edges", mesh, {make_skins(mesh, skins_), faces, -1}, model_.dimensions,
                 [=] FLUMEN_DEVICE(int leaf, const BlockKey& key, int axis, const Int3& at) {
-                    return Resistivity::on_edge(InFields{view, job.values, process::resistivity, leaf, at}, axis, {},
-                                                view.geometry.inverse_spacing(key.level));
+                    const InFields inputs{view, job.values, process::resistivity, leaf, at};
+                    const Real3 inverse_spacing = view.geometry.inverse_spacing(key.level);
+                    return job.is_electric_field_given ? Induction<true>::on_edge(inputs, axis, {}, inverse_spacing)
+                                                       : Resistivity::on_edge(inputs, axis, {}, inverse_spacing);
                 });
 }
 
 void add_wall_heat(const Mesh& mesh, const DiffusingView& values, double weight, const comm::ExactSumView& sum) {
     const MeshView view = mesh.view();
     exec::for_each_tile("diffusion.wall_heat", mesh.blocks().count, [=] FLUMEN_DEVICE(const exec::Team& team) {
-        const int level = view.leaves[team.tile].key.level;
+        const BlockKey& key = view.leaves[team.tile].key;
         for (int face = 0; face < 2 * view.geometry.dimensions; ++face) {
             if (view.beside[team.tile * direction_count + direction_of_face(face)] != Beside::wall) continue;
-            double flux = 0;
+            double power = 0;
             team.for_each(view.geometry.face_cells(), [&](int place) {
-                flux += flux_at_surface<Conduction>(view, values, team.tile, face, place)[0];
+                power += area_of(view.geometry, key, cell_on_face(view.geometry, face, place), face) *
+                         flux_at_surface<Conduction>(view, values, team.tile, face, place)[0];
             });
-            const double area = view.geometry.cell_volume(level) / view.geometry.spacing(level, face / 2);
-            team.merge_sum((face % 2 == 0 ? weight : -weight) * area * flux,
+            team.merge_sum((face % 2 == 0 ? weight : -weight) * power,
                            [&](double part) { sum.add(0, part, team.tile); });
         }
     });

@@ -11,6 +11,7 @@ struct RateJob {
     Processes processes;
     exec::FieldView rates;  // of the state's fields from `first_field` on
     int first_field;
+    bool is_electric_field_given = false;  // `values` hold it in place of B
 };
 
 /// Every call is collective.

@@ -37,7 +37,7 @@ Transport::Transport(config::Case& settings, const GasModel& model, const GasHal
     constexpr std::array names{"conductivity", "viscosity", "resistivity"};
     for (int which = 0; which < process::count; ++which) {
         processes_[which] = table.has(names[which]) && (which != process::resistivity || model.has_field());
-        if (processes_[which] && model.is_shell) table.refuse(names[which], "is not available in a spherical shell");
+
         if (processes_[which]) coefficients_[which] = table.field(names[which]);
         if (!std::isfinite(constant(which)) || constant(which) < 0)
             table.refuse(names[which], "must be finite and not negative");

@@ -25,6 +25,11 @@ struct DiffusionWall {
     bool mirrors = false;
     bool no_slip = false;
     bool keeps_field_normal = false;
+
+    // Whether a component, along the wall or normal to it, is zero there. For E an open wall is a perfect conductor.
+    FLUMEN_INLINE bool stops_flow(bool is_normal) const { return mirrors && (is_normal || no_slip); }
+    FLUMEN_INLINE bool stops_field(bool is_normal) const { return mirrors && is_normal != keeps_field_normal; }
+    FLUMEN_INLINE bool shorts_electric_field(bool is_normal) const { return is_normal == keeps_field_normal; }
 };
 
 struct TransportView {

@@ -65,6 +65,12 @@ struct GasView {
         return w;
     }
 
+    /// With dual energy: whether the entropy was last reset from E.
+    FLUMEN_INLINE bool entropy_follows_energy(int cell) const {
+        return dual_energy &&
+               std::fabs(gas.to_primitive(conserved(cell)).pressure() / primitive(cell).pressure() - 1) < 1e-10;
+    }
+
     /// Leaves B and the passive scalars alone.
     FLUMEN_INLINE void set(int cell, const Primitive& w) const {
         Conserved u = gas.to_conserved(w);

@@ -76,12 +76,22 @@ void GasHalos::prepare(Mesh& mesh, exec::FieldView fields) const {
 void GasHalos::copy_or_restrict(const CubeJob& job) const {
     amr::copy_or_restrict(job);
     if (job.mesh.geometry.levels > 0 &&
-        (model_.magnetism == Magnetism::faces || model_.is_shell || model_.gravity.is_curved()))
-        mend_restriction(job, model_.view(job.fields), model_.gravity.is_curved());
+        (model_.magnetism == Magnetism::faces || model_.is_shell || model_.gravity.is_curved() ||
+         (model_.dual_energy && model_.gravity.has_background())))
+        mend_restriction(job, model_.view(job.fields), model_.gravity, unpaid_of(job));
 }
 
 void GasHalos::prolong(const CubeJob& job) const {
-    prolong_gas(job, model_.view(job.fields), model_.gravity.has_background(), fine_faces_);
+    prolong_gas(job, model_.view(job.fields), model_.gravity.has_background(), fine_faces_, unpaid_of(job));
+}
+
+bool GasHalos::regrid(Mesh& mesh, exec::Array<Marks>& marks, const Carried& carried, double& energy_added) {
+    if (!model_.has_field()) return mesh.regrid(marks, carried);
+    unpaid_ = {sums_.start(1), true};
+    const bool has_changed = mesh.regrid(marks, carried);
+    if (has_changed) energy_added += sums_.finish(mesh.ranks())[0];
+    unpaid_ = {};
+    return has_changed;
 }
 
 void GasHalos::fill_walls(const WallJob& job, int axis) const {

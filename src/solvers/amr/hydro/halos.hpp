@@ -5,7 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "comm/exact_sum.hpp"
 #include "solvers/amr/hydro/boundary.hpp"
+#include "solvers/amr/hydro/unpaid.hpp"
 #include "solvers/amr/mesh/mesh.hpp"
 
 namespace flumen::amr {
@@ -22,6 +24,9 @@ public:
     /// Collective. The largest signal rate of gas that the walls impose.
     double wall_rate(const Mesh& mesh, const exec::FieldSet& state, double time) const;
 
+    /// Collective. Regrids, and adds to `energy_added` what the gas could not pay for the field of the new blocks.
+    bool regrid(Mesh& mesh, exec::Array<Marks>& marks, const Carried& carried, double& energy_added);
+
     /// Null where the domain is periodic.
     const Boundary* at(int face) const;
     Vec<Fold, face_count> folds() const;
@@ -34,11 +39,15 @@ private:
         Walls walls;
     };
 
+    Unpaid unpaid_of(const CubeJob& job) const { return job.makes_blocks ? unpaid_ : Unpaid{}; }
+
     const GasModel& model_;
     std::map<std::string, std::unique_ptr<Boundary>> boundaries_;
     std::vector<Side> sides_;
     mutable exec::Array<double> storage_;
     mutable Registers fine_faces_{};
+    comm::ExactSums sums_;
+    Unpaid unpaid_{};
 };
 
 }  // namespace flumen::amr

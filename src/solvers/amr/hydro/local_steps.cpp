@@ -43,6 +43,18 @@ void keep_or_average(double* rows, int count, int width, const int* faces, const
     });
 }
 
+/// Before the skins are averaged: the second half starts from what the first has changed, and each is half as long.
+void weigh_half_step(const Skins& skins, int count, const int* mask, bool is_first_half) {
+    exec::for_each_tile("local.half_step", count, [=] FLUMEN_DEVICE(const exec::Team& team) {
+        if (mask[team.tile] == 0) return;
+        const std::int64_t first = std::int64_t{team.tile} * skins.per_leaf();
+        double* half_step = skins.half_step().values + first;
+        team.for_each(skins.per_leaf() / 2, [&](int i) {
+            half_step[i] = 0.5 * (half_step[i] + (is_first_half ? skins.values[first + i] : 0));
+        });
+    });
+}
+
 void mark_tiers(const MeshView& mesh, int count, int last_tier, int* tiers, int* masks) {
     exec::for_each("local.tiers", count, [=] FLUMEN_DEVICE(int leaf) {
         const int own = tiers[leaf] = mesh.geometry.tier(mesh.leaves[leaf].key.level);
@@ -109,9 +121,9 @@ void LocalSteps::average_in_time(const Mesh& mesh, const MarchJob& job, int tier
     };
     fine_sides(job.registers.values, job.registers.width, first_gas_);
     fine_sides(scalar_registers_.data(), job.in.fields.count - job.in.flow_count, first_scalars_);
-    if (job.skins.values != nullptr)
-        keep_or_average(job.skins.values, tiers_.count(), job.skins.per_leaf(), nullptr, own, first_skins_,
-                        is_first_half);
+    if (job.skins.values == nullptr) return;
+    if (job.skins.dimensions == 2) weigh_half_step(job.skins, tiers_.count(), own, is_first_half);
+    keep_or_average(job.skins.values, tiers_.count(), job.skins.per_leaf(), nullptr, own, first_skins_, is_first_half);
 }
 
 }  // namespace flumen::amr

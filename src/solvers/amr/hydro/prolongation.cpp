@@ -116,7 +116,8 @@ FLUMEN_KERNEL Vec<double, 1 << dimensions> split_field(const CoarseCell& coarse,
 
 /// With a background or a magnetic field. The slopes are those of the gas's own deviation.
 template <int dimensions>
-void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces) {
+void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces,
+                       const Unpaid& unpaid) {
     foreach_coarse_cell("halo.prolong", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
         constexpr int children = 1 << dimensions;
         const BlockKey key = job.mesh.leaves[coarse.cube.source].key;
@@ -160,9 +161,13 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
         FLUMEN_UNROLL
         for (int child = 0; child < children; ++child) owed += magnetic[child] * shares[child];
         const double heat = gas.gas.to_primitive(parent).pressure() * gas.gas.energy_per_pressure;
-        if (!gas.dual_energy) owed = smaller(owed, 0.9 * heat);
+        if (!gas.dual_energy && owed > 0.9 * heat) {
+            unpaid.add((owed - 0.9 * heat) * volume_of(job.mesh.geometry, origin, at), coarse.cube.source);
+            owed = 0.9 * heat;
+        }
 
         Vec<double, children> density;
+        Vec<double, children> pressure;
         bool physical = true;
         for (int attempt = 0; attempt == 0 || (attempt == 1 && !physical); ++attempt) {
             FLUMEN_UNROLL
@@ -173,6 +178,7 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
                                                              2 * at[2] + (child >> 2)});
                 u[field::energy] -= owed;
                 physical = physical && is_physical(u, gas.dual_energy);
+                pressure[child] = gas.gas.to_primitive(u).pressure();
                 u[field::energy] += magnetic[child];
                 density[child] = u[field::density];
                 FLUMEN_UNROLL
@@ -190,16 +196,24 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
         }
         for (int scalar = gas.flow_count; scalar < gas.fields.count; ++scalar)
             split_scalar<children>(coarse, gas, scalar, density_step, [&](int child) { return density[child]; });
+        // The background is in balance only with the pressure that E gives.
+        if (!has_background || !gas.entropy_follows_energy(coarse.index)) return;
+        const double least = 0.1 * heat * gas.gas.gamma_less_one;
+        FLUMEN_UNROLL
+        for (int child = 0; child < children; ++child)
+            if (pressure[child] > least)
+                coarse.child(gas.flow_count, child) = gas.gas.entropy(density[child], pressure[child]);
     });
 }
 
 }  // namespace
 
-void prolong_gas(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces) {
+void prolong_gas(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces,
+                 const Unpaid& unpaid) {
     const bool is_3d = job.mesh.geometry.dimensions == 3;
     if (!has_background && !gas.has_field() && !job.mesh.geometry.is_shell)
         return (is_3d ? prolong_in<3> : prolong_in<2>)(job, gas);
-    (is_3d ? prolong_deviation<3> : prolong_deviation<2>)(job, gas, has_background, fine_faces);
+    (is_3d ? prolong_deviation<3> : prolong_deviation<2>)(job, gas, has_background, fine_faces, unpaid);
 }
 
 void prolong_within_bounds(const CubeJob& job) {

@@ -60,7 +60,7 @@ struct Family {
     }
 
     /// The parent's field can hold more energy than its children's. It keeps a tenth of their heat in any case.
-    FLUMEN_KERNEL void average_faces() const {
+    FLUMEN_KERNEL void average_faces(const Unpaid& unpaid) const {
         const Link own = job.mesh.links[cube.source * direction_count + no_direction];
         Vec<double, face_count> faces{};
         double heat = 0;
@@ -87,21 +87,44 @@ struct Family {
             const double momentum = parent(field::momentum + axis);
             least += 0.5 * (b * b + momentum * momentum / parent(field::density));
         }
-        if (!gas.dual_energy) parent(field::energy) = larger(least, parent(field::energy));
+        if (gas.dual_energy || least <= parent(field::energy)) return;
+        const double volume = job.mesh.geometry.cell_volume(job.mesh.leaves[cube.source].key.level - 1);
+        unpaid.add((least - parent(field::energy)) * volume, cube.source);
+        parent(field::energy) = least;
+    }
+
+    /// The background is in balance only with the pressure that E gives.
+    FLUMEN_KERNEL void reset_entropy() const {
+        double least = exec::infinity;
+        for (int child = 0; child < children; ++child) {
+            const int index = job.mesh.cell(cube.source, place(child));
+            if (!gas.entropy_follows_energy(index)) return;
+            least = smaller(least, gas.primitive(index).pressure());
+        }
+        Conserved u{parent(0), parent(1), parent(2), parent(3), parent(4)};
+        for (int axis = 0; axis < 3 && gas.has_field(); ++axis) {
+            const double b = 0.5 * (parent(field::magnetic + axis) + parent(gas.upper_face(axis)));
+            u[field::energy] -= 0.5 * b * b;
+        }
+        const double pressure = gas.gas.to_primitive(u).pressure();
+        if (pressure > 0.1 * least) parent(gas.flow_count) = gas.gas.entropy(u[field::density], pressure);
     }
 };
 
 }  // namespace
 
-void mend_restriction(const CubeJob& job, const GasView& gas, bool is_curved) {
+void mend_restriction(const CubeJob& job, const GasView& gas, const Gravity& gravity, const Unpaid& unpaid) {
     const int dimensions = job.mesh.geometry.dimensions;
+    const bool is_curved = gravity.is_curved();
+    const bool has_background = gravity.has_background();
     exec::for_each("halo.mend", std::int64_t{job.cubes.count} << dimensions, [=] FLUMEN_DEVICE(std::int64_t item) {
         const Cube cube = job.cubes.items[item >> dimensions];
         if (!cube.averages || job.skips(cube)) return;
         const Family family{job, gas, item >> dimensions, cube, static_cast<int>(item) & ((1 << dimensions) - 1)};
         if (job.mesh.geometry.is_shell) family.average_by_volume();
         if (is_curved) family.average_deviation();
-        if (gas.magnetism == Magnetism::faces) family.average_faces();
+        if (gas.magnetism == Magnetism::faces) family.average_faces(unpaid);
+        if (gas.dual_energy && has_background) family.reset_entropy();
     });
 }
 

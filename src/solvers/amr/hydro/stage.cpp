@@ -9,6 +9,7 @@
 #include "solvers/amr/hydro/reconstruction.hpp"
 #include "solvers/amr/hydro/scalars.hpp"
 #include "solvers/amr/mesh/reflux.hpp"
+#include "solvers/amr/mhd/half_step.hpp"
 
 namespace flumen::amr {
 
@@ -50,8 +51,9 @@ void reflux_flow(Mesh& mesh, const MarchJob& job, const GasView& after, const in
     };
     const RefluxJob fluxes{view, job.registers, gas.fields, 0, dt, only_where};
     view.geometry.is_shell ? reflux<true>("hydro.reflux", fluxes, settle) : reflux("hydro.reflux", fluxes, settle);
-    match_edges("hydro.edges", mesh,
-                {job.skins, {gas.fields, field::magnetic, view.geometry.dimensions}, -dt, only_where}, judge);
+    const EdgeJob edges{job.skins, {gas.fields, field::magnetic, view.geometry.dimensions}, -dt, only_where};
+    match_edges("hydro.edges", mesh, edges, judge);
+    match_half_step(mesh, edges, job.in, judge);
 }
 
 std::vector<config::Key> Stage::keys() {

@@ -35,8 +35,9 @@ struct CubeJob {
     MeshView mesh;
     exec::FieldView fields;
     comm::List<Cube> cubes;
-    double* answers;        // if not null, cubes go here, as [cube][field][cell], for another rank
-    const int* only_where;  // if not null, the halos of leaves with a zero here are skipped
+    double* answers;            // if not null, cubes go here, as [cube][field][cell], for another rank
+    const int* only_where;      // if not null, the halos of leaves with a zero here are skipped
+    bool makes_blocks = false;  // rather than halos
 
     FLUMEN_INLINE bool skips(const Cube& cube) const { return only_where != nullptr && only_where[cube.leaf] == 0; }
 

@@ -24,7 +24,10 @@ struct Skins {
     int block;
     int dimensions;
 
-    FLUMEN_INLINE int per_leaf() const { return 4 * block * (dimensions == 3 ? 3 * block : 1); }
+    FLUMEN_INLINE int per_leaf() const { return 4 * block * (dimensions == 3 ? 3 * block : 2); }
+
+    /// In 2D a second set follows. Δt times its curl leads to the mean over a step of the field that the fluxes took.
+    FLUMEN_INLINE Skins half_step() const { return {values + 4 * block, block, dimensions}; }
 
     FLUMEN_INLINE bool holds(int axis, const Int3& at) const {
         const int u = at[(axis + 1) % 3];

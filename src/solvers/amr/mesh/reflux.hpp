@@ -26,7 +26,8 @@ struct RefluxJob {
     exec::FieldView fields;
     int first_field;
     double dt;
-    const int* only_where;  // if not null, leaves with a zero here are skipped
+    const int* only_where;        // if not null, leaves with a zero here are skipped
+    int levered = levered_field;  // among the fluxes
 };
 
 /// Calls `corrected(leaf, at, index, change of the first field)` once for each cell that it has changed.
@@ -60,7 +61,7 @@ void reflux(const char* name, const RefluxJob& job, const Corrected& corrected) 
                 int piece = 0;
                 job.fluxes.foreach_finer(number, place, [&](int fine, int fine_place) {
                     const double weight =
-                        in_shell ? piece_over_volume(geometry, key, at, face, piece++, value == levered_field) : 1;
+                        in_shell ? piece_over_volume(geometry, key, at, face, piece++, value == job.levered) : 1;
                     excess += weight * (used - job.fluxes(fine, value, fine_place));
                 });
                 const double change = (in_shell ? outward_dt : factor) * excess;

@@ -100,8 +100,9 @@ void Remap::apply(const MeshView& mesh, const int* free_slots, exec::Array<Leaf>
 
 void Remap::fill(const MeshView& mesh, exec::FieldView fields, const HaloRules& rules) const {
     const int prolonged = refined_ * mesh.geometry.block_cells();
-    rules.prolong({mesh, fields, {cubes_.data(), prolonged}, nullptr, nullptr});
-    rules.copy_or_restrict({mesh, fields, {cubes_.data() + prolonged, cubes_.count() - prolonged}, nullptr, nullptr});
+    rules.prolong({mesh, fields, {cubes_.data(), prolonged}, nullptr, nullptr, true});
+    rules.copy_or_restrict(
+        {mesh, fields, {cubes_.data() + prolonged, cubes_.count() - prolonged}, nullptr, nullptr, true});
 }
 
 }  // namespace flumen::amr

@@ -59,6 +59,11 @@ FLUMEN_INLINE double volume_of(const Geometry& geometry, const BlockKey& key, co
     return geometry.is_shell ? ShellCell(geometry, key, at).volume() : geometry.cell_volume(key.level);
 }
 
+FLUMEN_INLINE double area_of(const Geometry& geometry, const BlockKey& key, const Int3& at, int face) {
+    if (geometry.is_shell) return ShellCell(geometry, key, at).area(face);
+    return geometry.cell_volume(key.level) / geometry.spacing(key.level, face / 2);
+}
+
 /// One over the length of a cell along each axis.
 FLUMEN_INLINE Real3 inverse_lengths(const Geometry& geometry, const BlockKey& key, const Int3& at) {
     const Real3 inverse = geometry.inverse_spacing(key.level);

@@ -14,7 +14,10 @@ public:
         const config::Formula heat = entry.field("heat");
         heat_.add(heat);
         feeds_back_ = heat.variables_used() > pressure_variable;
+        follows_clock_ = heat.variables_used() > fixed_local_variables;
     }
+
+    bool follows_clock() const override { return follows_clock_; }
 
     void apply(const Mesh& mesh, const GasView& gas, double time, double dt, Ledger& ledger) const override {
         const exec::FormulaView heat = heat_.view();
@@ -50,6 +53,7 @@ private:
     std::string place_;
     exec::FormulaSet heat_;
     bool feeds_back_;
+    bool follows_clock_;
     mutable exec::Array<double> rates_;
 };
 

@@ -26,6 +26,9 @@ public:
         return std::numeric_limits<double>::infinity();
     }
 
+    /// Whether that limit can tighten within a step, by the clock alone.
+    virtual bool follows_clock() const { return false; }
+
     /// Densities that the mesh is to carry for it, through regrids, checkpoints and snapshots: its `gas.own`.
     virtual std::vector<OwnField> own_fields() const { return {}; }
     /// Sets them, once the gas is set.

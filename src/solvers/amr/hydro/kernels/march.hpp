@@ -485,6 +485,10 @@ private:
                 const bool is_own = axis == 0 ? i < tile_.nx : (axis == 1 ? j < tile_.ny : k_ < block());
                 if (is_own && job_.skins.holds(axis, at)) job_.skins(leaf_, axis, at) = edges()(axis, p);
             }
+            if (is_3d || !job_.skins.holds(2, at)) return;
+            const auto of_cell = [&](Place cell) { return electric_field(primitives(0).read(cell), 2); };
+            const double sum = (of_cell(p) + of_cell(p - 1)) + (of_cell(p - step(1)) + of_cell(p - step(1) - 1));
+            job_.skins.half_step()(leaf_, 2, at) = job_.predictor_dt > 0 ? 0.125 * sum : 0;
         });
     }
 
