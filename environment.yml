@@ -19,6 +19,7 @@ dependencies:
   - muparser=2.3
   - xxhash
   - libpng
+  - yaml-cpp
   - zlib
   - fftw=3.3
   - mumps-mpi=5

@@ -40,6 +40,7 @@ requirements:
     - muparser 2.3.*
     - xxhash
     - libpng
+    - yaml-cpp
     - zlib
     - fftw 3.3.*
     - mumps-mpi 5.*

@@ -59,8 +59,10 @@ void Units::add_les(const Document& settings) {
     scaled(length / speed, "s", "time averaged_time");
     scaled(1 / length, "1/m", "kx");
     scaled(speed / length, "1/s", "divergence");
-    scaled(speed, "m/s", "u v w mean_u mean_v velocity");
+    scaled(speed, "m/s", "u v w mean_u mean_v velocity precursor_mean_u");
     scaled(speed * speed, "m2/s2",
+           "solid_drag_x solid_drag_y solid_drag_z precursor_kinetic_energy precursor_wall_stress_x "
+           "momentum_defect_x momentum_defect_y "
            "kinetic_energy wall_stress_x wall_stress_y top_stress_x top_stress_y pressure uu vv ww uv uw vw "
            "tau_xx tau_yy tau_zz tau_xy tau_xz tau_yz");
     scaled(speed * speed * length, "m3/s2", "spectra/uu spectra/vv spectra/ww");
@@ -72,6 +74,8 @@ void Units::add_les(const Document& settings) {
     add("N", "thrust");
     add("W", "power generator_power mean_power mean_power_standard_error");
     add("rad/s", "rotor_speed");
+    add("m", "tip_flap tip_edge");
+    add("degrees", "tip_twist");
     add("degrees", "pitch yaw wind_angle geostrophic_angle blades/attack");
     add("m", "blades/radius");
     add("m/s", "blades/speed");

@@ -1,5 +1,7 @@
 #include "io/background.hpp"
 
+#include "io/library_lock.hpp"
+
 #include "config/error.hpp"
 #include "exec/device.hpp"
 #include "io/workers.hpp"
@@ -52,6 +54,7 @@ void BackgroundWriter::work() {
         lock.unlock();
         std::exception_ptr failure;
         try {
+            const std::scoped_lock library(library_lock());
             job(ranks_);
         } catch (const std::exception& error) {
             failure = std::current_exception();

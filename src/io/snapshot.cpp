@@ -8,14 +8,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// The entries whose files exist, but for one.
-Json surviving_entries(const fs::path& list, const std::string& except) {
+/// Those whose names are `wanted`.
+Json entries_of(const fs::path& list, const std::function<bool(const std::string&)>& wanted) {
     Json files = Json::array();
     const Json old = fs::exists(list) ? Json::parse(read_file(list), nullptr, false) : Json();
     if (!old.is_object()) return files;
     for (const auto& entry : old.value("files", files))
-        if (const auto name = entry.value("name", except); name != except && fs::exists(list.parent_path() / name))
-            files.push_back(entry);
+        if (entry.contains("name") && wanted(entry.value("name", ""))) files.push_back(entry);
     return files;
 }
 
@@ -41,11 +40,13 @@ std::string SnapshotInfo::describe(const std::vector<exec::FieldInfo>& fields,
 
 void add_to_time_series(const fs::path& snapshot, const std::string& output, double time) {
     const fs::path list = snapshot.parent_path() / (output + snapshot.extension().string() + ".series");
-    Json files = surviving_entries(list, snapshot.filename().string());
+    Json files = entries_of(list, [&](const std::string& name) { return name != snapshot.filename(); });
     files.push_back({{"name", snapshot.filename().string()}, {"time", time}});
     write_list(list, files);
 }
 
-void prune_time_series(const fs::path& list) { write_list(list, surviving_entries(list, "")); }
+void prune_time_series(const fs::path& list) {
+    write_list(list, entries_of(list, [&](const std::string& name) { return fs::exists(list.parent_path() / name); }));
+}
 
 }  // namespace flumen::io

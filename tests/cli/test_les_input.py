@@ -103,12 +103,44 @@ def copy_of(flumen, name, **changes):
     return flumen.write(f"{name}.conf", text)
 
 
-@pytest.mark.parametrize("name", ["default", "couette", "channel_re1000", "precursor_red", "actuator_line"])
+@pytest.mark.parametrize(
+    "name", ["default", "couette", "channel_re1000", "precursor_red", "precursor_blue", "actuator_line"]
+)
 def test_lesgo_s_own_cases_import_and_run(flumen, name):
     notes = flumen("import", copy_of(flumen, name))
     assert re.search(r"not carried over: .*wbase", notes)
     run = flumen.run(f"{name}.toml", {"time.steps": 3, "output": {"enabled": False}})
     assert run.series["kinetic_energy"][-1] == pytest.approx(run.series["kinetic_energy"][0], rel=0.05)
+
+
+def test_trees_become_prisms(flumen):
+    """LESGO caps each end by half the width, so its four sample trees are cubes of 0.5."""
+    changes = {"uniform_spacing": ".true.", "Lx": 4.0, "Nx": 36, "Ny": 36, "Nz": 12, "num_x": 1, "num_y": 1}
+    flumen("import", copy_of(flumen, "default", **changes))
+    image = Image(flumen.run("default.toml", {"time.steps": 1}))
+    inside = (abs(image.x % 2 - 1) < 0.25) & (abs(image.y % 2 - 1) < 0.25) & (image.z < 0.5 + 1e-9)
+    assert np.array_equal(image["solid_force_x"] != 0, inside)
+
+    tree = "n_gen=1\nmax_res_gen=1\nn_sub_branch=2\nl=1\nd=0.4\nx0=2,2,0\nratio=0.5\n"
+    tree += "rel_dir=0,0,1,0,1,0\nroot_height=1,0.5"
+    flumen.write("trees.conf", f"n_tree = 1\ntree = {{\n{tree}\n}}\n")
+    flumen("import", "default.conf", "-o", "branched.toml")
+    rows = np.loadtxt(flumen.folder / "branched_trees.csv", delimiter=",", skiprows=1)
+    assert rows[1:, [0, 1, 2, 3, 4, 5, 9, 10]] == pytest.approx(
+        np.array([[2, 2, 1.2, 0, 0, 1, 0.5, 0.2], [2, 2.2, 0.5, 0, 1, 0, 0.5, 0.2]])
+    )
+    flumen.write("trees.conf", f"n_tree = 1\ntree = {{\n{tree}")
+    assert "trees.conf:1: n_tree does not match" in flumen("import", "default.conf", "-o", "cut.toml", status=2)
+
+
+def test_restart_files_beside_the_input_start_the_case(flumen):
+    folder = lesgo_folder(flumen, "stable")
+    flumen("import", folder / "lesgo.conf", "-o", "cold.toml")
+    first = flumen.run("cold.toml", {"time.steps": 5, "output": {"name": "lesgo", "format": "lesgo"}})
+    shutil.copytree(first.path / "snapshots/lesgo_00000005", folder, dirs_exist_ok=True)
+    assert "starts from the restart files" in flumen("import", folder / "lesgo.conf", "-o", "warm.toml")
+    second = flumen.run("warm.toml", {"time.steps": 1})
+    assert second.series["kinetic_energy"][0] == pytest.approx(first.series["kinetic_energy"][-1], rel=1e-13)
 
 
 def test_time_tables_and_turbine_lists_are_carried_over(flumen):
@@ -160,11 +192,10 @@ def test_a_cold_start_is_lesgo_s(flumen):
         ("default", {"Co": "0.16\n Cs = 0.1"}, r'default.conf:\d+: unknown key "Cs"; did you mean "co"'),
         ("default", {"Lx": "3,14"}, r"default.conf:\d+: Lx must be one number"),
         ("default", {"sgs": "yes"}, r"sgs must be .true. or .false."),
-        ("default", {"lbc_mom": 3}, "the integral wall model, which is not supported"),
-        ("default", {"inflow_type": 2}, "a turbulence box, which is not supported"),
-        ("default", {"uniform_spacing": ".true."}, "the immersed boundary is not supported"),
+        ("default", {"inflow_type": 2}, "binary_uFiltered_nx_32_ny_32_nz_32: cannot be read"),
+        ("default", {"inflow_type": 4}, "inflow_type asks for a precursor, whose file must be"),
+        ("default", {"uniform_spacing": ".true.", "vel_BC": ".true."}, "vel_BC asks for a variant"),
         ("default", {"read_param": ".true."}, "param.dat: has 24 rows, and num_x times num_y is 32"),
-        ("precursor_blue", {}, "a concurrent precursor, which is not supported"),
     ],
 )
 def test_an_import_refuses_what_it_cannot_carry_over(flumen, name, changes, cause):

@@ -100,6 +100,38 @@ def everything(flumen, cells, steps=12):
     )
 
 
+def everything_else(flumen, cells, steps=12):
+    """With Runge-Kutta: a precursor, the integral wall model, solids and flexible blades. The cells must be cubes."""
+    header = "radius,chord,twist,airfoil,flap_stiffness,edge_stiffness,torsion_stiffness,mass"
+    blade = flumen.write("flexible.csv", f"{header}\n1.5,4,13,0,9e9,9e9,3e9,500\n63,1.5,0,0,1e7,9e7,1e7,50\n")
+    return write_case(
+        flumen,
+        cells,
+        [640, 640 * cells[1] / cells[0], 640 * cells[2] / cells[0]],
+        bottom={"kind": "integral", "roughness": 0.1},
+        subgrid={"model": "lagrangian", "first_step": 0},
+        heat={"surface_temperature": 301},
+        forcing={"mean": [1e-3, 0]},
+        coriolis={"frequency": 1e-3, "speed": 9, "steer_height": 100, "steer_gains": [0.01, 1e-4, 0.01]},
+        inflow={"kind": "precursor", "shift": 2},
+        precursor={"columns": 20, "roughness": 0.2},
+        initial={"temperature": "300 + 0.01 * z"},
+        solid={"terrain": "70 * exp(-((x - 400)^2 + (y - 200)^2) / 80^2) - 5"},
+        building=[{"at": [150, 10], "size": [70, 90, 170], "angle": 20}],
+        rotor=[ROTOR | {"blade_file": blade, "tilt": 5}],
+        lines=[{"name": "back", "rotor": "simple", "at": [260, 260, 150], "points": 7, "speed": 9, "width": 30}],
+        averages={"steps": 2, "volume": True},
+        series={"steps": 1},
+        time={"steps": steps, "scheme": "rk3"},
+    )
+
+
+def write_record(path, values, order):
+    """As Fortran does, in the byte order < or >."""
+    marker = np.array(8 * values.size, f"{order}i4").tobytes()
+    path.write_bytes(marker + values.astype(f"{order}f8").tobytes() + marker)
+
+
 def read_table(path):
     with path.open() as file:
         header, *rows = csv.reader(file)

@@ -9,7 +9,8 @@ namespace {
 using config::positive;
 using config::Type;
 
-End read_end(const config::Section& table, bool is_top, double viscosity) {
+End read_end(config::Case& settings, bool is_top, double viscosity, Role role) {
+    const auto table = settings.table(is_top ? "top" : "bottom");
     End end{.is_top = is_top};
     const auto kind = table.text("kind");
     if (kind == "no_slip") {
@@ -18,11 +19,22 @@ End read_end(const config::Section& table, bool is_top, double viscosity) {
         if (velocity.size() != 2) table.refuse("velocity", "needs 2 numbers, for x and y");
         end.kind = WallKind::no_slip;
         end.velocity = {velocity[0], velocity[1]};
-    } else if (kind == "log_law") {
+    } else if (kind != "free") {
         end.kind = WallKind::log_law;
-        end.roughness = table.field("roughness");
+        end.has_layer = kind == "integral";
+        const bool is_its_own = role == Role::precursor && !is_top && settings.table("precursor").has("roughness");
+        end.roughness = (is_its_own ? settings.table("precursor") : table).field("roughness");
     }
     return end;
+}
+
+Grid read_own_grid(config::Case& settings, Role role) {
+    const Grid grid = read_grid(settings.table("mesh"));
+    const auto table = settings.table("precursor");
+    if (role == Role::main || !table.has("columns")) return grid;
+    const auto columns = static_cast<int>(table.integer("columns"));
+    require_transformable(table, "columns", 0, columns);
+    return make_grid({columns, grid.ny, grid.nz}, {columns * grid.dx, grid.ly, grid.lz});
 }
 
 HeatModel read_heat(config::Case& settings, double viscosity, bool has_eddy_viscosity) {
@@ -47,6 +59,22 @@ std::vector<config::Key> Flow::keys() {
          .type = Type::flag,
          .help = "Keep those of LESGO's defects that a step-by-step comparison with it meets. Not for production.",
          .fallback = "false"},
+        {.path = "time.scheme",
+         .type = Type::choice,
+         .help = "Adams-Bashforth of second order, or Runge-Kutta of third, whose steps are longer.",
+         .fallback = "\"ab2\"",
+         .choices = {"ab2", "rk3"},
+         .fixed = true},
+        {.path = "precursor.columns",
+         .type = Type::integer,
+         .help = "Its cells along x, of the same size. Default: the case's.",
+         .range = {2, 8192},
+         .fixed = true},
+        {.path = "precursor.roughness",
+         .type = Type::field,
+         .help = "z0 of its bottom. Default: the case's.",
+         .unit = "length",
+         .variables = {"x", "y"}},
         {.path = "scales.length",
          .help = "The case's unit of length. Without [scales], a case is in SI.",
          .unit = "m",
@@ -87,16 +115,18 @@ std::vector<config::Key> Flow::keys() {
          .range = {.least = 0}},
         {.path = "heat.lapse_rate", .help = "∂θ/∂z at the top.", .fallback = "0", .unit = "temperature/length"},
     };
-    for (const std::string end : {"bottom", "top"})
+    for (const std::string end : {"bottom", "top"}) {
+        std::vector<std::string> kinds{"free", "no_slip", "log_law"};
+        if (end == "bottom") kinds.emplace_back("integral");
         keys.insert(keys.end(), {{.path = end + ".kind",
                                   .type = Type::choice,
                                   .help = "Free of stress, a wall that is resolved, or one that is modelled.",
                                   .fallback = end == "top" ? "\"free\"" : "\"log_law\"",
-                                  .choices = {"free", "no_slip", "log_law"},
+                                  .choices = kinds,
                                   .fixed = true},
                                  {.path = end + ".roughness",
                                   .type = Type::field,
-                                  .help = "log_law: z0, less than half a cell's height.",
+                                  .help = "Of a modelled wall: z0, less than half a cell's height.",
                                   .unit = "length",
                                   .variables = {"x", "y"}},
                                  {.path = end + ".velocity",
@@ -104,22 +134,26 @@ std::vector<config::Key> Flow::keys() {
                                   .fallback = "[0, 0]",
                                   .unit = "length/time",
                                   .shape = config::Shape::list}});
+    }
     return keys;
 }
 
-Flow::Flow(config::Case& settings)
-    : lesgo_compat(settings.top().flag("lesgo_compat")),
+Flow::Flow(config::Case& settings, Role its_role)
+    : role(its_role),
+      lesgo_compat(settings.top().flag("lesgo_compat")),
+      is_runge_kutta(settings.table("time").text("scheme") == "rk3"),
       viscosity(settings.table("fluid").number("viscosity")),
       von_karman(settings.table("fluid").number("von_karman")),
       has_eddy_viscosity(settings.table("subgrid").text("model") != "none"),
-      grid(read_grid(settings.table("mesh"))),
-      bottom(read_end(settings.table("bottom"), false, viscosity)),
-      top(read_end(settings.table("top"), true, viscosity)),
+      grid(read_own_grid(settings, role)),
+      bottom(read_end(settings, false, viscosity, role)),
+      top(read_end(settings, true, viscosity, role)),
       heat(read_heat(settings, viscosity, has_eddy_viscosity)) {
     if (const auto table = settings.table("scales");
         table.has("length") || table.has("velocity") || table.has("temperature"))
         scales = {table.number("length"), table.number("velocity"), table.number("temperature"), true};
-    grid.keeps_nyquist = settings.table("inflow").text("kind") != "periodic";
+    if (lesgo_compat && is_runge_kutta) settings.table("time").refuse("scheme", "must be ab2 with lesgo_compat");
+    grid.keeps_nyquist = role == Role::main && settings.table("inflow").text("kind") != "periodic";
 
     u = storage.add({"u", Form::modes, Life::saved, unit("m/s")});
     v = storage.add({"v", Form::modes, Life::saved, unit("m/s")});
@@ -158,6 +192,14 @@ std::string Flow::unit(const std::string& si) const {
 
 double Flow::wall_distance(double z) const {
     return std::min(bottom.is_wall() ? z : exec::infinity, top.is_wall() ? grid.lz - z : exec::infinity);
+}
+
+Combination Flow::smoothed(Combination sum) const {
+    for (auto& term : sum.terms)
+        for (int axis = 0; axis < 3; ++axis)
+            if (term.field.id == std::array{u, v, w}[axis].id && solids.planes.holds(term.plane))
+                term.field = solids.smooth[axis];
+    return sum;
 }
 
 void Flow::exchange_state() {

@@ -14,6 +14,7 @@ enum class WallKind : std::uint8_t { free, no_slip, log_law };
 struct End {
     bool is_top = false;
     WallKind kind = WallKind::free;
+    bool has_layer = false;            // the integral model, in place of the log law's stress
     std::array<double, 2> velocity{};  // of a no-slip wall
     config::Formula roughness{};       // of x and y, under the log law
 
@@ -51,14 +52,19 @@ struct Step {
     std::int64_t age;     // likewise, but from the cold start, through every run that this one came from
     double time;          // at its end
     double dt;
-    double new_weight, old_weight;  // Adams-Bashforth's
+    double new_weight, old_weight;  // of this stage's tendency and of the last one
+    double begun = 0;               // the share of the step at which this stage's fields stand
+
+    bool is_first() const { return begun == 0; }
 };
 
 /// The largest values of the last step, which limit the next.
 enum Peak : std::uint8_t { advection_rate_squared, eddy_viscosity_peak, vertical_speed, peak_count };
 
+enum class Role : std::uint8_t { main, precursor };
+
 struct Flow {
-    explicit Flow(config::Case& settings);
+    Flow(config::Case& settings, Role its_role);
     Flow(const Flow&) = delete;
     Flow& operator=(const Flow&) = delete;
 
@@ -70,13 +76,21 @@ struct Flow {
     /// The name of an SI unit or, in a case with its own scales, of the scaled one.
     std::string unit(const std::string& si) const;
     /// The time at which a step takes its forcing: that of its fields, for second order. LESGO takes the new one.
-    double forcing_time(const Step& step) const { return lesgo_compat ? step.time : step.time - step.dt; }
+    double forcing_time(const Step& step) const {
+        return lesgo_compat ? step.time : step.time - (1 - step.begun) * step.dt;
+    }
+    /// The steps from one update of a slow model to the next.
+    int usual_interval() const { return is_runge_kutta ? 1 : 5; }
+    /// The same with the velocity that is smooth inside solids, for filtering.
+    Combination smoothed(Combination sum) const;
     /// From height z to the nearest wall; infinite if there is none.
     double wall_distance(double z) const;
     /// Collective. Brings the neighbours' planes of u, v, w and θ up to date.
     void exchange_state();
 
+    Role role;
     bool lesgo_compat;
+    bool is_runge_kutta;
     Scales scales;
     double viscosity;
     double von_karman;
@@ -88,7 +102,7 @@ struct Flow {
     /// About the friction velocity, for constants that have units; 1 in a case with its own scales.
     double typical_speed = 1;
 
-    Storage storage{grid};
+    Storage storage{grid, role == Role::precursor ? "precursor_" : ""};
     Transforms transforms{grid, storage};
     exec::Array<double> peaks;
 
@@ -100,6 +114,18 @@ struct Flow {
     std::array<Field, 3> heat_flux;  // z on faces
     Field eddy_viscosity;            // on faces
     Field coefficient;               // Cs², on faces
+
+    /// What the rest of the solver sees of the solids. Without any, there are no planes and no fields.
+    struct Solids {
+        Range planes;
+        double roughness = 0;
+        std::array<Field, 2> distance;  // of the centres and of the faces
+        std::array<Field, 3> smooth;    // the velocity
+        std::array<Field, 3> force;     // on the fluid, in the last step
+        Field drag;                     // minus each plane's mean of that
+        Field advected;  // each plane's mean gain by advection in the last step, along x and y; and then in its last
+                         // stage
+    } solids;
 };
 
 }  // namespace flumen::les

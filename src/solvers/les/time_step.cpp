@@ -5,31 +5,30 @@
 namespace flumen::les {
 namespace {
 
-/// Adams-Bashforth damps stably up to a rate of 1 a step.
-constexpr double damping_limit = 0.9;
+/// Adams-Bashforth damps stably up to a rate of 1 a step, and Runge-Kutta up to 2.5; with the fastest waves, to 1.6.
+double damping_limit(const Flow& flow) { return flow.is_runge_kutta ? 1.6 : 0.9; }
 
 }  // namespace
 
 std::vector<config::Key> TimeStep::keys() {
-    return {
-        {.path = "time.cfl",
-         .help =
-             "The cells that the fastest flow crosses in a step. Above 0.1, only viscosity keeps the scheme stable.",
-         .fallback = "0.0625",
-         .range = {0, 0.5, true}},
-        {.path = "time.dt", .help = "A fixed step, in place of that.", .unit = "time", .range = config::positive}};
+    return {{.path = "time.cfl",
+             .help = "The cells that the fastest flow crosses in a step. Default: 0.0625 for ab2, which above 0.1 only "
+                     "viscosity keeps stable; 0.4 for rk3.",
+             .range = {0, 0.5, true}},
+            {.path = "time.dt", .help = "A fixed step, in place of that.", .unit = "time", .range = config::positive}};
 }
 
 TimeStep::TimeStep(config::Case& settings, const Flow& flow) : flow_(flow) {
     const auto time = settings.table("time");
     if (!time.has("dt")) {
+        time.set_default("cfl", flow.is_runge_kutta ? "0.4" : "0.0625");
         cfl_ = time.number("cfl");
         return;
     }
     fixed_ = time.number("dt");
-    if (fixed_ * diffusion_rate(0) > 1)
-        time.refuse("dt",
-                    fmt::format("is above the limit for this viscosity or diffusivity, {:.4g}", 1 / diffusion_rate(0)));
+    const double limit = (flow.is_runge_kutta ? 2.5 : 1) / diffusion_rate(0);
+    if (fixed_ > limit)
+        time.refuse("dt", fmt::format("is above the limit for this viscosity or diffusivity, {:.4g}", limit));
 }
 
 double TimeStep::diffusion_rate(double eddy_viscosity) const {
@@ -60,7 +59,7 @@ double TimeStep::choose(double forcing_rate, double damping_rate) const {
     const double crossing_rate = cfl_of(1);
     if (flow_.lesgo_compat && crossing_rate > 0) return cfl_ / crossing_rate;
     return std::min(cfl_ / std::max(crossing_rate, forcing_rate),
-                    damping_limit / (diffusion_rate(peaks_[eddy_viscosity_peak]) + damping_rate));
+                    damping_limit(flow_) / (diffusion_rate(peaks_[eddy_viscosity_peak]) + damping_rate));
 }
 
 std::string TimeStep::place(const comm::Communicator& ranks) const {

@@ -17,6 +17,8 @@ public:
     /// `forcing_rate` is the fastest at which forces change a flow at rest. Infinite if nothing moves or is forced.
     double choose(double forcing_rate, double damping_rate) const;
     bool is_fixed() const { return fixed_ > 0; }
+    /// With a fixed step, that of LESGO's default.
+    double nominal_cfl() const { return is_fixed() ? 0.05 : cfl_; }
     double cfl_of(double dt) const { return dt * std::sqrt(peaks_[advection_rate_squared]); }
     /// Collective. Says at which height the flow varies most.
     std::string place(const comm::Communicator& ranks) const;

@@ -27,8 +27,9 @@ averages = { steps = 2, volume = true }
 time = { steps = 100 }
 )";
 
-TEST(Residency, AStepAllocatesNothingAndReadsOnlyItsPeaks) {
-    config::CaseSource source{every_model, "every_model", "", {}};
+/// Each domain reads its own peaks.
+void expect_resident(const std::vector<std::string>& overrides, unsigned domains) {
+    config::CaseSource source{every_model, "every_model", "", overrides};
     for (const std::string name : {"blade.csv", "polar.csv"})
         source.files[name] = run::embedded_files().at("bench/les/" + name);
     config::Case settings(source, run::schema_of);
@@ -40,8 +41,16 @@ TEST(Residency, AStepAllocatesNothingAndReadsOnlyItsPeaks) {
     for (int step = 0; step < 20; ++step) simulation.step();
     EXPECT_EQ(exec::counters().allocations, 0U);
     if (all_ranks().size() > 1) return;  // messages add waits of their own
-    EXPECT_EQ(exec::counters().waits, 20U);
-    EXPECT_EQ(exec::counters().copied_bytes, sizeof(double) * 3 * 20);
+    EXPECT_EQ(exec::counters().waits, 20 * domains);
+    EXPECT_EQ(exec::counters().copied_bytes, sizeof(double) * 3 * 20 * domains);
+}
+
+TEST(Residency, AStepAllocatesNothingAndReadsOnlyItsPeaks) { expect_resident({}, 1); }
+
+TEST(Residency, NorWithAPrecursorAndSolids) {
+    expect_resident({"time.scheme=rk3", "mesh.upper=[640, 640, 640]", "bottom.kind=integral",
+                     R"(inflow={kind="precursor"})", "building={at=[500, 100], size=[80, 80, 80]}"},
+                    2);
 }
 
 }  // namespace

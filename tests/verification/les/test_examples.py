@@ -21,8 +21,18 @@ def test_an_example_runs_with_its_budgets_closed(flumen, name):
     assert "no errors" in flumen("check", f"{name}.toml")
     series = flumen.run(f"{name}.toml", {"time.steps": 200, "series.steps": 1}).series
     dt = series["dt"][1:]
-    if name == "wind_farm":  # its fringe adds momentum and divergence
-        assert all(0.2e6 < series[f"turbine_{n}.power"][-1] < 5e6 for n in range(1, 13))
+    if name == "precursor":
+        rates = 0.45**2 + series["precursor_wall_stress_x"][1:]
+        assert np.diff(series["precursor_mean_u"]) == pytest.approx(stepped(rates / 600, dt), abs=1e-13)
+    if name in ("wind_farm", "precursor"):  # their fringes add momentum and divergence
+        assert all(0.2e6 < values[-1] < 5e6 for column, values in series.items() if column.endswith(".power"))
+        return
+    if name == "cubes":
+        gains = (
+            stepped(0.25 + series["wall_stress_x"][1:], dt)
+            - dt * (series["solid_drag_x"] - series["momentum_defect_x"])[1:]
+        )
+        assert 40 * np.diff(series["mean_u"]) == pytest.approx(gains, abs=1e-12)
         return
     height, force = {
         "neutral": (1000, 0.45**2 / 1000),

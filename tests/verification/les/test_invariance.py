@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from support.les import Image, difference, everything, read_table, run_case
+from support.les import Image, difference, everything, everything_else, read_table, run_case
 from support.program import Flumen
 
 
@@ -33,9 +33,9 @@ def assert_same(run, reference, tolerance):
     assert worst <= tolerance, {name: error for name, error in errors.items() if error > tolerance}
 
 
-@pytest.fixture
-def case(flumen, size):
-    return everything(flumen, size([32, 24, 21], [64, 48, 43]))
+@pytest.fixture(params=[everything, everything_else])
+def case(request, flumen, size):
+    return request.param(flumen, size([32, 24, 21], [64, 48, 43]))
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,9 @@ def test_waiting_and_threads_keep_the_bits(flumen, case, environment):
     assert_same(flumen.run(case, environment=environment), flumen.run(case), 0)
 
 
-@pytest.mark.parametrize("rows", [24, 22])
-def test_a_resume_keeps_the_bits(flumen, rows):
-    case = everything(flumen, [32, rows, 21], steps=50)
+@pytest.mark.parametrize(("make", "rows"), [(everything, 24), (everything, 22), (everything_else, 22)])
+def test_a_resume_keeps_the_bits(flumen, make, rows):
+    case = make(flumen, [32, rows, 21], steps=50)
     run = flumen.run(case, {"time.steps": 37})
     flumen.resume(run, {"time.steps": 50})
     assert_same(run, flumen.run(case), 0)

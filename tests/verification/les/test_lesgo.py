@@ -11,7 +11,7 @@ from support.program import reference_file
 
 RUNS = [
     "smagorinsky", "dynamic", "scale_dependent", "lagrangian_similarity", "lagrangian_scale_dependent",
-    "dns_channel", "stable", "unstable", "shifted_inflow", "actuator_line", "actuator_disk",
+    "dns_channel", "stable", "unstable", "shifted_inflow", "actuator_line", "actuator_disk", "integral_wall_model",
 ]  # fmt: skip
 
 
@@ -79,8 +79,9 @@ def assert_matches(run, case, name):
             continue
         errors[column] = difference(columns[column], reference)
     print(f"{name}: {max(errors.values()):.1e} in {max(errors, key=errors.get)}")
+    tighter = {"u_disk_1": 1e-3, "u_disk_2": 1e-3} if name == "actuator_disk" else {"txz_wall": 1e-4}
     for column, error in errors.items():
-        assert error < (1e-8 if name != "actuator_disk" else 1e-3 if column.startswith("u_disk") else 1e-2), errors
+        assert error < (tighter.get(column, 1e-2) if name in ("actuator_disk", "integral_wall_model") else 1e-8), errors
 
 
 @pytest.mark.parametrize("ranks", [1, pytest.param(2, marks=pytest.mark.full), pytest.param(3, marks=pytest.mark.full)])

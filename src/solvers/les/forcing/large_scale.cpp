@@ -17,6 +17,12 @@ std::vector<config::Key> LargeScaleForcing::keys() {
          .unit = "length/time²",
          .shape = Shape::list,
          .variables = {"t"}},
+        {.path = "precursor.forcing",
+         .type = Type::field,
+         .help = "Its own forcing.mean. Default: the case's.",
+         .unit = "length/time²",
+         .shape = Shape::list,
+         .variables = {"t"}},
         {.path = "coriolis.frequency", .help = "f; positive in the northern hemisphere.", .unit = "1/time"},
         {.path = "coriolis.speed",
          .type = Type::field,
@@ -47,7 +53,9 @@ std::vector<config::Key> LargeScaleForcing::keys() {
 }
 
 LargeScaleForcing::LargeScaleForcing(config::Case& settings, const Flow& flow)
-    : force_(read_components(settings.table("forcing"), "mean", 2, "x and y")) {
+    : force_(read_components(settings.table("forcing"), "mean", 2, "x and y")), precursor_force_(force_) {
+    if (settings.table("inflow").text("kind") == "precursor" && settings.table("precursor").has("forcing"))
+        precursor_force_ = read_components(settings.table("precursor"), "forcing", 2, "x and y");
     const auto table = settings.table("coriolis");
     if (!table.has("frequency") && !table.has("speed")) return;
     coriolis_ = table.number("frequency");
@@ -70,23 +78,21 @@ std::array<double, 2> LargeScaleForcing::geostrophic_wind(double time) const {
     return {speed * std::cos(angle), speed * std::sin(angle)};
 }
 
-/// Returns the rate at which the frame turns.
-double LargeScaleForcing::steer(const Step& step, double wind_angle) {
-    if (!steering_.height || step.age > steering_.last_step) return 0;
+void LargeScaleForcing::steer(const Step& step, double wind_angle) {
+    turning_ = 0;
+    if (!steering_.height || step.age > steering_.last_step) return;
     const double error = std::remainder(steering_.angle - wind_angle, 2 * std::numbers::pi);
     const double change = (error - steering_.last_error.value_or(error)) / step.dt;
     steering_.last_error = error;
     steering_.error_integral += error * step.dt;
     const auto& gains = steering_.gains;
-    const double rate = -(gains[0] * error + gains[1] * steering_.error_integral + gains[2] * change);
-    steering_.turned -= rate * step.dt;
-    return rate;
+    turning_ = -(gains[0] * error + gains[1] * steering_.error_integral + gains[2] * change);
+    steering_.turned -= turning_ * step.dt;
 }
 
-PlaneForcing LargeScaleForcing::advance(const Step& step, double time, double wind_angle) {
-    const double turning = steer(step, wind_angle);
-    const auto force = mean_force(time), wind = geostrophic_wind(time);
-    return {force[0] - coriolis_ * wind[1], force[1] + coriolis_ * wind[0], coriolis_ + turning};
+PlaneForcing LargeScaleForcing::at(double time, Role role) const {
+    const auto force = mean_force(time, role), wind = geostrophic_wind(time);
+    return {force[0] - coriolis_ * wind[1], force[1] + coriolis_ * wind[0], coriolis_ + turning_};
 }
 
 void LargeScaleForcing::save(std::map<std::string, double>& numbers, double time) const {

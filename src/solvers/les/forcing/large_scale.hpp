@@ -16,7 +16,11 @@ public:
     LargeScaleForcing(config::Case& settings, const Flow& flow);
     static std::vector<config::Key> keys();
 
-    std::array<double, 2> mean_force(double time) const { return {force_[0](&time), force_[1](&time)}; }
+    /// By default the one that drives the boundary layer, which is the precursor's if there is one.
+    std::array<double, 2> mean_force(double time, Role role = Role::precursor) const {
+        const auto& force = role == Role::main ? force_ : precursor_force_;
+        return {force[0](&time), force[1](&time)};
+    }
     double coriolis() const { return coriolis_; }
     /// Zero without rotation.
     std::array<double, 2> geostrophic_wind(double time) const;
@@ -25,8 +29,9 @@ public:
 
     /// Where a controller turns the frame until the mean wind has a given direction.
     std::optional<double> steered_height() const { return steering_.height; }
-    /// `wind_angle` is that direction now, in radians.
-    PlaneForcing advance(const Step& step, double time, double wind_angle);
+    /// Before a step. `wind_angle` is that direction now, in radians.
+    void steer(const Step& step, double wind_angle);
+    PlaneForcing at(double time, Role role) const;
 
     void save(std::map<std::string, double>& numbers, double time) const;
     void load(const std::map<std::string, double>& numbers);
@@ -45,9 +50,8 @@ private:
         std::optional<double> last_error;
     };
 
-    double steer(const Step& step, double wind_angle);
-
-    std::vector<config::Formula> force_;
+    std::vector<config::Formula> force_, precursor_force_;
+    double turning_ = 0;  // of the frame, in this step
     double coriolis_ = 0;
     config::Formula speed_, angle_;
     Steering steering_;

@@ -4,8 +4,9 @@
 
 namespace flumen::les {
 
-Draft::Draft(std::string prefix, std::string source) : prefix_(std::move(prefix)), source_(std::move(source)) {
-    add_line("# Imported from LESGO. Lengths, speeds and temperatures are in the units of [scales].");
+Draft::Draft(std::string prefix, std::string source, const std::string& title)
+    : prefix_(std::move(prefix)), source_(std::move(source)) {
+    add_line("# " + title);
     set_text("solver", "les");
 }
 

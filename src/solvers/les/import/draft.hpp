@@ -10,7 +10,7 @@ namespace flumen::les {
 
 class Draft {
 public:
-    Draft(std::string prefix, std::string source);
+    Draft(std::string prefix, std::string source, const std::string& title);
 
     Trail& trail() { return trail_; }
     void note(std::string text) { result_.notes.push_back(std::move(text)); }

@@ -3,6 +3,7 @@
 
 #include "config/text.hpp"
 #include "solvers/les/import/parts.hpp"
+#include "solvers/les/lesgo/planes.hpp"
 
 namespace flumen::les {
 namespace {
@@ -37,20 +38,15 @@ void import_domain(Conversion& conversion) {
         draft.note(fmt::format("{}: LESGO would round Nz down to a multiple of nproc; the case keeps {}",
                                domain.place("nz"), cells[2]));
 
-    // LESGO's files hold this block whether or not it was built with it. It needs cubic cells and a geometry.
     const auto is_cubic = [&](int axis) { return std::fabs(box[axis] / cells[axis] * cells[0] / box[0] - 1) < 1e-6; };
-    if (conf.has("level_set") && is_cubic(1) && is_cubic(2) &&
-        (fs::exists(conf.folder() / "phi.out") || fs::exists(conf.folder() / "phi.out.c0") ||
-         (fs::exists(conf.folder() / "trees.conf") && conf["level_set"].flag("use_trees"))))
-        throw InputError("{}: the immersed boundary is not supported yet. If LESGO ran without it, delete this block.",
-                         conf["level_set"].place());
+    import_solid(conversion, is_cubic(1) && is_cubic(2));
 }
 
 WallKind wall_kind(Conf& conf, bool is_top) {
     const char* key = is_top ? "ubc_mom" : "lbc_mom";
     const int kind = conf["flow_cond"].choice(key, 0, is_top ? 2 : 3, is_top ? 0 : 1);
-    if (kind == 3) conf["flow_cond"].refuse(key, "asks for the integral wall model, which is not supported yet");
-    return kind == 1 && !conf["model"].flag("dns_bc", true) ? WallKind::log_law : static_cast<WallKind>(kind);
+    return kind == 3 || (kind == 1 && !conf["model"].flag("dns_bc", true)) ? WallKind::log_law
+                                                                           : static_cast<WallKind>(kind);
 }
 
 bool has_wall(Conf& conf, WallKind kind) { return wall_kind(conf, false) == kind || wall_kind(conf, true) == kind; }
@@ -63,7 +59,10 @@ void import_walls(Conf& conf, Draft& draft) {
     for (const bool is_top : {false, true}) {
         draft.table(is_top ? "[top]" : "[bottom]");
         const WallKind kind = wall_kind(conf, is_top);
-        draft.set_text("kind", std::array{"free", "no_slip", "log_law"}[static_cast<int>(kind)]);
+        const bool has_layer = !is_top && (flow.number("lbc_mom", 1) == 3 ||
+                                           (kind == WallKind::log_law && flow.number("iwm_active", 0) == 1));
+        draft.set_text("kind",
+                       has_layer ? "integral" : std::array{"free", "no_slip", "log_law"}[static_cast<int>(kind)]);
         if (kind == WallKind::no_slip) draft.set("velocity", Numbers{flow.number(is_top ? "utop" : "ubot", 0), 0});
         if (kind == WallKind::log_law) draft.set("roughness", flow.number("zo", 1e-4));
     }
@@ -102,18 +101,7 @@ void import_forcing(Conversion& conversion) {
     auto& [conf, draft, scales, box, density] = conversion;
     Entries& flow = conf["flow_cond"];
     draft.table("[forcing]");
-    if (flow.flag("use_mean_p_force", true)) {
-        if (flow.has("mean_p_force"))
-            draft.note(flow.place("mean_p_force") + " is retired, and taken as mean_p_force_x");
-        Numbers force{flow.number(flow.has("mean_p_force") ? "mean_p_force" : "mean_p_force_x", 1),
-                      flow.number("mean_p_force_y", 0)};
-        if (const double size = std::hypot(force[0], force[1]); flow.flag("eval_mean_p_force")) {
-            if (size == 0)
-                flow.refuse("eval_mean_p_force", "needs a direction, and both components of the force are 0");
-            force = {force[0] / (size * box[2]), force[1] / (size * box[2])};
-        }
-        draft.set("mean", force);
-    }
+    if (const Numbers force = mean_force(conf, draft, box[2]); !force.empty()) draft.set("mean", force);
     if (flow.flag("use_random_force")) {
         draft.set("random", flow.number("rms_random_force", 0.4));
         draft.set("random_last_step", std::max(0.0, flow.number("stop_random_force", 20000) - 1));
@@ -172,30 +160,7 @@ void import_coriolis(Conversion& conversion) {
                ", Ki and Kd are taken in seconds, as LESGO documents them; it scales them otherwise");
 }
 
-void import_inflow(Conf& conf, Draft& draft) {
-    Entries& flow = conf["flow_cond"];
-    int kind = flow.choice("inflow_type", 0, 4, 0);
-    if (flow.flag("inflow")) {
-        // In that form only the name of the domain tells the two halves of a concurrent precursor apart.
-        const fs::path file = fs::absolute(conf.file());
-        const bool is_fed = file.parent_path().filename() == "blue" || file.stem().string().ends_with("blue");
-        kind = is_fed ? 4 : 1;
-        draft.note(flow.place("inflow") + " is retired, and taken as inflow_type = 1");
-    }
-    if (kind == 2 || kind == 4)
-        flow.refuse(flow.has("inflow") ? "inflow" : "inflow_type",
-                    fmt::format("asks for {}, which is not supported yet",
-                                kind == 2 ? "a turbulence box" : "a concurrent precursor"));
-    if (kind == 0) return;
-    draft.table("[inflow]");
-    draft.set_text("kind", kind == 1 ? "uniform" : "shifted");
-    draft.set("end", flow.number("fringe_region_end", 1));
-    draft.set("length", flow.number("fringe_region_len", 0.125));
-    if (kind == 1) return draft.set("velocity", flow.number("inflow_velocity", 1));
-    draft.set("sample_end", flow.number("sampling_region_end", 0.625));
-    const double rows = conf["domain"].number("ny", 64), shift = std::fmod(std::fabs(flow.number("shift_n", 1)), rows);
-    draft.set("shift", std::max(1.0, std::min(shift, rows - shift)));
-}
+bool has_restart(const Conf& conf) { return fs::exists(lesgo_pieces(conf.folder() / "vel.out").front()); }
 
 void import_heat(Conversion& conversion) {
     auto& [conf, draft, scales, box, density] = conversion;
@@ -245,7 +210,8 @@ void import_heat(Conversion& conversion) {
         slope = next;
     }
     draft.set_text("temperature", formula);
-    if (block.has("ic_no_vel_noise_z")) draft.set("noise_height", block.number("ic_no_vel_noise_z") / scales.length);
+    if (block.has("ic_no_vel_noise_z") && !has_restart(conf))
+        draft.set("noise_height", block.number("ic_no_vel_noise_z") / scales.length);
 }
 
 void import_time(Conf& conf, Draft& draft) {
@@ -257,9 +223,18 @@ void import_time(Conf& conf, Draft& draft) {
     else
         draft.set("dt", time.number("dt", 2e-4));
     if (const double seconds = time.number("runtime", -1); seconds > 0) draft.set("wall_limit", seconds);
-    if (fs::exists(conf.folder() / "vel.out") || fs::exists(conf.folder() / "vel.out.c0"))
-        draft.note(fmt::format("{}: LESGO's restart files are not read yet, so the case starts cold",
-                               (conf.folder() / "vel.out*").string()));
+}
+
+/// Follows the heat, whose last table is [initial].
+void import_restart(const Conf& conf, Draft& draft) {
+    if (!has_restart(conf)) return;
+    const std::string folder = fs::absolute(conf.file()).parent_path().string();
+    if (!conf.has("scalars")) draft.table("[initial]");
+    draft.set_text("lesgo_restart", folder);
+    draft.note(
+        fmt::format("{}: the case starts from the restart files there, at t = 0. The states of turbines, "
+                    "controllers and averages are not carried over",
+                    folder));
 }
 
 class LesgoImporter : public run::Importer {
@@ -270,7 +245,8 @@ class LesgoImporter : public run::Importer {
     }
 
     run::ImportedCase convert(const fs::path& file, const std::string& prefix) const override {
-        Draft draft(prefix, file.string());
+        Draft draft(prefix, file.string(),
+                    "Imported from LESGO. Lengths, speeds and temperatures are in the units of [scales].");
         Conf conf(file, draft.trail());
         Conversion conversion{conf, draft};
         import_domain(conversion);
@@ -278,8 +254,9 @@ class LesgoImporter : public run::Importer {
         import_subgrid(conf, draft);
         import_forcing(conversion);
         import_coriolis(conversion);
-        import_inflow(conf, draft);
+        import_inflow(conversion);
         if (conf.has("scalars")) import_heat(conversion);
+        import_restart(conf, draft);
         const bool has_lines = import_lines(conversion);
         if (has_lines && conf.has("turbines"))
             draft.note(conf["turbines"].place() +

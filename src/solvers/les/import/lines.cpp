@@ -58,8 +58,8 @@ void import_blade(const Dictionary& type, const std::string& name, const std::ve
             if (rows.front()[0] > -180 || rows.back()[0] < 180)
                 throw InputError("{}: runs from {} to {} degrees, and must cover -180 to 180; is the file cut?",
                                  file.string(), rows.front()[0], rows.back()[0]);
-            for (auto& numbers : rows) numbers.resize(3);
-            polars.push_back(draft.add_file("polar_" + plain(airfoil), "angle,lift,drag", rows));
+            for (auto& numbers : rows) numbers.resize(4);
+            polars.push_back(draft.add_file("polar_" + plain(airfoil), "angle,lift,drag,moment", rows));
         }
     draft.set_toml("polar_files", fmt::format("[{}]", fmt::join(polars, ", ")));
 
@@ -70,14 +70,16 @@ void import_blade(const Dictionary& type, const std::string& name, const std::ve
         if ((row.size() != 4 && row.size() != 8) ||
             std::ranges::any_of(row, [](double x) { return !std::isfinite(x); }))
             throw InputError("{}: expected four numbers: radius, chord, twist and airfoil", place);
-        if (row.size() == 8)
-            throw InputError("{}: flexible blades are not supported yet; drop the last four columns for rigid ones",
-                             place);
+        if (row.size() != rows.front().size())
+            throw InputError("{}: has {} numbers, where the rows above have {}", place, row.size(),
+                             rows.front().size());
         if (row[3] < 0 || row[3] >= static_cast<double>(polars.size()))
             throw InputError("{}: there is no polar for airfoil {}; the {} listed count from 0", place, row[3],
                              polars.size());
     }
-    draft.set_toml("blade_file", draft.add_file("blade_" + plain(name), "radius,chord,twist,airfoil", rows));
+    const std::string more =
+        !rows.empty() && rows[0].size() == 8 ? ",flap_stiffness,edge_stiffness,torsion_stiffness,mass" : "";
+    draft.set_toml("blade_file", draft.add_file("blade_" + plain(name), "radius,chord,twist,airfoil" + more, rows));
 }
 
 TypeSettings import_type(const std::string& name, const std::vector<fs::path>& folders, Draft& draft) {

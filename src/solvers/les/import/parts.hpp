@@ -18,6 +18,10 @@ struct Conversion {
 /// Each returns whether the case has any.
 bool import_lines(Conversion& conversion);
 bool import_disks(Conversion& conversion);
+void import_solid(Conversion& conversion, bool has_cubic_cells);
+void import_inflow(Conversion& conversion);
+/// -∇p/ρ, or nothing.
+std::vector<double> mean_force(Conf& conf, Draft& draft, double height);
 void import_outputs(Conversion& conversion, bool has_disks);
 
 }  // namespace flumen::les

@@ -9,15 +9,17 @@ namespace flumen::les {
 namespace detail {
 
 /// In: the part of (target - field) that varies over the plane. Out: the change of the field.
-template <int fields>
+template <int fields, bool has_strip>
 struct BlendStage {
     static constexpr int inputs = fields, carried = 0, outputs = fields;
     const double* weights;  // by site
-    const double* targets;
+    Strip targets;
+    const int* places;
 
     FLUMEN_KERNEL double operator()(Point point, const double* in, double*, double* out) const {
         FLUMEN_UNROLL
-        for (int n = 0; n < fields; ++n) out[n] = weights[point.site] * (in[n] + targets[4 * point.k + n]);
+        for (int n = 0; n < fields; ++n)
+            out[n] = weights[point.site] * (in[n] + targets(point.k, n, has_strip ? places[point.site] : 0));
         return 0;
     }
 };
@@ -33,13 +35,14 @@ int column_at(double fraction, const Grid& grid) { return static_cast<int>(std::
 
 std::vector<config::Key> Fringe::keys() {
     using config::Type;
-    return {
+    std::vector<config::Key> keys{
         {.path = "inflow.kind",
          .type = Type::choice,
-         .help = "What a fringe blends the flow toward: nothing, a given profile, or a strip from upstream that is "
-                 "moved sideways.",
+         .help = "What a fringe blends the flow toward: nothing; a given profile; a strip from upstream that is "
+                 "moved sideways; that profile with a box of turbulence; a strip of a second domain; or a recording of "
+                 "one.",
          .fallback = "\"periodic\"",
-         .choices = {"periodic", "uniform", "shifted"},
+         .choices = {"periodic", "uniform", "shifted", "box", "precursor", "recorded"},
          .fixed = true},
         {.path = "inflow.end",
          .help = "Where the fringe ends, as a fraction of the box along x.",
@@ -51,21 +54,25 @@ std::vector<config::Key> Fringe::keys() {
          .range = {0, 0.9, true}},
         {.path = "inflow.velocity",
          .type = Type::field,
-         .help = "uniform: u, or u and v.",
+         .help = "uniform and box: u, or u and v.",
          .unit = "length/time",
          .shape = config::Shape::list,
          .variables = {"z", "t"}},
         {.path = "inflow.temperature",
          .type = Type::field,
-         .help = "uniform: θ. Default: θ is not blended.",
+         .help = "uniform and box: θ. Default: θ is not blended.",
          .unit = "temperature",
          .variables = {"z", "t"}},
         {.path = "inflow.sample_end",
-         .help = "shifted: where the strip ends, as a fraction of the box.",
+         .help = "shifted and precursor: where the strip ends, as a fraction of its box.",
          .fallback = "0.625",
          .range = {0, 1}},
-        {.path = "inflow.shift", .type = Type::integer, .help = "shifted: the cells by which it is moved along y."},
+        {.path = "inflow.shift",
+         .type = Type::integer,
+         .help = "shifted and precursor: the cells by which it is moved along y."},
     };
+    for (const auto& more : {box_keys(), recording_keys()}) keys.insert(keys.end(), more.begin(), more.end());
+    return keys;
 }
 
 FringeColumns read_fringe_columns(const config::Section& inflow, const Grid& grid) {
@@ -88,19 +95,31 @@ Multiplier Fringe::read_shift(const config::Section& inflow) {
     });
 }
 
-Fringe::Fringe(config::Case& settings, Flow& flow)
-    : flow_(flow), columns_(read_fringe_columns(settings.table("inflow"), flow.grid)) {
+Fringe::Fringe(config::Case& settings, Flow& flow, Flow* precursor)
+    : flow_(flow),
+      columns_(read_fringe_columns(settings.table("inflow"), flow.grid)),
+      has_precursor_(precursor != nullptr) {
     if (columns_.count == 0) return;
     const auto inflow = settings.table("inflow");
-    const bool is_shifted = inflow.text("kind") == "shifted";
-    blends_heat_ = flow.heat.is_on && (is_shifted || inflow.has("temperature"));
+    const std::string kind = inflow.text("kind");
+    const bool is_shifted = kind == "shifted", has_profile = kind == "uniform" || kind == "box";
+    blends_heat_ = flow.heat.is_on && (!has_profile || inflow.has("temperature"));
     const Multiplier shift = is_shifted ? read_shift(inflow) : Multiplier{};
-    if (!is_shifted) {
+    if (has_profile) {
         target_ = inflow.fields("velocity");
         if (target_.empty() || target_.size() > 2) inflow.refuse("velocity", "needs u, or u and v");
         target_.resize(3);
         target_.push_back(blends_heat_ ? inflow.field("temperature") : config::Formula());
         for (const auto& formula : target_) formulas_.add(formula);
+    }
+    if (kind == "box") source_ = read_box(inflow, flow, formulas_);
+    if (kind == "recorded") source_ = read_recording(settings, flow, columns_.count);
+    if (precursor != nullptr) {
+        if (precursor->grid.nx < columns_.count)
+            settings.table("precursor")
+                .refuse("columns", fmt::format("must be at least the fringe's {}", columns_.count));
+        source_ = sample_precursor(*precursor, column_at(inflow.number("sample_end"), precursor->grid), columns_.count,
+                                   inflow.has("shift") ? static_cast<int>(inflow.integer("shift") % flow.grid.ny) : 0);
     }
     sweep_ = &flow.transforms.add(
         {.planes = flow.grid.all_cells(), .in = flow.grid.stored_band(), .recipe = [=, this, &flow](int k) {
@@ -119,34 +138,51 @@ double Fringe::crossing_rate(double time) const {
     return target_.empty() ? 0 : std::fabs(target_[0](variables)) / flow_.grid.dx;
 }
 
-void Fringe::start() {
+void Fringe::start(const comm::Communicator& ranks) {
     if (sweep_ == nullptr) return;
     const Grid& grid = flow_.grid;
     std::vector<double> weights(grid.sites());
+    std::vector<int> places(grid.sites());
     for (int site = 0; site < grid.sites(); ++site)
-        if (const int i = grid.column_of(site); columns_.holds(i))
+        if (const int i = grid.column_of(site); columns_.holds(i)) {
+            places[site] = grid.row_of(site) * columns_.count + columns_.depth(i) - 1;
             weights[site] =
                 (1 - std::cos(std::numbers::pi * std::min(columns_.depth(i), columns_.ramp) / columns_.ramp)) / 2;
+        }
     weights_.upload(weights);
-    targets_.assign_bytes(std::size_t{4} * grid.nz, 0);
+    places_.upload(places);
+    targets_.assign_bytes(std::size_t{4} * grid.slab.count() * (source_ ? grid.ny * columns_.count : 1), 0);
+    if (source_) source_->start(ranks);
+}
+
+void mix_strips(const exec::Array<double>& first, const exec::Array<double>& second, double share, const Strip& strip) {
+    const double *from = first.data(), *to = second.data();
+    exec::for_each("inflow.frames", static_cast<std::int64_t>(first.size()),
+                   [=] FLUMEN_DEVICE(std::int64_t n) { strip.values[n] = from[n] + share * (to[n] - from[n]); });
 }
 
 void Fringe::apply(const Step& step) {
     if (sweep_ == nullptr) return;
     const exec::Phase phase("inflow");
     const Grid grid = flow_.grid;
-    double* targets = targets_.data();
-    if (!target_.empty()) {
+    const Strip targets{targets_.data(), grid.slab.first, columns_.count, source_ ? grid.ny * columns_.count : 1};
+    if (source_) {
+        source_->fill(targets, blends_heat_ ? 4 : 3, step.time);
+    } else if (!target_.empty()) {
         const exec::FormulaView formulas = formulas_.view();
-        exec::for_each("inflow.targets", 4 * grid.nz, [=] FLUMEN_DEVICE(int n) {
-            const double variables[2] = {grid.centre_height(n / 4), step.time};
-            targets[n] = formulas(n % 4, variables);
+        exec::for_each("inflow.targets", 4 * grid.slab.count(), [=] FLUMEN_DEVICE(int n) {
+            const double variables[2] = {grid.centre_height(grid.slab.first + n / 4), step.time};
+            targets.values[n] = formulas(n % 4, variables);
         });
     }
-    if (blends_heat_)
-        run_sweep("inflow.rows", *sweep_, detail::BlendStage<4>{weights_.data(), targets});
-    else
-        run_sweep("inflow.rows", *sweep_, detail::BlendStage<3>{weights_.data(), targets});
+    const auto blend = [&]<int fields>() {
+        if (source_)
+            run_sweep("inflow.rows", *sweep_,
+                      detail::BlendStage<fields, true>{weights_.data(), targets, places_.data()});
+        else
+            run_sweep("inflow.rows", *sweep_, detail::BlendStage<fields, false>{weights_.data(), targets, nullptr});
+    };
+    blends_heat_ ? blend.operator()<4>() : blend.operator()<3>();
 
     // The fringe has now mixed the Nyquist column into the others.
     const Vec<Modes, 4> fields{flow_.modes(flow_.u), flow_.modes(flow_.v), flow_.modes(flow_.w),

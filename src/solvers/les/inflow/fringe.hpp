@@ -3,6 +3,7 @@
 
 #include "exec/formula_set.hpp"
 #include "solvers/les/flow.hpp"
+#include "solvers/les/inflow/strip.hpp"
 
 namespace flumen::les {
 
@@ -20,10 +21,12 @@ FringeColumns read_fringe_columns(const config::Section& inflow, const Grid& gri
 
 class Fringe {
 public:
-    Fringe(config::Case& settings, Flow& flow);
+    Fringe(config::Case& settings, Flow& flow, Flow* precursor);
     static std::vector<config::Key> keys();
 
-    void start();
+    void start(const comm::Communicator& ranks);
+    double memory(Range slab) const { return source_ ? 32.0 * slab.count() * flow_.grid.ny * columns_.count : 0; }
+    bool brings_turbulence() const { return source_ != nullptr && !has_precursor_; }
     void apply(const Step& step);
     /// The cells that a uniform inflow crosses in unit time, at the top.
     double crossing_rate(double time) const;
@@ -40,7 +43,10 @@ private:
     exec::FormulaSet formulas_;
     const Sweep* sweep_ = nullptr;
     exec::Array<double> weights_;  // by site
-    exec::Array<double> targets_;  // by plane and field
+    exec::Array<double> targets_;  // by plane and field; with a source, a Strip
+    std::unique_ptr<StripSource> source_;
+    bool has_precursor_;
+    exec::Array<int> places_;  // in the strip, by site
 };
 
 }  // namespace flumen::les

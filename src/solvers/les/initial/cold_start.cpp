@@ -55,9 +55,10 @@ std::vector<config::Key> ColdStart::keys() {
 
 ColdStart::ColdStart(config::Case& settings, Flow& flow, const LargeScaleForcing& forcing, const Fringe& fringe)
     : flow_(flow), table_(settings.table("initial")) {
-    const bool is_given = table_.has("velocity");
-    for (const auto& formula :
-         is_given ? read_components(table_, "velocity", 3, "u, v and w") : std::vector<config::Formula>(3))
+    const bool is_given = table_.has("velocity") || table_.has("lesgo_restart");
+    for (const auto& formula : table_.has("velocity") && !table_.has("lesgo_restart")
+                                   ? read_components(table_, "velocity", 3, "u, v and w")
+                                   : std::vector<config::Formula>(3))
         formulas_.add(formula);
     if (flow.heat.is_on) formulas_.add(table_.field("temperature"));
     const double usual_noise = is_given ? 0 : choose_profile(forcing, fringe);
@@ -170,9 +171,9 @@ void ColdStart::check() const {
                         refuse(field);
 }
 
-void ColdStart::fill(int field) const {
-    const Grid grid = flow_.grid;
-    const Modes modes = flow_.modes(std::array{flow_.u, flow_.v, flow_.w, flow_.temperature}[field]);
+void ColdStart::fill(const Flow& flow, int field) const {
+    const Grid grid = flow.grid;
+    const Modes modes = flow.modes(std::array{flow.u, flow.v, flow.w, flow.temperature}[field]);
     const exec::FormulaView formulas = formulas_.view();
     const std::uint64_t stream = 4 * seed_ + field;
     PlaneTransform transform(grid);

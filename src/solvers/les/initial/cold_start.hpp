@@ -16,7 +16,7 @@ public:
     /// Refuses an LES that nothing in its first fields would make turbulent.
     void require_disturbance() const;
     /// Writes this rank's own planes of u, v and w (0 to 2) or θ (3).
-    void fill(int field) const;
+    void fill(const Flow& flow, int field) const;
     /// Throws an InputError that blames the formulas of the velocity or of θ.
     [[noreturn]] void refuse(int field) const;
 

@@ -38,7 +38,9 @@ void save_grid(const Flow& flow, std::map<std::string, double>& numbers) {
 }
 
 Inherited::Inherited(const io::CheckpointReader& checkpoint, const Flow& flow) : checkpoint_(checkpoint), flow_(flow) {
-    const auto number = [&](const std::string& name) { return checkpoint.number("grid." + name); };
+    const auto number = [&](const std::string& name) {
+        return checkpoint.number(flow.storage.prefix_in(checkpoint) + "grid." + name);
+    };
     const auto count = [&](const std::string& name) { return static_cast<int>(number(name)); };
     old_ = make_grid({count("nx"), count("ny"), count("nz")}, {number("lx"), number("ly"), number("lz")});
     old_.keeps_nyquist = count("width") > old_.nx / 2;
@@ -71,7 +73,7 @@ std::vector<Complex> Inherited::plane_at(const std::string& name, bool on_faces,
 }
 
 bool Inherited::fill(Field field, bool on_faces) const {
-    const std::string& name = flow_.storage.spec(field).name;
+    const std::string name = flow_.storage.prefix_in(checkpoint_) + flow_.storage.spec(field).name;
     if (!checkpoint_.has(name)) return false;
     const Grid& grid = flow_.grid;
     const bool is_tiled = old_.lx != grid.lx || old_.ly != grid.ly;

@@ -53,18 +53,19 @@ Grid make_grid(Int3 cells, Real3 size) {
             .slab = {0, cells[2]}};
 }
 
+void require_transformable(const config::Section& table, const std::string& key, int axis, int count) {
+    const int fast = linalg::LinePlan::fast_length(count);
+    if (count % 2 != 0)
+        table.refuse(key, fmt::format("must be even along {}, and {} is odd; take {}", "xy"[axis], count, fast));
+    if (!linalg::LinePlan::can_transform(count))
+        table.refuse(key, fmt::format("has {} along {}, with a prime factor above {}; take {}", count, "xy"[axis],
+                                      linalg::LinePlan::largest_prime, fast));
+}
+
 Grid read_grid(const config::Section& mesh) {
     const Real3 counts = read_point(mesh, "cells");
     const Int3 cells{static_cast<int>(counts[0]), static_cast<int>(counts[1]), static_cast<int>(counts[2])};
-    for (int axis = 0; axis < 2; ++axis) {
-        const int count = cells[axis];
-        const int fast = linalg::LinePlan::fast_length(count);
-        if (count % 2 != 0)
-            mesh.refuse("cells", fmt::format("must be even along {}, and {} is odd; take {}", "xy"[axis], count, fast));
-        if (!linalg::LinePlan::can_transform(count))
-            mesh.refuse("cells", fmt::format("has {} along {}, with a prime factor above {}; take {}", count,
-                                             "xy"[axis], linalg::LinePlan::largest_prime, fast));
-    }
+    for (int axis = 0; axis < 2; ++axis) require_transformable(mesh, "cells", axis, cells[axis]);
     return make_grid(cells, read_point(mesh, "upper"));
 }
 

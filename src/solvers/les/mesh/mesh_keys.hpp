@@ -10,6 +10,8 @@ std::vector<config::Key> mesh_keys();
 /// The slab is the whole height.
 Grid read_grid(const config::Section& mesh);
 Grid make_grid(Int3 cells, Real3 size);
+/// Refuses a number of cells along x or y that the transforms cannot take.
+void require_transformable(const config::Section& table, const std::string& key, int axis, int count);
 Range slab_of(const Grid& grid, int rank, int ranks);
 inline int most_ranks(const Grid& grid) { return grid.nz / halo_depth; }
 

@@ -1,6 +1,8 @@
 #include "solvers/les/mesh/storage.hpp"
 
 #include <algorithm>
+
+#include <algorithm>
 #include <utility>
 
 namespace flumen::les {
@@ -16,6 +18,11 @@ std::size_t whole_lines(std::size_t doubles) { return (doubles + cache_line - 1)
 Field Storage::add(FieldSpec spec) {
     specs_.push_back(std::move(spec));
     return {static_cast<int>(specs_.size()) - 1};
+}
+
+Field Storage::find(const std::string& name) const {
+    const auto found = std::ranges::find(specs_, name, &FieldSpec::name);
+    return found == specs_.end() ? Field{} : Field{static_cast<int>(found - specs_.begin())};
 }
 
 std::size_t Storage::plane_size(Field field) const {
@@ -100,8 +107,9 @@ void Storage::exchange_halos(const std::vector<HaloPart>& parts) {
             for (const auto& part : parts) {
                 const int count = up == sending ? part.below : part.above;
                 const int k = (up ? slab.end : slab.first) - (up == sending ? count : 0);
-                const std::size_t doubles = count * plane_size(part.field);
-                move(plane(part.field, k), buffer + used, doubles * sizeof(double));
+                const Range planes = Range{k, k + count}.within(spec(part.field).planes.value_or(grid_.all_faces()));
+                const std::size_t doubles = planes.count() * plane_size(part.field);
+                if (doubles > 0) move(plane(part.field, planes.first), buffer + used, doubles * sizeof(double));
                 used += static_cast<std::ptrdiff_t>(doubles);
             }
             if (used > first) messages.push_back({rank_ + (up ? 1 : -1), first, static_cast<int>(used - first)});
@@ -130,21 +138,21 @@ void Storage::save(io::CheckpointWriter& checkpoint) const {
                 for (int j = 0; j < grid_.ny; ++j)
                     for (int i = 0; i < grid_.nx; ++i) *value++ = sites[k * plane_size(field) + grid_.site(i, j)];
         }
-        checkpoint.write(spec(field).name, spec(field).unit,
+        checkpoint.write(prefix_ + spec(field).name, spec(field).unit,
                          io::Box::rows(all.count(), own.count() > 0 ? own.first - all.first : 0, own.count(), size),
                          values.data());
     }
 }
 
 bool Storage::load(const io::CheckpointReader& checkpoint, Field field) const {
-    if (!checkpoint.has(spec(field).name)) return false;
+    const std::string name = prefix_in(checkpoint) + spec(field).name;
+    if (!checkpoint.has(name)) return false;
     const Range all = spec(field).planes.value_or(grid_.all_faces());
     const Range held = places_[field.id].planes;
     if (held.count() == 0) return true;
     const std::size_t size = saved_plane_size(field);
     std::vector<double> values(held.count() * size);
-    checkpoint.read(spec(field).name, io::Box::rows(all.count(), held.first - all.first, held.count(), size),
-                    values.data());
+    checkpoint.read(name, io::Box::rows(all.count(), held.first - all.first, held.count(), size), values.data());
     if (spec(field).form == Form::sites) {
         const std::vector<double> rows = std::exchange(values, std::vector<double>(held.count() * plane_size(field)));
         double* value = values.data();

@@ -54,7 +54,16 @@ struct HaloPart {
 
 class Storage {
 public:
-    explicit Storage(const Grid& grid) : grid_(grid) {}
+    /// The names of its fields start with `prefix` in checkpoints.
+    Storage(const Grid& grid, std::string prefix) : grid_(grid), prefix_(std::move(prefix)) {}
+
+    const std::string& prefix() const { return prefix_; }
+    /// Another run may have no such domain, and then gives its main one.
+    std::string prefix_in(const io::CheckpointReader& checkpoint) const {
+        return checkpoint.has(prefix_ + "u") ? prefix_ : "";
+    }
+    /// No field if there is none of that name.
+    Field find(const std::string& name) const;
 
     /// Needs no device.
     Field add(FieldSpec spec);
@@ -101,6 +110,7 @@ private:
     double* plane(Field field, int k) const { return &sites(field)(k, 0); }
 
     const Grid& grid_;
+    std::string prefix_;
     std::vector<FieldSpec> specs_;
     std::vector<Place> places_;
     exec::Array<double> values_;

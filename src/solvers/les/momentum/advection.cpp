@@ -10,11 +10,13 @@ namespace detail {
 struct CrossingRate {
     static constexpr int inputs = 3, carried = 0, outputs = 0;
     Real3 per_cell;
+    double sum_share;  // 1 for Runge-Kutta, whose stability hangs on the fastest wave: the sum over the axes
 
     /// Squared. A NaN in the last comparison survives it, and a NaN anywhere in the flow soon reaches u.
     FLUMEN_KERNEL double operator()(Point, const double* in, double*, double*) const {
-        const double rate = larger(larger(std::fabs(in[2]) * per_cell[2], std::fabs(in[1]) * per_cell[1]),
-                                   std::fabs(in[0]) * per_cell[0]);
+        const double x = std::fabs(in[0]) * per_cell[0], y = std::fabs(in[1]) * per_cell[1],
+                     z = std::fabs(in[2]) * per_cell[2];
+        const double rate = larger(larger(sum_share * (x + y + z * std::numbers::inv_pi), larger(z, y)), x);
         return rate * rate;
     }
 };
@@ -102,7 +104,8 @@ Advection::Advection(Flow& flow)
 
 void Advection::apply() {
     const exec::Phase phase("advection");
-    const detail::CrossingRate crossing{{1 / flow_.grid.dx, 1 / flow_.grid.dy, 1 / flow_.grid.dz}};
+    const detail::CrossingRate crossing{{1 / flow_.grid.dx, 1 / flow_.grid.dy, 1 / flow_.grid.dz},
+                                        flow_.is_runge_kutta ? 1.0 : 0.0};
     double* peak = flow_.peak(advection_rate_squared);
     exec::fill_bytes(peak, 0, sizeof(double));
     if (base_grid_ != nullptr) run_sweep("advection.rate", *base_grid_, crossing, std::exchange(peak, nullptr));

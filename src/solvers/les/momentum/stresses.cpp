@@ -56,6 +56,29 @@ struct StressStage {
     }
 };
 
+/// The same, but it leaves τ at the sites. The last carry says that the others come from the plane below.
+template <bool with_heat>
+struct KeptStressStage {
+    using Inner = StressStage<with_heat>;
+    static constexpr int inputs = Inner::inputs, carried = Inner::carried + 1, outputs = inputs - 6;
+    Inner inner;
+    Vec<Sites, 6> stress;
+
+    FLUMEN_KERNEL double operator()(Point point, const double* in, double* carry, double* out) const {
+        double all[Inner::outputs];
+        const double eddy = inner(point, in, carry, all);
+        if (carry[Inner::carried] != 0) {
+            FLUMEN_UNROLL
+            for (int part = xx; part <= xy; ++part) stress[part](point.k - 1, point.site) = all[part];
+        }
+        carry[Inner::carried] = 1;
+        stress[xz](point.k, point.site) = all[xz];
+        stress[yz](point.k, point.site) = all[yz];
+        if constexpr (with_heat) out[0] = all[6], out[1] = all[7], out[2] = all[8];
+        return eddy;
+    }
+};
+
 }  // namespace detail
 
 namespace {
@@ -94,26 +117,42 @@ Recipe stress_recipe(const Flow& flow, int k) {
 
 }  // namespace
 
-Stresses::Stresses(Flow& flow, const Walls& walls)
-    : flow_(flow),
-      walls_(walls),
-      sweep_(flow.transforms.add(
-          {.planes = flow.grid.all_faces(), .above = 1, .recipe = [&flow](int k) { return stress_recipe(flow, k); }})) {
+Stresses::Stresses(Flow& flow, const Walls& walls, Solid& solid) : flow_(flow), walls_(walls), solid_(solid) {
+    // The face above the solids' cells ends their sweep, and only primes the other.
+    const int first = solid.has_stresses() ? flow.solids.planes.end : 0;
+    sweep_ = &flow.transforms.add({.planes = {first, flow.grid.nz + 1}, .above = 1, .recipe = [&flow, first](int k) {
+                                       Recipe recipe = stress_recipe(flow, k);
+                                       if (k == first) std::ranges::fill(recipe.outputs, Target{});
+                                       return recipe;
+                                   }});
+    if (!solid.has_stresses()) return;
+    by_solids_ = &flow.transforms.add({.planes = {0, first + 1}, .above = 1, .recipe = [&flow](int k) {
+                                           Recipe recipe = stress_recipe(flow, k);
+                                           recipe.outputs.erase(recipe.outputs.begin(), recipe.outputs.begin() + 6);
+                                           return recipe;
+                                       }});
 }
 
 void Stresses::apply(const double* length_squared) const {
     const exec::Phase phase("stresses");
-    if (!flow_.has_eddy_viscosity) return sweep_.evaluate("stresses.viscous");
+    if (!flow_.has_eddy_viscosity) return sweep_->evaluate("stresses.viscous");
     double* peak = flow_.peak(eddy_viscosity_peak);
     exec::fill_bytes(peak, 0, sizeof(double));
     const auto run = [&]<bool with_heat>() {
-        run_sweep("stresses.rows", sweep_,
-                  detail::StressStage<with_heat>{detail::CellWeights(flow_), EndShears(walls_),
-                                                 flow_.sites(flow_.coefficient), flow_.sites(flow_.eddy_viscosity),
-                                                 length_squared, flow_.viscosity, flow_.heat},
-                  peak);
+        const detail::StressStage<with_heat> stage{detail::CellWeights(flow_),
+                                                   EndShears(walls_),
+                                                   flow_.sites(flow_.coefficient),
+                                                   flow_.sites(flow_.eddy_viscosity),
+                                                   length_squared,
+                                                   flow_.viscosity,
+                                                   flow_.heat};
+        run_sweep("stresses.rows", *sweep_, stage, peak);
+        if (by_solids_ != nullptr)
+            run_sweep("stresses.by_solids", *by_solids_,
+                      detail::KeptStressStage<with_heat>{stage, solid_.stress_sites()}, peak);
     };
     flow_.heat.is_on ? run.operator()<true>() : run.operator()<false>();
+    if (by_solids_ != nullptr) solid_.correct_stresses();
 }
 
 }  // namespace flumen::les

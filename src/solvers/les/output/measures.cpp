@@ -45,7 +45,9 @@ BoxMeans Measures::box_means(const comm::Communicator& ranks) {
     const Divergence divergence(flow_);
     const Modes theta = flow_.modes(flow_.temperature);
     const Sites bottom = flow_.sites(walls_.bottom.means()), top = flow_.sites(walls_.top.means());
-    const comm::ExactSumView sums = sums_.start(11);
+    const comm::ExactSumView sums = sums_.start(16);
+    const Sites drag = flow_.sites(flow_.solids.drag), advected = flow_.sites(flow_.solids.advected);
+    const Range solid_planes = flow_.solids.planes;
     exec::for_each_tile("series.box", grid.slab.count(), [=] FLUMEN_DEVICE(const exec::Team& team) {
         const int k = grid.slab.first + team.tile;
         const Modes &u = divergence.u, &v = divergence.v, &w = divergence.w;
@@ -67,6 +69,8 @@ BoxMeans Measures::box_means(const comm::Communicator& ranks) {
         if (theta.data != nullptr) sums.add(4, theta(k, 0).re, k);
         for (int n = 0; n < 3; ++n) {
             if (k == 0) sums.add(5 + n, bottom(0, n), k);
+            if (solid_planes.holds(k)) sums.add(11 + n, grid.dz * drag(k, n), k);
+            if (advected.data != nullptr && n < 2) sums.add(14 + n, grid.dz * advected(k, n), k);
             if (k == grid.nz - 1) sums.add(8 + n, top(grid.nz, n), k);
         }
     });
@@ -77,7 +81,9 @@ BoxMeans Measures::box_means(const comm::Communicator& ranks) {
             total[3] / grid.nz,
             total[4] / grid.nz,
             {total[5], total[6], total[7]},
-            {total[8], total[9], total[10]}};
+            {total[8], total[9], total[10]},
+            {total[11], total[12], total[13]},
+            {total[14], total[15]}};
 }
 
 std::vector<double> Measures::probe_values(const comm::Communicator& ranks) {

@@ -11,6 +11,8 @@ struct BoxMeans {
     double kinetic_energy, divergence;  // the second as an rms
     double u, v, temperature;
     std::array<double, 3> bottom, top;  // τxz, τyz and the heat flux
+    std::array<double, 3> drag;         // on the solids, over the area of the ground
+    std::array<double, 2> defect;       // what advection has added, likewise
 };
 
 class Measures {

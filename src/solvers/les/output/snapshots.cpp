@@ -131,10 +131,16 @@ Snapshots::Snapshots(config::Case& settings, const Flow& flow, const Averages& a
                            {{{"eddy_viscosity_face", flow.unit("m2/s")}, {{1, {flow.eddy_viscosity}}}},
                             {{"cs2_face", "1"}, {{1, {flow.coefficient}}}}});
 
+    for (int axis = 0; axis < 3 && flow.solids.drag; ++axis)
+        quantities_.push_back(
+            {{std::array{"solid_force_x", "solid_force_y", "solid_force_z_face"}[axis], flow.unit("m/s2")},
+             {{1, {flow.solids.force[axis]}}}});
+
     // The means go by default only into the snapshots that are written once, at the end.
     const auto means = averages.quantities();
     for (const auto& output : settings.entries("output")) {
-        if (means.empty() || (!output.has("every") && !output.has("steps"))) continue;
+        if (means.empty() || output.text("format") != "vtkhdf" || (!output.has("every") && !output.has("steps")))
+            continue;
         std::vector<std::string> names;
         for (const auto& field : fields()) names.push_back(field.name);
         output.set_default("fields", fmt::format("{}", names));

@@ -87,6 +87,10 @@ VolumeMeans::VolumeMeans(Flow& flow, const Turbines& turbines)
         const Field force = turbines.force(axis);
         site_sums_.push_back({force, add_mean(std::array{"force_x", "force_y", "force_z_face"}[axis], "m/s2")});
     }
+    for (int axis = 0; axis < 3 && flow.solids.drag; ++axis)
+        site_sums_.push_back(
+            {flow.solids.force[axis],
+             add_mean(std::array{"solid_force_x", "solid_force_y", "solid_force_z_face"}[axis], "m/s2")});
 }
 
 void VolumeMeans::add(double weight) const {

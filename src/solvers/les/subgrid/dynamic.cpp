@@ -33,8 +33,7 @@ std::vector<config::Key> DynamicModel::keys() {
     using config::Type;
     return {{.path = "subgrid.interval",
              .type = Type::integer,
-             .help = "Dynamic models: the steps from one update of Cs² to the next.",
-             .fallback = "5",
+             .help = "Dynamic models: the steps from one update of Cs² to the next. Default: 5, or 1 with rk3.",
              .range = {.least = 1}},
             {.path = "subgrid.first_step",
              .type = Type::integer,
@@ -46,8 +45,10 @@ std::vector<config::Key> DynamicModel::keys() {
 DynamicModel::DynamicModel(config::Case& settings, Flow& flow, const Walls& walls, int scales, int scratch_fields)
     : flow_(flow),
       walls_(walls),
-      interval_(settings.table("subgrid").integer("interval")),
+
       first_step_(settings.table("subgrid").integer("first_step")) {
+    settings.table("subgrid").set_default("interval", std::to_string(flow.usual_interval()));
+    interval_ = settings.table("subgrid").integer("interval");
     for (int scale = 0; scale < scales; ++scale) filters_.push_back(add_test_filter(settings, flow, 2 << scale));
     for (int n = 0; n < std::max(3, scratch_fields); ++n)
         scratch_.push_back(flow.storage.add({"scratch", Form::sites, Life::filter_scratch}));
@@ -62,6 +63,7 @@ const Sweep& DynamicModel::add_products(Multiplier filter) {
                                      for (const auto& component : face_velocity(flow_, k))
                                          recipe.inputs.push_back(filtered(filter, component));
                                      std::ranges::copy(strain(flow_, k), std::back_inserter(recipe.inputs));
+                                     for (auto& input : recipe.inputs) input = flow_.smoothed(input);
                                      for (int n = 0; n < 12; ++n)
                                          recipe.outputs.push_back(n < 6 || filter.id < 0 ? Target{products_[n], k}
                                                                                          : Target{});
@@ -87,7 +89,7 @@ const Sweep& DynamicModel::add_test(int scale, const std::vector<Field>& outputs
              std::ranges::copy(face_velocity(flow_, k), std::back_inserter(recipe.inputs));
              std::ranges::copy(s, std::back_inserter(recipe.inputs));
              for (const Field product : products_) recipe.inputs.push_back(at(product, k));
-             for (auto& input : recipe.inputs) input = filtered(filters_[scale].multiplier, input);
+             for (auto& input : recipe.inputs) input = filtered(filters_[scale].multiplier, flow_.smoothed(input));
              for (const Field output : outputs) recipe.outputs.push_back({output, k});
              return recipe;
          }});
@@ -97,11 +99,12 @@ void DynamicModel::update(const Step& step) {
     elapsed_ += step.dt;
     if (step.number % interval_ != 0) return;
     const double elapsed = std::exchange(elapsed_, 0);
-    if (step.number < first_step_ && !is_developed_) return;
+    if (!filters_in(step)) return;
     const exec::Phase phase("subgrid");
     exec::fill_bytes(flow_.peak(vertical_speed), 0, sizeof(double));
     find_products(*products_sweep_);
     auto halos = renew(elapsed);
+    shield_solids(flow_);
     halos.push_back({flow_.coefficient, 0, 1});
     flow_.storage.exchange_halos(halos);
 }
@@ -114,11 +117,13 @@ void DynamicModel::save(std::map<std::string, double>& numbers) const {
 void DynamicModel::load(const std::map<std::string, double>& numbers) {
     elapsed_ = numbers.at("subgrid.elapsed");
     is_developed_ = numbers.at("subgrid.is_developed") != 0;
+    shield_solids(flow_);
 }
 
 void DynamicModel::inherit(const io::CheckpointReader& checkpoint, bool same_grid) {
     is_developed_ = true;
     if (same_grid) flow_.storage.load(checkpoint, flow_.coefficient);
+    shield_solids(flow_);
 }
 
 }  // namespace flumen::les

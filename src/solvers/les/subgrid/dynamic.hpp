@@ -33,7 +33,13 @@ public:
     static std::vector<config::Key> keys();
 
     double length(int) const override { return grid_width(flow_.grid); }
-    void start() override { fill_coefficient(flow_, 0.03); }
+    void start() override {
+        fill_coefficient(flow_, 0.03);
+        shield_solids(flow_);
+    }
+    bool filters_in(const Step& step) const final {
+        return step.number % interval_ == 0 && (step.number >= first_step_ || is_developed_);
+    }
     void update(const Step& step) final;
     void save(std::map<std::string, double>& numbers) const override;
     void load(const std::map<std::string, double>& numbers) override;
@@ -62,7 +68,7 @@ private:
     const Walls& walls_;
     std::array<Field, 12> products_;
     const Sweep* products_sweep_;
-    std::int64_t interval_;
+    std::int64_t interval_ = 1;
     std::int64_t first_step_;
     double elapsed_ = 0;
     bool is_developed_ = false;

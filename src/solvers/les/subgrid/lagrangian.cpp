@@ -9,18 +9,24 @@
 namespace flumen::les {
 namespace detail {
 
-/// Writes L:M and M:M and, for the dynamic time scale, L:L.
-template <bool with_leonard>
+/// Writes L:M and M:M and, for the dynamic time scale, L:L. With one filter, β is given: it falls toward solids.
+template <bool with_leonard, bool with_solids = false>
 struct LocalContractionStage {
     static constexpr int inputs = Germano::inputs, carried = 0, outputs = 0;
     double scale, ratio;
     Sites lm, mm, ll;
+    Sites distance{};
+    Range solid_planes{};
+    double width = 0;
 
     FLUMEN_KERNEL double operator()(Point point, const double* in, double*, double*) const {
         const Germano tensors(in, scale, ratio);
+        double beta = 1;
+        if (with_solids && solid_planes.holds(point.k))
+            beta -= 0.65 * std::exp(-0.7 * larger(0.0, distance(point.k, point.site)) / width);
         double m[6];
         FLUMEN_UNROLL
-        for (int part = 0; part < 6; ++part) m[part] = tensors.resolved[part] - tensors.filtered[part];
+        for (int part = 0; part < 6; ++part) m[part] = tensors.resolved[part] - beta * tensors.filtered[part];
         lm(point.k, point.site) = contraction(tensors.leonard, m);
         mm(point.k, point.site) = contraction(m, m);
         if constexpr (with_leonard) ll(point.k, point.site) = contraction(tensors.leonard, tensors.leonard);
@@ -133,7 +139,7 @@ public:
         has_averages_ =
             same_grid &&
             std::ranges::all_of(averages_, [&](Field field) { return flow_.storage.load(checkpoint, field); }) &&
-            checkpoint.number("subgrid.has_averages") != 0;
+            checkpoint.number(flow_.storage.prefix_in(checkpoint) + "subgrid.has_averages") != 0;
     }
 
 private:
@@ -174,9 +180,14 @@ private:
             relaxation.moved[n] = flow_.sites(scratch_[n]);
         }
         const auto& fields = relaxation.averages;
-        run_sweep("subgrid.test", *tests_[0],
-                  detail::LocalContractionStage<has_dynamic_time>{2 * width * width, ratio_of(0), fields[0], fields[1],
-                                                                  fields[has_dynamic_time ? 2 * scales : 0]});
+        const auto contract = [&]<bool with_solids>() {
+            run_sweep(
+                "subgrid.test", *tests_[0],
+                detail::LocalContractionStage<has_dynamic_time, with_solids>{
+                    2 * width * width, ratio_of(0), fields[0], fields[1], fields[has_dynamic_time ? 2 * scales : 0],
+                    flow_.sites(flow_.solids.distance[1]), flow_.solids.planes, width});
+        };
+        flow_.solids.drag ? contract.template operator()<scales == 1>() : contract.template operator()<false>();
         if constexpr (scales == 2)
             run_sweep("subgrid.wide_test", *tests_[1],
                       detail::LocalContractionStage<false>{2 * width * width, ratio_of(1), fields[2], fields[3], {}});

@@ -14,6 +14,8 @@ public:
     virtual double length(int face) const = 0;
     /// Collective. Begins a run, with the fields at zero.
     virtual void start() = 0;
+    /// Whether the next `update` filters the velocity.
+    virtual bool filters_in(const Step&) const { return false; }
     /// Collective. After the walls, before the stresses.
     virtual void update(const Step&) {}
     /// Throws a RunError if that update was beyond the model, given the peak of |w| that it saw.
@@ -32,5 +34,18 @@ std::vector<config::Key> subgrid_keys();
 /// Δ
 double grid_width(const Grid& grid);
 void fill_coefficient(const Flow& flow, double value);
+
+/// ℓ at a distance from a wall (Mason and Thomson 1992).
+struct DampedLength {
+    double width, constant, exponent, von_karman;
+
+    FLUMEN_INLINE double operator()(double distance) const {
+        return std::pow(std::pow(width, -exponent) + std::pow(constant / (von_karman * distance), exponent),
+                        -1 / exponent);
+    }
+};
+
+/// Sets Cs² to zero in solids. Given a `length`, it also damps Cs² toward them, as ℓ is toward the ends.
+void shield_solids(const Flow& flow, const DampedLength& length = {});
 
 }  // namespace flumen::les

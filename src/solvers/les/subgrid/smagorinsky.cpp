@@ -1,4 +1,4 @@
-// A fixed coefficient, with the length damped toward walls (Mason and Thomson 1992).
+// A fixed coefficient, with the length damped toward walls .
 #include <cmath>
 
 #include "solvers/les/subgrid/model.hpp"
@@ -10,25 +10,24 @@ class Smagorinsky : public SubgridModel {
 public:
     Smagorinsky(config::Case& settings, Flow& flow, const Walls&)
         : flow_(flow),
-          constant_(settings.table("subgrid").number("constant")),
-          exponent_(settings.table("subgrid").number("damping_exponent")) {}
+          length_{grid_width(flow.grid), settings.table("subgrid").number("constant"),
+                  settings.table("subgrid").number("damping_exponent"), flow.von_karman} {}
 
     double length(int face) const override {
-        const Grid& grid = flow_.grid;
-        const double distance = std::max(grid.dz / 2, flow_.wall_distance(face * grid.dz));
-        return std::pow(
-            std::pow(grid_width(grid), -exponent_) + std::pow(constant_ / (flow_.von_karman * distance), exponent_),
-            -1 / exponent_);
+        return length_(std::max(flow_.grid.dz / 2, flow_.wall_distance(face * flow_.grid.dz)));
     }
 
-    void start() override { fill_coefficient(flow_, constant_ * constant_); }
+    void start() override {
+        fill_coefficient(flow_, length_.constant * length_.constant);
+        shield_solids(flow_, length_);
+    }
+
     /// The constant may have been changed.
     void load(const std::map<std::string, double>&) override { start(); }
 
 private:
     const Flow& flow_;
-    double constant_;
-    double exponent_;
+    DampedLength length_;
 };
 
 const SubgridModels::Entry<Smagorinsky> smagorinsky{

@@ -10,6 +10,7 @@ namespace flumen::les {
 struct PointLoad {
     Real3 force;
     double torque;
+    double pitching;                     // on the blade, nose up
     double axial_wind, tangential_wind;  // relative to the blade, without the tip correction
     double attack, lift, drag;           // the angle, and the coefficients
     double induction;                    // by momentum theory
@@ -23,6 +24,20 @@ struct PointLoad {
 struct Downwash {
     double axial, tangential;
 };
+
+/// What a flexible blade does at a point.
+struct Flexure {
+    Vec<double, 2> speed;  // by `bend`
+    double twist;          // degrees, nose up
+};
+
+/// Downwind, and against the blade's motion.
+FLUMEN_INLINE Vec<Real3, 2> bend_directions(const LineTurbine& turbine, const LineState& state,
+                                            const Real3& direction) {
+    const Real3 along = scaled(turbine.spin, direction),
+                edge = scaled(1 / std::cos(turbine.rotor.precone), cross(along, state.shaft));
+    return {cross(edge, along), edge};
+}
 
 FLUMEN_INLINE double clamped(double value, double least, double most) { return larger(least, smaller(most, value)); }
 
@@ -81,20 +96,22 @@ FLUMEN_INLINE PolarRow look_up(const PolarRow* rows, int count, double angle) {
     }
     const PolarRow a = rows[low], b = rows[low + 1];
     const double weight = (angle - a.angle) / (b.angle - a.angle);
-    return {angle, a.lift + weight * (b.lift - a.lift), a.drag + weight * (b.drag - a.drag)};
+    return {angle, a.lift + weight * (b.lift - a.lift), a.drag + weight * (b.drag - a.drag),
+            a.moment + weight * (b.moment - a.moment)};
 }
 
 FLUMEN_INLINE PointLoad blade_load(const LineTurbine& turbine, const LineState& state, const LinePoint& point,
                                    const Real3& direction, const PolarRow* polars, const Real3& wind,
-                                   const Downwash& downwash) {
-    // e3 runs along the blade, e2 against its motion, and e1 downwind.
+                                   const Downwash& downwash, const Flexure& flexure) {
     const double cone = std::cos(turbine.rotor.precone);
-    const Real3 e3 = scaled(turbine.spin, direction), e2 = scaled(1 / cone, cross(e3, state.shaft)), e1 = cross(e2, e3);
+    const auto [e1, e2] = bend_directions(turbine, state, direction).items;
     PointLoad load{};
-    load.axial_wind = inner(e1, wind);
-    load.tangential_wind = inner(e2, wind) + state.speed * point.radius * cone;
+    load.axial_wind = inner(e1, wind) - (turbine.feels_speed ? flexure.speed[bend::flap] : 0);
+    load.tangential_wind =
+        inner(e2, wind) + state.speed * point.radius * cone - (turbine.feels_speed ? flexure.speed[bend::edge] : 0);
     const double inflow = std::atan2(load.axial_wind + downwash.axial, load.tangential_wind + downwash.tangential);
-    load.attack = std::remainder(inflow / degree - point.twist - turbine.pitch - state.pitch, 360.0);
+    load.attack = std::remainder(
+        inflow / degree - point.twist - turbine.pitch - state.pitch + (turbine.feels_twist ? flexure.twist : 0), 360.0);
     const PolarRow polar = look_up(polars + point.first_row, point.rows, load.attack);
     load.lift = polar.lift;
     load.drag = polar.drag;
@@ -103,6 +120,7 @@ FLUMEN_INLINE PointLoad blade_load(const LineTurbine& turbine, const LineState& 
     const double normal = polar.lift * cosine + polar.drag * sine, driving = polar.lift * sine - polar.drag * cosine;
     const double pressure = 0.5 * load.speed() * load.speed() * point.chord * turbine.segment() / turbine.sectors;
     load.force = plus(scaled(-pressure * normal, e1), scaled(pressure * driving, e2));
+    load.pitching = pressure * point.chord * polar.moment;
     load.torque = pressure * driving * point.radius * cone;
     const double loading = turbine.rotor.blades * point.chord / (2 * std::numbers::pi * point.radius) * normal;
     load.induction = loading > 0 ? loading / (4 * sine * sine + loading) : 0;

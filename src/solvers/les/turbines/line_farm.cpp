@@ -116,6 +116,14 @@ std::vector<config::Key> LineFarm::keys() {
              .fallback = "0",
              .range = {.least = 0}},
             {.path = "lines.nacelle_width", .help = "Its ε. Default: the blades'.", .unit = "m", .range = positive},
+            {.path = "lines.speed_feedback",
+             .type = Type::flag,
+             .help = "Flexible blades: the speed of their bending changes the wind that they meet.",
+             .fallback = "true"},
+            {.path = "lines.twist_feedback",
+             .type = Type::flag,
+             .help = "And their twisting changes its angle.",
+             .fallback = "true"},
             {.path = "lines.interval",
              .type = Type::integer,
              .help = "The steps for which forces are held.",
@@ -164,6 +172,12 @@ void LineFarm::add_group(const config::Section& group, const RotorType& type, co
     }
 
     LineTurbine turbine = read_shared(group, rotor, flow);
+    if (type.is_flexible) {
+        turbine.beam = static_cast<int>(beams.size());
+        turbine.feels_speed = group.flag("speed_feedback");
+        turbine.feels_twist = group.flag("twist_feedback");
+        beams.push_back(make_beam(type));
+    }
     if (points.size() + placement.names.size() * turbine.blade_count() * turbine.points > most_points)
         group.refuse("points", fmt::format("makes more than the limit of {} points in all", most_points));
     const double sweep = std::hypot(std::fabs(rotor.overhang) + rotor.tip_radius * std::fabs(std::sin(rotor.precone)),
@@ -174,6 +188,10 @@ void LineFarm::add_group(const config::Section& group, const RotorType& type, co
         turbine.first_blade = blades;
         turbine.first_point = static_cast<int>(points.size());
         turbine.pitch = pitches[n];
+        const double rated = rotor.speed_control == SpeedControl::five_region
+                                 ? rotor.generator.rated_speed / rotor.generator.gear_ratio
+                                 : 0;
+        longest_step = std::min(longest_step, turbine.width / (rpm * std::max(rated, speeds[n]) * rotor.tip_radius));
         const double radius = sweep + kernel_reach * std::max(turbine.width, turbine.nacelle_width);
         reaches.push_back({{x / metres, y / metres, turbine.tower_top[2] / metres}, radius / metres});
         reaches.back().require_room(grid, group, "width", names.emplace_back(placement.names[n]));
@@ -187,9 +205,9 @@ void LineFarm::add_group(const config::Section& group, const RotorType& type, co
         for (int blade = 0; blade < turbine.blade_count(); ++blade, ++blades)
             for (int point = 0; point < turbine.points; ++point) {
                 const double along = rotor.hub_radius + (point + 0.5) * turbine.segment();
-                const auto [chord, twist, airfoil] = type.section_at(along);
-                points.push_back({index, blades, along, chord, twist, first_rows[airfoil],
-                                  static_cast<int>(type.polars[airfoil].size())});
+                const BladeSection section = type.section_at(along);
+                points.push_back({index, blades, along, section.chord, section.twist, first_rows[section.airfoil],
+                                  static_cast<int>(type.polars[section.airfoil].size()), section.torsion_stiffness});
             }
         points.push_back({index, -1, 0, 0, 0, 0, 0});
         turbines.push_back(turbine);

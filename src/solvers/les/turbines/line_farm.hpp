@@ -4,7 +4,7 @@
 
 #include "exec/formula_set.hpp"
 #include "solvers/les/flow.hpp"
-#include "solvers/les/turbines/rotor.hpp"
+#include "solvers/les/turbines/beam.hpp"
 
 namespace flumen::les {
 
@@ -26,6 +26,8 @@ struct LineTurbine {
     double optimal_width;  // in chords; 0 without the tip correction
     bool samples_with_kernel;
     int interval;
+    int beam = -1;                  // of flexible blades
+    bool feels_speed, feels_twist;  // of their bending
 
     FLUMEN_INLINE int blade_count() const { return rotor.blades * sectors; }
     FLUMEN_INLINE int nacelle_point() const { return first_point + blade_count() * points; }
@@ -38,6 +40,7 @@ struct LinePoint {
     int blade;  // -1 for the nacelle
     double radius, chord, twist;
     int first_row, rows;  // of its polar
+    double torsion_stiffness = 0;
 };
 
 struct LineState {
@@ -60,7 +63,9 @@ struct LineFarm {
     std::vector<LineState> first_states;
     std::vector<LinePoint> points;
     std::vector<PolarRow> polars;
+    std::vector<Beam> beams;
     exec::FormulaSet yaws;
+    double longest_step = HUGE_VAL;  // s
     int blades = 0;
     double density = 0;
     bool deals_points = false;

@@ -1,21 +1,11 @@
 #include "solvers/les/turbines/lines.hpp"
+#include "solvers/les/turbines/bending.hpp"
 
 #include "exec/for_each_in_box.hpp"
 #include "solvers/les/turbines/point_owners.hpp"
 
 namespace flumen::les {
 namespace detail {
-
-struct LinesView {
-    const LineTurbine* turbines;
-    const LinePoint* points;
-    const PolarRow* polars;
-    LineState* states;
-    Real3* directions;
-    Sample* samples;
-    PointLoad* loads;
-    Downwash* downwash;
-};
 
 /// Of one blade's points.
 struct BladeSums {
@@ -31,8 +21,12 @@ public:
     }
 
     std::vector<std::string> reading_names() const override {
-        return {"thrust", "power", "generator_power", "rotor_speed", "pitch", "yaw"};
+        std::vector<std::string> names{"thrust", "power", "generator_power", "rotor_speed", "pitch", "yaw"};
+        if (!farm_.beams.empty()) names.insert(names.end(), {"tip_flap", "tip_edge", "tip_twist"});
+        return names;
     }
+
+    double longest_step() const override { return farm_.longest_step / flow_.scales.time(); }
 
     void start(const comm::Communicator& ranks) override {
         owners_.emplace(ranks, flow_.grid, farm_);
@@ -46,6 +40,8 @@ public:
         samples_.assign_bytes(points_.size(), 0);
         loads_.assign_bytes(points_.size(), 0);
         downwash_.assign_bytes(points_.size(), 0);
+        flexures_.assign_bytes(points_.size(), 0);
+        if (!farm_.beams.empty()) bending_.start(farm_);
         farm_.yaws.view();
     }
 
@@ -66,6 +62,7 @@ public:
             find_loads(step.number, zone);
             follow_loads(step.number);
         }
+        if (!farm_.beams.empty()) bending_.advance(farm, density, dt);
         const BladeSums* sums = blade_sums_.data();
         exec::for_each("lines.totals", states_.count(), [=] FLUMEN_DEVICE(int n) {
             const LineTurbine& turbine = farm.turbines[n];
@@ -109,7 +106,7 @@ public:
             const Real3 wind = scaled(speed / farm.samples[n].weight, farm.samples[n].velocity);
             farm.loads[n] = point.blade < 0 ? nacelle_load(turbine, state, wind)
                                             : blade_load(turbine, state, point, farm.directions[point.blade],
-                                                         farm.polars, wind, farm.downwash[n]);
+                                                         farm.polars, wind, farm.downwash[n], farm.flexures[n]);
         });
         owners_->share_loads(farm.loads);
     }
@@ -174,6 +171,7 @@ public:
     std::vector<double> readings() const override {
         std::vector<double> values;
         const auto states = states_.download();
+        const auto tips = bending_.tips();
         for (std::size_t n = 0; n < states.size(); ++n) {
             const LineState& state = states[n];
             const LineTurbine& turbine = farm_.turbines[n];
@@ -184,6 +182,7 @@ public:
                 {farm_.density * state.thrust, power,
                  has_generator ? state.generator_torque * turbine.rotor.generator.gear_ratio * state.speed : power,
                  state.speed, turbine.pitch + state.pitch, state.yaw / degree});
+            if (!tips.empty()) values.insert(values.end(), tips[n].items, tips[n].items + 3);
         }
         return values;
     }
@@ -212,6 +211,9 @@ public:
         save_shared(checkpoint, "blade_directions", directions_, is_root);
         save_shared(checkpoint, "blade_loads", loads_, is_root);
         save_shared(checkpoint, "blade_downwash", downwash_, is_root);
+        if (farm_.beams.empty()) return;
+        save_shared(checkpoint, "blade_flexures", flexures_, is_root);
+        bending_.save(checkpoint, is_root);
     }
 
     void load(const io::CheckpointReader& checkpoint) override {
@@ -219,6 +221,10 @@ public:
         load_shared(checkpoint, "blade_directions", directions_);
         load_shared(checkpoint, "blade_loads", loads_);
         load_shared(checkpoint, "blade_downwash", downwash_);
+        if (!farm_.beams.empty() && checkpoint.has("blade_flexures")) {
+            load_shared(checkpoint, "blade_flexures", flexures_);
+            bending_.load(checkpoint);
+        }
         // A correction that has been switched off must not stay behind.
         for (const auto& turbine : farm_.turbines)
             if (turbine.optimal_width == 0)
@@ -237,8 +243,9 @@ public:
 private:
     LinesView view() const {
         auto& self = const_cast<Lines&>(*this);
-        return {turbines_.data(),        points_.data(),       polars_.data(),     self.states_.data(),
-                self.directions_.data(), self.samples_.data(), self.loads_.data(), self.downwash_.data()};
+        return {turbines_.data(),    points_.data(),          polars_.data(),
+                self.states_.data(), self.directions_.data(), self.samples_.data(),
+                self.loads_.data(),  self.downwash_.data(),   self.flexures_.data()};
     }
 
     const Flow& flow_;
@@ -254,6 +261,8 @@ private:
     exec::Array<Sample> samples_;
     exec::Array<PointLoad> loads_;
     exec::Array<Downwash> downwash_;
+    exec::Array<Flexure> flexures_;
+    Bending bending_;
 };
 
 }  // namespace detail

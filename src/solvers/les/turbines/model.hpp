@@ -15,6 +15,8 @@ public:
     /// Each turbine's columns in the series.
     virtual std::vector<std::string> reading_names() const = 0;
 
+    virtual double longest_step() const { return HUGE_VAL; }
+
     /// The calls from here on are collective.
     virtual void start(const comm::Communicator& ranks) = 0;
     /// Reads the velocity, moves the turbines, finds their forces, and writes each one's power, in W, to the device.

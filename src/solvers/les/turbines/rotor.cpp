@@ -20,8 +20,9 @@ std::vector<PolarRow> read_polar(const config::InputFile& file) {
     if (angles.front() > -180 || angles.back() < 180)
         throw InputError("{}: the polar runs from {} to {} degrees, and must cover -180 to 180; is the file cut?",
                          table.place(angles.front() > -180 ? 0 : angles.size() - 1), angles.front(), angles.back());
+    const auto moments = table.has("moment") ? table.column("moment") : std::vector<double>(angles.size());
     std::vector<PolarRow> rows(angles.size());
-    for (std::size_t n = 0; n < angles.size(); ++n) rows[n] = {angles[n], lifts[n], drags[n]};
+    for (std::size_t n = 0; n < angles.size(); ++n) rows[n] = {angles[n], lifts[n], drags[n], moments[n]};
     return rows;
 }
 
@@ -37,6 +38,17 @@ void read_blade(const config::InputFile& file, RotorType& type) {
             throw InputError("{}: there is no polar for airfoil {}; the {} that are given count from 0", table.place(n),
                              airfoils[n], type.polars.size());
         type.sections.push_back({chords[n], twists[n], static_cast<int>(airfoils[n])});
+    }
+    constexpr std::array structure{std::pair{"flap_stiffness", &BladeSection::flap_stiffness},
+                                   std::pair{"edge_stiffness", &BladeSection::edge_stiffness},
+                                   std::pair{"torsion_stiffness", &BladeSection::torsion_stiffness},
+                                   std::pair{"mass", &BladeSection::mass}};
+    type.is_flexible = std::ranges::any_of(structure, [&](const auto& property) { return table.has(property.first); });
+    for (const auto& [name, member] : structure) {
+        const auto values = type.is_flexible ? table.column(name) : std::vector<double>{};
+        for (std::size_t n = 0; n < values.size(); ++n)
+            if (!((type.sections[n].*member = values[n]) > 0))
+                throw InputError("{}: the {} must be above 0", table.place(n), name);
     }
     // A table may give the middles of its segments, but a longer stretch without rows is a file that lost its end.
     const double span = type.rotor.tip_radius - type.rotor.hub_radius;
@@ -109,11 +121,12 @@ std::vector<config::Key> rotor_keys() {
          .range = {-80, 80}},
         {.path = "rotor.blade_file",
          .type = Type::file,
-         .help = "A table of radius, chord [m], twist [degrees] and airfoil, which counts the polars from 0.",
+         .help = "A table of radius, chord [m], twist [degrees] and airfoil, which counts the polars from 0. With "
+                 "flap_stiffness, edge_stiffness, torsion_stiffness [N m²] and mass [kg/m], the blade is flexible.",
          .required = true},
         {.path = "rotor.polar_files",
          .type = Type::file,
-         .help = "Tables of angle [degrees, from -180 to 180], lift and drag.",
+         .help = "Tables of angle [degrees, from -180 to 180], lift, drag and, to twist a flexible blade, moment.",
          .shape = Shape::list,
          .required = true},
         {.path = "rotor.speed_control",
@@ -186,8 +199,13 @@ BladeSection RotorType::section_at(double radius) const {
         std::clamp<std::ptrdiff_t>(std::ranges::lower_bound(radii, radius) - radii.begin(), 1, std::ssize(radii) - 1);
     const double weight = std::clamp((radius - radii[upper - 1]) / (radii[upper] - radii[upper - 1]), 0.0, 1.0);
     const BladeSection &a = sections[upper - 1], &b = sections[upper];
-    return {std::lerp(a.chord, b.chord, weight), std::lerp(a.twist, b.twist, weight),
-            static_cast<int>(std::lround(std::lerp(a.airfoil, b.airfoil, weight)))};
+    return {std::lerp(a.chord, b.chord, weight),
+            std::lerp(a.twist, b.twist, weight),
+            static_cast<int>(std::lround(std::lerp(a.airfoil, b.airfoil, weight))),
+            std::lerp(a.flap_stiffness, b.flap_stiffness, weight),
+            std::lerp(a.edge_stiffness, b.edge_stiffness, weight),
+            std::lerp(a.torsion_stiffness, b.torsion_stiffness, weight),
+            std::lerp(a.mass, b.mass, weight)};
 }
 
 }  // namespace flumen::les

@@ -55,16 +55,20 @@ struct Rotor {
 /// A row of a polar; the angle is in degrees.
 struct PolarRow {
     double angle, lift, drag;
+    double moment;  // about the quarter chord, nose up
 };
 
 struct BladeSection {
     double chord;
     double twist;  // degrees
     int airfoil;
+    double flap_stiffness = 0, edge_stiffness = 0, torsion_stiffness = 0,
+           mass = 0;  // of a flexible blade; the last a metre
 };
 
 struct RotorType {
     Rotor rotor;
+    bool is_flexible;
     std::vector<double> radii;
     std::vector<BladeSection> sections;
     std::vector<std::vector<PolarRow>> polars;

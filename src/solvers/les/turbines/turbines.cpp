@@ -72,22 +72,30 @@ void Turbines::start(const comm::Communicator& ranks) {
     mean_power_.start(powers_.count());
 }
 
-void Turbines::apply(const Step& step, bool is_averaged) {
+double Turbines::longest_step() const {
+    double dt = exec::infinity;
+    for (const auto& model : models_) dt = std::min(dt, model->longest_step());
+    return dt;
+}
+
+/// The forces of the first stage are held for the others.
+void Turbines::apply(const Step& stage, bool is_averaged) {
     if (models_.empty()) return;
     const exec::Phase phase("turbines");
     const RotorZone zone{flow_.grid,
                          planes_.within(flow_.grid.slab),
                          {flow_.sites(fields_[0]), flow_.sites(fields_[1]), flow_.sites(fields_[2])}};
+    if (!stage.is_first()) return run_sweep("turbines.forces", *push_, detail::CopyStage<false>{zone.fields});
     run_sweep("turbines.velocity", *sample_, detail::CopyStage<true>{zone.fields});
     double* powers = powers_.data();
     for (const auto& model : models_) {
-        model->respond(step, zone, powers);
+        model->respond(stage, zone, powers);
         powers += model->names().size();
     }
     for (const Field field : fields_) flow_.storage.clear(field);
     for (const auto& model : models_) model->add_forces(zone);
     run_sweep("turbines.forces", *push_, detail::CopyStage<false>{zone.fields});
-    if (is_averaged) mean_power_.add(powers_.data(), step.dt);
+    if (is_averaged) mean_power_.add(powers_.data(), stage.dt);
 }
 
 std::vector<double> Turbines::readings() const {

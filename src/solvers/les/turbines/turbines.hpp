@@ -20,7 +20,9 @@ public:
     // These are collective.
     void start(const comm::Communicator& ranks);
     /// Adds to the tendencies.
-    void apply(const Step& step, bool is_averaged);
+    void apply(const Step& stage, bool is_averaged);
+    /// The longest step in which no blade outruns its kernel.
+    double longest_step() const;
     std::vector<double> readings() const;
     std::map<std::string, double> results() const;
     void add_tables(std::map<std::string, std::string>& tables) const;

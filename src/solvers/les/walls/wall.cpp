@@ -21,6 +21,7 @@ struct WallStage {
     exec::FormulaView formulas;
     WallShear shear;
     Sites momentum_psi, heat_psi;
+    LayerView layer;
 
     FLUMEN_KERNEL double operator()(Point point, const double* in, double*, double* out) const {
         const double place[3] = {grid.column_of(point.site) * grid.dx, grid.row_of(point.site) * grid.dy, time};
@@ -79,6 +80,13 @@ struct WallStage {
         out[2] = surface == Wall::Surface::value ? -drag * speed * (in[4] - given) * transfer(z0_heat, psi_heat) : 0;
         out[3] = inward * phi * drag / (von_karman * height) * in[0];
         out[4] = inward * phi * drag / (von_karman * height) * in[1];
+        if (layer.values[0] == nullptr) return;
+        // The layer is neutral, so it takes the same correction for stability.
+        const double ratio = drag / transfer(z0, 0);
+        for (int axis = 0; axis < 2; ++axis) {
+            out[axis] = -ratio * ratio * layer(LayerView::stress + axis, point.site);
+            out[3 + axis] = phi * ratio * layer(LayerView::shear + axis, point.site);
+        }
     }
 };
 
@@ -135,7 +143,14 @@ Wall::Wall(config::Case& settings, Flow& flow, const End& end, Multiplier filter
     };
     means_ = add_plane("mean_fluxes", Form::numbers, Life::saved);
     formulas_.add(end.roughness);
-    if (end.kind == WallKind::log_law) require_below_first_centre(flow.grid, settings.table(end.name()), end.roughness);
+    if (end.kind == WallKind::log_law)
+        require_below_first_centre(
+            flow.grid,
+            settings.table(flow.role == Role::precursor && !end.is_top && settings.table("precursor").has("roughness")
+                               ? "precursor"
+                               : end.name()),
+            end.roughness);
+    if (end.has_layer) layer_.emplace(flow, filter);
     const bool passes_heat = flow.heat.is_on && !end.is_top;
     if (passes_heat) read_surface(settings);
     if (!end.is_wall() && surface_ == Surface::none) return;
@@ -185,9 +200,25 @@ void Wall::apply(double time) const {
     run_sweep("walls.rows", *sweep_,
               detail::WallStage{flow_.grid, end_.kind, surface_, end_.inward(), end_.velocity[0], end_.velocity[1],
                                 flow_.viscosity, flow_.von_karman, flow_.heat, time, formulas_.view(), shear(),
-                                flow_.sites(psi_[0]), flow_.sites(psi_[1])});
+                                flow_.sites(psi_[0]), flow_.sites(psi_[1]), layer_ ? layer_->view() : LayerView{}});
     detail::keep_means({flow_.modes(flow_.stress[xz]), flow_.modes(flow_.stress[yz]), flow_.modes(flow_.heat_flux[2])},
                        face, flow_.sites(means_));
+}
+
+void Wall::settle(double cfl) {
+    if (layer_) layer_->start(formulas_.view(), cfl);
+}
+
+void Wall::update(const Step& step, const PlaneForcing& forcing) {
+    if (layer_) layer_->update(step, formulas_.view(), forcing);
+}
+
+void Wall::save(std::map<std::string, double>& numbers) const {
+    if (layer_) numbers["wall_layer.elapsed"] = layer_->elapsed;
+}
+
+void Wall::load(const std::map<std::string, double>& numbers) {
+    if (layer_) layer_->elapsed = numbers.at("wall_layer.elapsed");
 }
 
 void Wall::reset() const {

@@ -3,6 +3,7 @@
 
 #include "exec/formula_set.hpp"
 #include "solvers/les/flow.hpp"
+#include "solvers/les/walls/layer.hpp"
 
 namespace flumen::les {
 
@@ -26,6 +27,11 @@ public:
 
     /// Writes the end planes of τxz, τyz and the vertical heat flux.
     void apply(double time) const;
+    /// For the integral model: starts it in a new flow, and steps it before `apply`.
+    void settle(double cfl);
+    void update(const Step& step, const PlaneForcing& forcing);
+    void save(std::map<std::string, double>& numbers) const;
+    void load(const std::map<std::string, double>& numbers);
     /// Forgets the stability of the last call, from which the next would start.
     void reset() const;
 
@@ -49,6 +55,7 @@ private:
     const Sweep* sweep_ = nullptr;
     std::array<Field, 2> shear_sites_, shear_modes_, psi_;
     Field means_;
+    std::optional<WallLayer> layer_;
 };
 
 struct Walls {
