@@ -54,6 +54,5 @@ def test_the_15_megawatt_turbine_has_its_thrust_and_its_blade(flumen):
     run = flumen.run(
         "iea.toml", {"mesh.cells": [48, 32, 24], "time": {"end": 6}, "averages": {}, "output.enabled": False}
     )
-    print({name: values[-1] for name, values in run.series.items()})
     assert 0.8 < run.series["turbine.thrust"][-1] / (0.5 * 1.225 * np.pi * 120.97**2 * 8**2) < 1.5
     assert 5 < run.series["turbine.tip_flap"][-1] < 20

@@ -13,7 +13,7 @@ double damping_limit(const Flow& flow) { return flow.is_runge_kutta ? 1.6 : 0.9;
 std::vector<config::Key> TimeStep::keys() {
     return {{.path = "time.cfl",
              .help = "The cells that the fastest flow crosses in a step. Default: 0.0625 for ab2, which above 0.1 only "
-                     "viscosity keeps stable; 0.4 for rk3.",
+                     "viscosity keeps stable; 0.3 for rk3.",
              .range = {0, 0.5, true}},
             {.path = "time.dt", .help = "A fixed step, in place of that.", .unit = "time", .range = config::positive}};
 }
@@ -21,7 +21,7 @@ std::vector<config::Key> TimeStep::keys() {
 TimeStep::TimeStep(config::Case& settings, const Flow& flow) : flow_(flow) {
     const auto time = settings.table("time");
     if (!time.has("dt")) {
-        time.set_default("cfl", flow.is_runge_kutta ? "0.4" : "0.0625");
+        time.set_default("cfl", flow.is_runge_kutta ? "0.3" : "0.0625");
         cfl_ = time.number("cfl");
         return;
     }

@@ -35,4 +35,4 @@ def test_its_default_step_is_stable_with_no_viscosity(flumen, angle):
     case = FREE | {"initial": {"velocity": wind, "noise": 0.01}, "time": {"scheme": "rk3", "steps": 200}}
     series = run_case(flumen, [16, 16, 8], [1, 1, 0.2], **case, series={"steps": 1}).series
     assert np.diff(series["kinetic_energy"]).max() < 1e-15
-    assert series["cfl"][-1] == pytest.approx(0.4)
+    assert series["cfl"][-1] == pytest.approx(0.3)

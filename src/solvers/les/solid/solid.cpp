@@ -168,11 +168,12 @@ Solid::Solid(config::Case& settings, Flow& flow) : flow_(flow) {
         velocity_[axis] = add(fmt::format("velocity_by_solid_{}", "xyz"[axis]), Form::sites, Life::saved);
         solids.force[axis] = add(fmt::format("solid_force_{}", "xyz"[axis]), Form::sites, Life::saved);
     }
-    stop_ = &flow.transforms.add(
-        {.planes = cells, .recipe = [&flow](int k) {
-             return Recipe{{at(flow.u, k), at(flow.v, k), at(flow.w, k)},
-                           {{flow.u, k, true}, {flow.v, k, true}, k > 0 ? Target{flow.w, k, true} : Target{}}};
-         }});
+    stop_ = &flow.transforms.add({.planes = cells, .recipe = [&flow](int k) {
+                                      Recipe recipe{{at(flow.u, k), at(flow.v, k), at(flow.w, k)},
+                                                    {{flow.u, k, true}, {flow.v, k, true}, {flow.w, k, true}}};
+                                      if (k == 0) recipe.outputs.back() = {};
+                                      return recipe;
+                                  }});
     if (!has_stresses()) return;
 
     if (flow.bottom.kind == WallKind::log_law && flow.bottom.roughness.variables_used() == 0)
