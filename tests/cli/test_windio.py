@@ -25,7 +25,7 @@ def test_a_farm_becomes_disks_in_its_layout(flumen):
 def test_a_turbine_in_another_file_is_followed(flumen):
     farm, turbine = reference_file(FARM).read_text().split("turbines:")
     flumen.write("type.yaml", turbine)
-    flumen("import", flumen.write("farm.yaml", farm + "turbines: !include type.yaml\n"))
+    flumen("import", flumen.write("farm.YAML", farm + "turbines: !include type.yaml\n"))
     assert "diameter = 130" in (flumen.folder / "farm.toml").read_text()
 
 

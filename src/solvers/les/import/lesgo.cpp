@@ -241,7 +241,8 @@ class LesgoImporter : public run::Importer {
     bool recognises(const fs::path& file) const override {
         const std::regex first_block(R"(\s*domain\s*\{.*\s*)", std::regex::icase);
         const auto opens = [&](const std::string& line) { return std::regex_match(line.substr(0, 200), first_block); };
-        return file.extension() == ".conf" || std::ranges::any_of(config::lines_of(config::read_text(file)), opens);
+        return config::lower_case(file.extension().string()) == ".conf" ||
+               std::ranges::any_of(config::lines_of(config::read_text(file)), opens);
     }
 
     run::ImportedCase convert(const fs::path& file, const std::string& prefix) const override {

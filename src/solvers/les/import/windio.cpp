@@ -21,7 +21,8 @@ public:
         try {
             return {YAML::Load(config::read_text(file)), file, depth};
         } catch (const YAML::Exception& error) {
-            throw InputError("{}:{}: {}", file.string(), error.mark.line + 1, error.msg);
+            throw InputError("{}:{}: is not YAML, which is indented by plain spaces: {}", file.string(),
+                             error.mark.line + 1, error.msg);
         }
     }
 
@@ -249,7 +250,8 @@ void import_turbine(const Node& turbine, Draft& draft) {
 
 class WindIoImporter : public run::Importer {
     bool recognises(const fs::path& file) const override {
-        return file.extension() == ".yaml" || file.extension() == ".yml";
+        const std::string extension = config::lower_case(file.extension().string());
+        return extension == ".yaml" || extension == ".yml";
     }
 
     run::ImportedCase convert(const fs::path& file, const std::string& prefix) const override {

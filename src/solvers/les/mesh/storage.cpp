@@ -1,8 +1,6 @@
 #include "solvers/les/mesh/storage.hpp"
 
 #include <algorithm>
-
-#include <algorithm>
 #include <utility>
 
 namespace flumen::les {

@@ -258,6 +258,7 @@ void Solid::correct_stresses() {
     const double drag = std::pow(flow_.von_karman / std::log(1 + band_cells * grid.dx / flow_.solids.roughness), 2);
     for (int n = 0; n < 2; ++n) detail::set_wall_stress(parts[n], points_[n], velocity, cells, drag);
     std::vector<HaloPart> halos;
+    halos.reserve(stress_.size());
     for (const Field field : stress_) halos.push_back({field, halo_depth, halo_depth});
     flow_.storage.exchange_halos(halos);
     for (int n = 0; n < 2; ++n) {

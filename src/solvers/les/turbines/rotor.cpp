@@ -46,9 +46,10 @@ void read_blade(const config::InputFile& file, RotorType& type) {
     type.is_flexible = std::ranges::any_of(structure, [&](const auto& property) { return table.has(property.first); });
     for (const auto& [name, member] : structure) {
         const auto values = type.is_flexible ? table.column(name) : std::vector<double>{};
-        for (std::size_t n = 0; n < values.size(); ++n)
-            if (!((type.sections[n].*member = values[n]) > 0))
-                throw InputError("{}: the {} must be above 0", table.place(n), name);
+        for (std::size_t n = 0; n < values.size(); ++n) {
+            if (!(values[n] > 0)) throw InputError("{}: the {} must be above 0", table.place(n), name);
+            type.sections[n].*member = values[n];
+        }
     }
     // A table may give the middles of its segments, but a longer stretch without rows is a file that lost its end.
     const double span = type.rotor.tip_radius - type.rotor.hub_radius;
