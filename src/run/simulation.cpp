@@ -28,6 +28,8 @@ Simulation::Simulation(config::Case& settings)
     end_time_ = time.has("end") ? time.number("end") : never;
     last_step_ = time.has("steps") ? time.integer("steps") : no_last_step;
     max_dt_ = time.has("max_dt") ? time.number("max_dt") : never;
+    if (time.has("start")) start_time_ = clock_.time = time.number("start");  // a key of the solvers that need it
+    if (end_time_ < start_time_) time.refuse("end", "lies before time.start");
 }
 
 void Simulation::require_room(int ranks, double available) const {

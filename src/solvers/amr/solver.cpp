@@ -7,6 +7,8 @@
 
 #include "exec/timers.hpp"
 #include "run/solver.hpp"
+#include "solvers/amr/cosmology/grafic.hpp"
+#include "solvers/amr/cosmos.hpp"
 #include "solvers/amr/diffusion/diffusion.hpp"
 #include "solvers/amr/gravity/fall.hpp"
 #include "solvers/amr/hydro/dynamics.hpp"
@@ -26,7 +28,11 @@ constexpr std::array ledger_entries{
     std::pair{"retried_cells", &Ledger::retried_cells}, std::pair{"floored_cells", &Ledger::floored_cells},
     std::pair{"mass_added", &Ledger::mass_added}, std::pair{"energy_added", &Ledger::energy_added}};
 
+/// Steps between sorting the particles, and evening out their load.
+constexpr int tidying_steps = 8;
+
 Geometry read_mesh(config::Case& settings) {
+    take_defaults_from_grafic(settings);
     Geometry geometry = read_geometry(settings.table("mesh"));
     geometry.local_levels = std::min(geometry.levels, static_cast<int>(settings.table("time").integer("local_levels")));
     return geometry;
@@ -41,11 +47,17 @@ public:
           halos_(settings, model_),
           dynamics_(settings, geometry_, model_, halos_, ledger_),
           diffusion_(settings, model_, halos_),
-          refinement_(settings, geometry_, model_),
           initial_(InitialStates::make(settings.table("initial").text("type"), settings, model_)),
-          field_place_(settings.table("initial").place("magnetic_field")) {
-        if (dynamics_.is_frozen() && !diffusion_.limits_step() && !settings.table("time").has("max_dt"))
+          cosmos_(settings, geometry_, *initial_, halos_, dynamics_, model_, own_, ledger_),
+          refinement_(settings, geometry_, model_),
+          first_source_field_(static_cast<int>(model_.own_fields.size())),
+          field_place_(settings.table("initial").place("magnetic_field")),
+          step_place_(settings.table("time").place("max_dt")) {
+        if (dynamics_.is_frozen() && !diffusion_.limits_step() && !cosmos_.limits_step() &&
+            !settings.table("time").has("max_dt"))
             settings.table("time").refuse("max_dt", "is missing: nothing else sets the step of a frozen gas");
+        if (!model_.has_gas && (diffusion_.exists() || !settings.entries("source").empty()))
+            settings.table("hydro").refuse("enabled", "is false, and diffusion and sources need a gas");
         if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
             longest_step_ = settings.table("time").number("max_dt");
         // Gravity goes on beyond an open wall. Only a background, which the wall must keep at rest, ends there.
@@ -63,44 +75,60 @@ public:
     }
 
     /// Flow and diffusion take turns to go first, which makes each two steps a Strang splitting.
-    void advance(const run::Clock& clock, double dt) override {
+    void advance(const run::Clock& clock, double advance) override {
+        const Step step = cosmos_.epoch().step(clock.time, advance);
         const bool regrids = geometry_.levels > 0 && refinement_.is_due(clock.step + 1);
+        const bool tidies = cosmos_.particles().exist() && clock.step % tidying_steps == 0;
         const auto diffuse_at = [&](int parity) {
             if (diffusion_.exists() && clock.step % 2 == parity)
-                rate_ = diffusion_.advance(*mesh_, states_, clock.time, dt, ledger_);
+                rate_ = diffusion_.advance(*mesh_, states_, step.time, step.dt, ledger_);
         };
         diffuse_at(1);
-        if (regrids) dynamics_.watch_once(refinement_.begin(*mesh_, clock.time, dynamics_.can_watch()));
-        rate_ = dynamics_.advance(*mesh_, states_, rate_, clock.time, dt);
+        cosmos_.before_flow(*mesh_, states_[0], step);
+        if (regrids) dynamics_.watch_once(refinement_.begin(*mesh_, step.from, dynamics_.can_watch()));
+        rate_ = dynamics_.advance(*mesh_, states_, rate_, step.time, step.dt);
         require_sound_gas();
-        time_ = clock.time + dt;
-        exec::Array<Marks>* marks = regrids ? &mark(clock.time) : nullptr;
+        clock_ = step.to;
+        exec::Array<Marks>* marks = regrids ? &mark(step.from) : nullptr;
+        cosmos_.after_flow(*mesh_, states_[0], step, rate_);
         diffuse_at(0);
-        if (!sources_.empty()) apply_sources(clock.time, dt);
+        if (!sources_.empty()) apply_sources(step.time, step.dt);
         require_sound_gas();
-        if (marks != nullptr) regrid(*marks);
+        cosmos_.before_regrid(*mesh_, step);
+        if ((marks == nullptr || !regrid(*marks)) && tidies) mesh_->rebalance(carried());
+        cosmos_.after_regrid(*mesh_, states_[0], step, tidies, rate_);
+        require_sound_gas();
     }
 
     double time_step(const run::Clock& clock) override {
-        double dt = exec::infinity;
+        const double time = cosmos_.epoch().time_at(clock.time);
+        double dt = cosmos_.time_step(*mesh_, clock.time, rate_);
         if (!dynamics_.is_frozen())
-            dt = dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], clock.time));
+            dt = std::min(dt, dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], time)));
         if (!dynamics_.is_frozen() && model_.gravity.exists()) dt = std::min(dt, fall_steps_[mesh_->finest_level()]);
-        if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], clock.time));
+        if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], time));
         for (const auto& source : sources_)
-            dt = std::min(dt, source->time_step(*mesh_, own_.seen_by(*source, gas()), clock.time));
-        return std::min(dt, longest_step_);
+            dt = std::min(dt, source->time_step(*mesh_, own_.seen_by(*source, gas()), time));
+        dt = std::min(cosmos_.epoch().advance_for(clock.time, dt), longest_step_);
+        if (dt == exec::infinity && cosmos_.limits_step())
+            throw InputError("{} is missing: no particle moves or feels a force, so nothing sets the step",
+                             step_place_);
+        return dt;
     }
 
     std::string time_step_limit() override {
-        const double rate = largest_rate(*mesh_, gas(), false);
-        return fmt::format("(the gas inside the domain allows {:.3g}, {})", dynamics_.cfl() / rate,
-                           describe_fastest_cell(*mesh_, gas(), rate));
+        const std::string particles = fmt::format("the particles allow {:.3g}", cosmos_.particles().time_step());
+        if (!model_.has_gas) return "(" + particles + ")";
+        const double rate = gas_rate();
+        return fmt::format("(the gas inside the domain allows {:.3g}, {}{})", dynamics_.cfl() / rate,
+                           describe_fastest_cell(*mesh_, gas(), rate),
+                           model_.particle_density >= 0 ? "; " + particles : "");
     }
 
     void start(const comm::Communicator& ranks) override {
-        grow_mesh_for(*initial_, ranks, 0);
-        accept_first_state(0);
+        clock_ = cosmos_.epoch().start();
+        grow_mesh_for(*initial_, ranks, nullptr);
+        accept_first_state();
     }
 
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
@@ -114,20 +142,22 @@ public:
         plant(stored, ranks);
         stored.load(*mesh_, states_[0]);
         stored.load(*mesh_, own_.values());
-        settle(checkpoint.manifest().time);
-        rate_ =
-            has_same_tiers(checkpoint) ? checkpoint.number("hydro.signal_rate") : largest_rate(*mesh_, gas(), false);
+        settle(checkpoint);
+        rate_ = has_same_tiers(checkpoint) ? checkpoint.number("hydro.signal_rate") : gas_rate();
         for (const auto& [name, entry] : ledger_entries) ledger_.*entry = checkpoint.number(name);
-        time_ = checkpoint.manifest().time;
+        cosmos_.resume(checkpoint);
+        cosmos_.begin(*mesh_, states_[0], clock_, true);
         if (model_.gravity.is_curved())
             first_background_ = {checkpoint.number("background.mass"), checkpoint.number("background.energy")};
     }
 
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
+        cosmos_.require_like_parent(checkpoint);
         const Inherited parent(checkpoint, geometry_, model_, *initial_);
         if (!parent.stored().fits(geometry_)) {
-            grow_mesh_for(parent, ranks, checkpoint.manifest().time);
-            return accept_first_state(checkpoint.manifest().time);
+            clock_ = checkpoint.manifest().time;
+            grow_mesh_for(parent, ranks, &checkpoint);
+            return accept_first_state();
         }
         plant(parent.stored(), ranks);
         mesh_->fit(states_[0]);
@@ -135,14 +165,14 @@ public:
         start_own_fields();
         for (int n = 0; n < own_.values().count(); ++n)
             if (parent.stored().has_field(model_.own_fields[n].name)) parent.stored().load(*mesh_, own_.values(), n);
-        settle(checkpoint.manifest().time);
+        settle(checkpoint);
         // The parent's own rate, so that an unchanged case goes on exactly as the parent would have.
-        const double rate = largest_rate(*mesh_, gas(), false);
+        const double rate = gas_rate();
         const bool same_waves = checkpoint.number("hydro.gamma") == model_.gas.gamma && !parent.changes_field() &&
                                 has_same_tiers(checkpoint);
         rate_ = same_waves && rate < exec::infinity ? checkpoint.number("hydro.signal_rate") : rate;
         require_sound_gas();
-        accept_first_state(checkpoint.manifest().time);
+        accept_first_state();
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
@@ -155,6 +185,8 @@ public:
             numbers["background.mass"] = first_background_[0];
             numbers["background.energy"] = first_background_[1];
         }
+        cosmos_.derive_fields(*mesh_, states_[0], clock_);
+        cosmos_.save(checkpoint, *mesh_);
         save_mesh(checkpoint, *mesh_);
         save_fields(checkpoint, *mesh_, states_[0]);
         save_fields(checkpoint, *mesh_, own_.values());
@@ -163,33 +195,48 @@ public:
     std::vector<exec::FieldInfo> fields() const override { return model_.shown_fields(); }
     std::int64_t cells() const override { return mesh_->total_blocks() * geometry_.block_cells(); }
 
+    std::vector<std::string> logged_integrals() const override {
+        return model_.cosmology ? std::vector<std::string>{"redshift"} : std::vector<std::string>();
+    }
+
     std::vector<std::string> integral_names() const override {
-        auto names = amr::integral_names(model_);
+        auto names = model_.has_gas ? amr::integral_names(model_) : std::vector<std::string>();
+        for (const auto& own : std::span(model_.own_fields).subspan(first_source_field_))
+            names.push_back(own.name + "_total");
         if (model_.has_field()) names.emplace_back("divergence");
-        for (const auto& [name, entry] : ledger_entries) names.emplace_back(name);
+        for (const auto& [name, entry] : ledger_entries)
+            if (model_.has_gas) names.emplace_back(name);
+        std::ranges::copy(cosmos_.integral_names(), std::back_inserter(names));
         names.emplace_back("cells");
         return names;
     }
 
     std::vector<double> integrals() override {
-        auto values = amr::integrals(*mesh_, gas());
-        if (model_.has_field()) values.push_back(relative_divergence(*mesh_, states_[0], model_, halos_, time_));
+        auto values = model_.has_gas ? amr::integrals(*mesh_, gas()) : std::vector<double>();
+        for (int n = first_source_field_; n < own_.values().count(); ++n)
+            values.push_back(total(*mesh_, own_.rows(n, 1).data));
+        if (model_.has_field()) values.push_back(relative_divergence(*mesh_, states_[0], model_, halos_, time()));
         Ledger ledger = ledger_;
         if (model_.gravity.is_curved()) {  // regrids conserve the deviation from it
             const auto background = background_integrals(*mesh_, gas());
             ledger.mass_added += background[0] - first_background_[0];
             ledger.energy_added += background[1] - first_background_[1];
         }
-        for (const auto& [name, entry] : ledger_entries) values.push_back(ledger.*entry);
+        for (const auto& [name, entry] : ledger_entries)
+            if (model_.has_gas) values.push_back(ledger.*entry);
+        std::ranges::copy(cosmos_.integrals(*mesh_, states_[0], clock_), std::back_inserter(values));
         values.push_back(static_cast<double>(cells()));
         return values;
     }
 
     std::map<std::string, double> results() override {
         std::int64_t cost = 0;
-        for (const Leaf& leaf : mesh_->tree().download()) cost += cost_of(geometry_, leaf);
+        for (const Leaf& leaf : mesh_->tree().download())
+            cost += std::int64_t{cost_of(geometry_, leaf)} * geometry_.block_cells();
+        for (const Family& family : cosmos_.particles().families()) cost += family.count;
         const double mean_cost = static_cast<double>(mesh_->ranks().sum(cost)) / mesh_->ranks().size();
         auto results = diffusion_.results();
+        results.merge(cosmos_.results());
         results.insert({{"retried_cells", ledger_.retried_cells},
                         {"floored_cells", ledger_.floored_cells},
                         {"load_imbalance", mesh_->ranks().max(static_cast<double>(cost)) / mean_cost - 1}});
@@ -198,18 +245,23 @@ public:
     }
 
     void add_probe(const config::Section& probe) override {
-        const Real3 point = probes_.emplace_back(read_point(probe, "at", geometry_.dimensions));
-        for (int axis = 0; axis < geometry_.dimensions; ++axis)
-            if (point[axis] < geometry_.lower[axis] ||
-                point[axis] > geometry_.upper(axis) + 1e-9 * geometry_.base_spacing[axis])
-                probe.refuse("at", format_point(point, geometry_.dimensions) + " lies outside the domain");
+        probes_.push_back(read_point_inside(probe, "at", geometry_));
     }
 
-    std::vector<double> probe_values() override { return sample(*mesh_, gas(), probes_); }
+    std::vector<double> probe_values() override {
+        if (!probes_.empty()) cosmos_.derive_fields(*mesh_, states_[0], clock_);
+        return sample(*mesh_, gas(), probes_);
+    }
 
     run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
         const Snapshots& snapshots = outputs_.emplace_back(output, geometry_, model_, fields);
-        return [this, &snapshots](const io::SnapshotInfo& info) { return snapshots.stage(*mesh_, gas(), info); };
+        return [this, &snapshots](const io::SnapshotInfo& info) {
+            cosmos_.derive_fields(*mesh_, states_[0], clock_);
+            return snapshots.stage(
+                *mesh_, gas(),
+                snapshots.writes_particles() ? cosmos_.particles().stage(*mesh_) : std::vector<StagedParticles>(),
+                info);
+        };
     }
 
     void check() const override { initial_->check(geometry_); }
@@ -223,7 +275,9 @@ public:
                 .cells = cells,
                 .most_ranks = blocks,
                 .memory_per_rank = memory_for(most),
-                .checkpoint_size = cells * sizeof(double) * states_[0].count(),
+                .checkpoint_size =
+                    cells * sizeof(double) * static_cast<double>(states_[0].count() + model_.own_fields.size()) +
+                    cosmos_.particle_bytes(),
                 .snapshot_size_per_field = cells * sizeof(double),
                 .size_key = mesh_keys_.place("cells") + (geometry_.levels > 0 ? " with mesh.levels" : ""),
                 .caveat = geometry_.levels == 0 ? ""
@@ -235,8 +289,14 @@ public:
 private:
     GasView gas() const { return model_.view(states_[0]); }
 
-    Carried carried(double time) {
-        Carried all{{{&states_[0], &halos_}}, time, std::span(states_).subspan(1)};
+    /// Of the equations.
+    double time() const { return cosmos_.epoch().time_at(clock_); }
+    double gas_rate() const { return model_.has_gas ? largest_rate(*mesh_, gas(), false) : 0; }
+
+    Carried carried() {
+        Carried all{.sets = {}, .time = time(), .weigh = cosmos_.particles().weigh()};
+        if (model_.has_gas) all.sets.push_back({&states_[0], &halos_});
+        if (model_.has_gas) all.spare = std::span(states_).subspan(1);
         if (!model_.own_fields.empty()) all.sets.push_back({&own_.values(), &own_});
         return all;
     }
@@ -244,6 +304,7 @@ private:
     void start_own_fields() {
         if (model_.own_fields.empty()) return;
         mesh_->fit(own_.values());
+        own_.values().set_to_zero();
         for (const auto& source : sources_) source->start(*mesh_, own_.seen_by(*source, gas()));
     }
 
@@ -258,14 +319,16 @@ private:
     double memory_for(double blocks) const {
         constexpr double topology_bytes = 700;
         const int mass_fluxes = states_[0].count() > model_.flow_count() ? geometry_.dimensions : 0;
-        return blocks *
-               (topology_bytes + 8.0 * geometry_.block_cells() *
-                                     (dynamics_.copies() * states_[0].count() + mass_fluxes + diffusion_.storage()));
+        return cosmos_.memory_for(blocks * geometry_.block_cells()) +
+               blocks * (topology_bytes +
+                         8.0 * geometry_.block_cells() *
+                             (dynamics_.copies() * states_[0].count() + mass_fluxes + diffusion_.storage()));
     }
 
     void apply_sources(double time, double dt) {
         const exec::Phase phase("sources");
-        if (!model_.own_fields.empty()) mesh_->fill_halos(own_.values(), {.rules = own_, .time = time});
+        if (own_.values().count() > first_source_field_)
+            mesh_->fill_halos(own_.values(), {.rules = own_, .time = time});
         for (const auto& source : sources_) {
             const GasView view = own_.seen_by(*source, gas());
             source->transport(*mesh_, view, dt);
@@ -275,18 +338,20 @@ private:
     }
 
     /// The criteria look at the state before the flow's step if that still has its halos; the buffer covers the delay.
-    exec::Array<Marks>& mark(double time_before) {
+    exec::Array<Marks>& mark(double clock_before) {
         const exec::Phase phase("regrid");
-        if (dynamics_.keeps_last_state()) return refinement_.finish(*mesh_, model_.view(states_[1]), time_before);
-        mesh_->fill_halos(states_[0], {.rules = halos_, .time = time_});
-        return refinement_.finish(*mesh_, gas(), time_);
+        if (dynamics_.keeps_last_state()) return refinement_.finish(*mesh_, model_.view(states_[1]), clock_before);
+        if (model_.has_gas) mesh_->fill_halos(states_[0], {.rules = halos_, .time = time()});
+        return refinement_.finish(*mesh_, gas(), clock_);
     }
 
-    void regrid(exec::Array<Marks>& marks) {
+    /// False if nothing changed.
+    bool regrid(exec::Array<Marks>& marks) {
         const exec::Phase phase("regrid");
-        if (!mesh_->regrid(marks, carried(time_))) return;
-        rate_ = std::max(rate_, largest_rate(*mesh_, gas(), true));
+        if (!mesh_->regrid(marks, carried())) return false;
+        if (model_.has_gas) rate_ = std::max(rate_, largest_rate(*mesh_, gas(), true));
         require_sound_gas();
+        return true;
     }
 
     void require_sound_gas() const {
@@ -295,24 +360,29 @@ private:
     }
 
     /// Refines and sets the state in turn, so that each level gets the initial values at its own cells.
-    void grow_mesh_for(const InitialState& initial, const comm::Communicator& ranks, double time) {
+    void grow_mesh_for(const InitialState& initial, const comm::Communicator& ranks,
+                       const io::CheckpointReader* parent) {
         mesh_.emplace(geometry_, ranks).plant();
         mesh_->fit(states_[0]);
+        cosmos_.particles().start(*mesh_, parent);
         for (bool changed = true; changed;) {
             initial.set(*mesh_, gas());
             start_own_fields();
             if (geometry_.levels == 0) break;
-            halos_.wall_rate(*mesh_, states_[0], time);
-            mesh_->fill_halos(states_[0], {.rules = halos_, .time = time});
-            changed = mesh_->regrid(refinement_.mark_initial(*mesh_, gas(), time), carried(time));
+            cosmos_.particles().settle(*mesh_, false);
+            cosmos_.particles().deposit_mass(*mesh_, gas());
+            if (model_.has_gas) halos_.wall_rate(*mesh_, states_[0], time());
+            if (model_.has_gas) mesh_->fill_halos(states_[0], {.rules = halos_, .time = time()});
+            changed = mesh_->regrid(refinement_.mark_initial(*mesh_, gas(), clock_), carried());
         }
         for (auto& state : states_) mesh_->fit(state);
-        rate_ = largest_rate(*mesh_, gas(), false);
+        rate_ = gas_rate();
         require_sound_gas();
     }
 
-    void accept_first_state(double time) {
-        time_ = time;
+    void accept_first_state() {
+        const double time = this->time();
+        cosmos_.begin(*mesh_, states_[0], clock_, false);
         if (model_.gravity.is_curved()) first_background_ = background_integrals(*mesh_, gas());
         if (diffusion_.exists()) diffusion_.explicit_step(*mesh_, states_[0], time);  // refuses bad coefficients
         if (!model_.has_field()) return;
@@ -334,8 +404,10 @@ private:
         stored.plant(mesh_.emplace(geometry_, ranks));
     }
 
-    void settle(double time) {
-        mesh_->rebalance(carried(time));
+    void settle(const io::CheckpointReader& checkpoint) {
+        clock_ = checkpoint.manifest().time;
+        cosmos_.particles().start(*mesh_, &checkpoint);
+        mesh_->rebalance(carried());
         for (auto& state : states_) mesh_->fit(state);
     }
 
@@ -346,20 +418,23 @@ private:
     Ledger ledger_;
     Dynamics dynamics_;
     Diffusion diffusion_;
-    Refinement refinement_;
     std::unique_ptr<InitialState> initial_;
-    std::vector<std::unique_ptr<Source>> sources_;
     OwnFields own_;
+    Cosmos cosmos_;
+    Refinement refinement_;
+    std::vector<std::unique_ptr<Source>> sources_;
+    int first_source_field_;  // among the own fields
     std::vector<double> fall_steps_;
     double longest_step_ = exec::infinity;
     std::string field_place_;
+    std::string step_place_;
     std::vector<Real3> probes_;
     std::deque<Snapshots> outputs_;
 
     std::optional<Mesh> mesh_;
     std::vector<exec::FieldSet> states_;    // the present one, the one before it, and the scheme's own
     std::vector<double> first_background_;  // its mass and energy on the first mesh
-    double time_ = 0;
+    double clock_ = 0;
     double rate_ = 0;  // the largest Σ (|v| + c) / Δx
 };
 
@@ -367,7 +442,7 @@ class AmrKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
         using config::Type;
-        schema.repeated.insert({"scalar", "boundary", "refine", "source"});
+        schema.repeated.insert({"scalar", "boundary", "refine", "source", "particles", "light"});
         schema.add(mesh_keys());
         schema.add({{.path = "initial.type",
                      .type = Type::choice,
@@ -375,8 +450,9 @@ public:
                      .fallback = "\"formulas\"",
                      .choices = InitialStates::names(),
                      .fixed = true}});
-        for (const auto& keys : {InitialStates::keys(), InitialField::keys(), GasModel::keys(), Gravity::keys(),
-                                 Dynamics::keys(), Diffusion::keys(), GasHalos::keys(), Refinement::keys()})
+        for (const auto& keys :
+             {InitialStates::keys(), InitialField::keys(), GasModel::keys(), Gravity::keys(), Dynamics::keys(),
+              Diffusion::keys(), GasHalos::keys(), Refinement::keys(), Cosmos::keys()})
             schema.add(keys);
         schema.add({{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
                     {.path = "source.type",

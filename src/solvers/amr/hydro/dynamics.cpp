@@ -32,12 +32,13 @@ std::vector<config::Key> Dynamics::keys() {
 
 Dynamics::Dynamics(config::Case& settings, const Geometry& geometry, const GasModel& model, const GasHalos& halos,
                    Ledger& ledger)
-    : local_(model, halos), is_local_(geometry.local_levels > 0) {
+    : local_(model, halos), ledger_(ledger), is_local_(geometry.local_levels > 0) {
     const auto hydro = settings.table("hydro");
     const auto time = settings.table("time");
-    if (is_local_ && (hydro.flag("frozen") || hydro.text("scheme") != "hancock" || hydro.has("first_order")))
+    if (is_local_ &&
+        (!model.has_gas || hydro.flag("frozen") || hydro.text("scheme") != "hancock" || hydro.has("first_order")))
         time.refuse("local_levels", "needs a gas that flows by the scheme hancock, without hydro.first_order");
-    if (hydro.flag("frozen")) return;
+    if (!model.has_gas || hydro.flag("frozen")) return;
     stage_ = std::make_unique<Stage>(settings, model, halos, ledger);
     scheme_ = Schemes::make(hydro.text("scheme"));
     cfl_ = time.number("cfl");
@@ -48,10 +49,12 @@ double Dynamics::advance(Mesh& mesh, std::span<exec::FieldSet> states, double ra
     const double stable = std::max(1.0, cfl_ / 0.9);
     if (is_local_) {
         stage_->set_cleaning(mesh, rate);
+        const Ledger before = ledger_;
         if (rate * dt <= stable)
             if (const double fastest = local_.advance(*stage_, mesh, states, time, dt); fastest * dt <= stable)
                 return fastest;
         if (rate * dt <= stable) std::swap(states[0], states[2]);
+        ledger_ = before;
         ++redone_steps_;
     }
     // More than one piece also where diffusion has heated the gas since the step was chosen.
@@ -62,8 +65,10 @@ double Dynamics::advance(Mesh& mesh, std::span<exec::FieldSet> states, double ra
         if (pieces > 1e4 * speed_up)
             throw RunError("the gas has sped up {:.3g} times within one step", pieces / speed_up);
         stage_->set_cleaning(mesh, rate);
+        if (local_.kick) local_.kick(states[0], nullptr, left / pieces / 2);
         rate = scheme_->advance(*stage_, mesh, states, time + (dt - left), left / pieces);
         std::swap(states[0], states[1]);
+        if (local_.kick) local_.kick(states[0], nullptr, left / pieces / 2);
         if (pieces == 1 || rate == exec::infinity) return rate;
         left -= left / pieces;
     }

@@ -27,6 +27,8 @@ public:
 
     /// Collective. Advances `states[0]`, whose signal rate is `rate`, and returns the new one.
     double advance(Mesh& mesh, std::span<exec::FieldSet> states, double rate, double time, double dt);
+    /// For local steps only.
+    void kick_substeps(Kick kick) { local_.kick = std::move(kick); }
     /// Local steps of this job that had to be taken again as global ones.
     double redone_steps() const { return redone_steps_; }
 
@@ -36,6 +38,7 @@ private:
     std::unique_ptr<Stage> stage_;
     std::unique_ptr<Scheme> scheme_;
     LocalSteps local_;
+    Ledger& ledger_;
     bool is_local_;
     double cfl_ = 1;
     double redone_steps_ = 0;

@@ -33,6 +33,8 @@ struct GasView {
     Strata strata{};
     exec::FieldView own{};  // the fields of sources
 
+    /// False in a run of particles alone.
+    FLUMEN_INLINE bool exists() const { return fields.count > 0; }
     FLUMEN_INLINE int first_scalar() const { return flow_count + static_cast<int>(dual_energy); }
     FLUMEN_INLINE bool has_field() const { return magnetism != Magnetism::none; }
 

@@ -77,6 +77,7 @@ void LocalSteps::step_tier(Mesh& mesh, const exec::FieldSet& state, MarchJob job
     const int* own = masks_.data() + 2 * tier * tiers_.size();
     job.blocks = {by_tier_.data() + tier_starts_[tier], tier_starts_[tier + 1] - tier_starts_[tier]};
     job.dt = job.predictor_dt = dt;
+    if (kick) kick(state, own, dt / 2);
     {
         const exec::Phase waiting("halos");
         mesh.fill_halos(state, {.rules = halos_, .time = time, .only_where = own + tiers_.size()});
@@ -97,6 +98,7 @@ void LocalSteps::step_tier(Mesh& mesh, const exec::FieldSet& state, MarchJob job
         if (scalars.registers.width > 0) reflux_scalars(mesh, scalars);
     }
     take_over(job.mesh, job.blocks, job.out, job.in.fields, false);
+    if (kick) kick(state, own, dt / 2);
 }
 
 void LocalSteps::average_in_time(const Mesh& mesh, const MarchJob& job, int tier, bool is_first_half) {

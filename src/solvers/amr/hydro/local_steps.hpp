@@ -2,15 +2,22 @@
 // finer one follows in two halves, the second with halos from the middle of that step; then the first is refluxed.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "solvers/amr/hydro/stage.hpp"
 
 namespace flumen::amr {
 
+/// Collective. Lets a force that stays fixed through the step act on some leaves for a time.
+using Kick = std::function<void(const exec::FieldSet& state, const int* only_where, double dt)>;
+
 class LocalSteps {
 public:
     LocalSteps(const GasModel& model, const GasHalos& halos) : model_(model), halos_(halos) {}
+
+    /// If set, each substep stands between two halves of it.
+    Kick kick;
 
     /// Collective. Advances `states[0]`, and leaves its old values in `states[2]`. Returns the largest signal rate
     /// that any substep reached, which is infinite if a cell failed: there are no retries here.

@@ -3,6 +3,7 @@
 #include "exec/algorithms.hpp"
 #include "solvers/amr/mesh/foreach_cell.hpp"
 #include "solvers/amr/mesh/keys.hpp"
+#include "solvers/amr/mesh/locate.hpp"
 
 namespace flumen::amr {
 namespace {
@@ -11,25 +12,11 @@ FLUMEN_KERNEL double rate_of(const GasView& gas, const Cell& cell) {
     return gas.signal_rate(cell.index, gas.primitive(cell.index), cell.inverse_lengths());
 }
 
-/// The index of the cell that holds a point, or -1 if another rank has it. A point on a face goes to the upper cell.
+/// The index of the cell that holds a point, or -1 if another rank has it.
 FLUMEN_KERNEL int cell_at(const TreeView& tree, const MeshView& mesh, const Real3& point) {
-    const Geometry& geometry = tree.geometry;
-    const Real3 inverse_spacing = geometry.inverse_spacing(geometry.levels);
-    Int3 finest{};
-    FLUMEN_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-        const int last = (geometry.roots[axis] << (geometry.block_shift + geometry.levels)) - 1;
-        finest[axis] = smaller(static_cast<int>((point[axis] - geometry.lower[axis]) * inverse_spacing[axis]), last);
-    }
-    for (int level = 0; level <= geometry.levels; ++level) {
-        const auto part = [&](int shift, int mask) {
-            return Int3{finest[0] >> shift & mask, finest[1] >> shift & mask, finest[2] >> shift & mask};
-        };
-        const int leaf = tree.find({part(geometry.levels - level + geometry.block_shift, -1), level});
-        if (leaf >= 0)
-            return leaf < tree.count ? mesh.cell(leaf, part(geometry.levels - level, geometry.block() - 1)) : -1;
-    }
-    return -1;
+    const Int3 finest = finest_cell_at(tree.geometry, point);
+    const int leaf = leaf_around(tree, finest);
+    return leaf < 0 ? -1 : mesh.cell(leaf, cell_around(tree.geometry, finest, tree.leaves[leaf].key.level));
 }
 
 }  // namespace
@@ -83,7 +70,7 @@ std::vector<std::string> integral_names(const GasModel& model) {
     if (model.has_field()) names.emplace_back("magnetic_energy");
     if (model.gravity.exists()) names.emplace_back("potential_energy");
     for (const auto& scalar : model.scalars) names.push_back(scalar + "_mass");
-    for (const auto& own : model.own_fields) names.push_back(own.name + "_total");
+
     return names;
 }
 
@@ -117,11 +104,36 @@ std::vector<double> integrals(const Mesh& mesh, const GasView& gas) {
         sums.push_back(sum_cells<1>("series.scalar", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
             return Vec<double, 1>{gas.fields(scalar, cell.index) * cell.volume()};
         })[0]);
-    for (int n = 0; n < gas.own.count; ++n)
-        sums.push_back(sum_cells<1>("series.own", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
-            return Vec<double, 1>{gas.own(n, cell.index) * cell.volume()};
-        })[0]);
     return sums;
+}
+
+double total(const Mesh& mesh, const double* density) {
+    return sum_cells<1>("series.own", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+        return Vec<double, 1>{density[cell.index] * cell.volume()};
+    })[0];
+}
+
+std::array<double, 2> extremes(const Mesh& mesh, const double* values) {
+    static exec::Array<double> by_leaf;
+    std::array<double, 2> found{};
+    for (const int side : {0, 1}) {
+        by_leaf.assign_bytes(static_cast<std::size_t>(mesh.blocks().count), 0);
+        raise_to_largest("series.extremes", mesh, by_leaf.data(), [=] FLUMEN_DEVICE(const Cell& cell) {
+            return side == 0 ? 1 / values[cell.index] : values[cell.index];
+        });
+        found[side] = mesh.ranks().max(exec::largest(by_leaf));
+    }
+    return {1 / found[0], found[1]};
+}
+
+void find_temperature(const Mesh& mesh, const GasModel& model, const GasView& gas, double kelvin, int own_field) {
+    const double atoms = model.atoms_per_mass();
+    const double electrons = model.has_radiation ? model.hydrogen_fraction : 0;  // for each unit of the last scalar
+    foreach_cell("output.temperature", mesh, [=] FLUMEN_DEVICE(const Cell& cell) {
+        const Primitive w = gas.primitive(cell.index);
+        gas.own(own_field, cell.index) =
+            kelvin * w.pressure() / (atoms * w.density() + electrons * gas.fields(gas.fields.count - 1, cell.index));
+    });
 }
 
 std::vector<double> background_integrals(const Mesh& mesh, const GasView& gas) {

@@ -1,6 +1,7 @@
 // Numbers taken from the whole state. Every call is collective.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ std::string describe_fastest_cell(const Mesh& mesh, const GasView& gas, double r
 
 std::vector<std::string> integral_names(const GasModel& model);
 std::vector<double> integrals(const Mesh& mesh, const GasView& gas);
+/// The integral of one field.
+double total(const Mesh& mesh, const double* density);
+/// The least and the greatest value of a field that is nowhere negative.
+std::array<double, 2> extremes(const Mesh& mesh, const double* values);
+/// Sets an own field to the temperature; `kelvin` is that of hydrogen atoms at pressure/density = 1.
+void find_temperature(const Mesh& mesh, const GasModel& model, const GasView& gas, double kelvin, int own_field);
 /// The mass and the energy of the background on this mesh.
 std::vector<double> background_integrals(const Mesh& mesh, const GasView& gas);
 

@@ -7,6 +7,16 @@ namespace flumen::amr {
 std::vector<config::Key> GasModel::keys() {
     using config::Type;
     return {
+        {.path = "hydro.enabled",
+         .type = Type::flag,
+         .help = "False leaves out the gas, for a run of particles alone.",
+         .fallback = "true",
+         .fixed = true},
+        {.path = "hydro.hydrogen_fraction",
+         .help = "With cosmology or radiation: its share of the mass; the rest is neutral helium. Default: 0.76 with "
+                 "cosmology, else 1.",
+         .range = {.least = 0, .most = 1, .open_below = true},
+         .fixed = true},
         {.path = "hydro.gamma",
          .help = "Ratio of specific heats.",
          .fallback = "\"5/3\"",
@@ -14,8 +24,8 @@ std::vector<config::Key> GasModel::keys() {
          .fixed = true},
         {.path = "hydro.dual_energy",
          .type = Type::flag,
-         .help = "Also advect the entropy, and take the pressure from it in cold, fast flow.",
-         .fallback = "false",
+         .help = "Also advect the entropy, and take the pressure from it in cold, fast flow. Default: only with "
+                 "cosmology.",
          .fixed = true},
         {.path = "mhd.divergence",
          .type = Type::choice,
@@ -40,9 +50,20 @@ std::vector<config::Key> GasModel::keys() {
 GasModel::GasModel(config::Case& settings, const Geometry& geometry)
     : dimensions(geometry.dimensions),
       is_shell(geometry.is_shell),
-      gas(settings.table("hydro").number("gamma")),
-      dual_energy(settings.table("hydro").flag("dual_energy")),
-      gravity(settings, geometry) {
+      has_gas(settings.table("hydro").flag("enabled")),
+      gas(has_gas ? settings.table("hydro").number("gamma") : 5.0 / 3),
+      dual_energy(false),
+      gravity(settings, geometry),
+      has_radiation(has_gas && settings.table("radiation").has("light_speed")) {
+    if (Expansion::is_asked_for(settings)) cosmology.emplace(settings);
+    if (!has_gas) return;
+    const auto hydro = settings.table("hydro");
+    hydro.set_default("dual_energy", cosmology ? "true" : "false");
+    dual_energy = hydro.flag("dual_energy");
+    if (cosmology || has_radiation) {
+        hydro.set_default("hydrogen_fraction", cosmology ? "0.76" : "1");
+        hydrogen_fraction = hydro.number("hydrogen_fraction");
+    }
     const auto mhd = settings.table("mhd");
     const auto initial = settings.table("initial");
     if (initial.has("magnetic_field") || initial.has("vector_potential"))
@@ -50,7 +71,8 @@ GasModel::GasModel(config::Case& settings, const Geometry& geometry)
     if (mhd.has("divergence")) magnetism = mhd.text("divergence") == "ct" ? Magnetism::faces : Magnetism::cleaned;
     for (const auto& entry : settings.entries("scalar")) {
         const auto name = entry.text("name");
-        if (has_name(name)) entry.refuse("name", fmt::format("\"{}\" is already the name of a field", name));
+        if (has_name(name) || (has_radiation && name == "ionised"))
+            entry.refuse("name", fmt::format("\"{}\" is already the name of a field", name));
         scalars.push_back(name);
     }
     const char* lacking = "is not available in a spherical shell";
@@ -59,6 +81,15 @@ GasModel::GasModel(config::Case& settings, const Geometry& geometry)
     if (is_shell && dual_energy) settings.table("hydro").refuse("dual_energy", lacking);
     if (is_shell && !scalars.empty())
         settings.entries("scalar").front().refuse("name", fmt::format("names a scalar, which {}", lacking));
+    if (is_shell && has_radiation) settings.table("radiation").refuse("light_speed", lacking);
+    if (has_radiation) scalars.emplace_back("ionised");
+}
+
+std::vector<std::pair<config::Section, std::string>> GasModel::initial_scalars(config::Case& settings) const {
+    std::vector<std::pair<config::Section, std::string>> all;
+    for (const auto& entry : settings.entries("scalar")) all.emplace_back(entry, "initial");
+    if (has_radiation) all.emplace_back(settings.table("initial"), "ionised");
+    return all;
 }
 
 bool GasModel::has_name(const std::string& name) const {
@@ -83,6 +114,7 @@ std::vector<exec::FieldInfo> flow_field_list(Magnetism magnetism, int dimensions
 }
 
 std::vector<exec::FieldInfo> GasModel::conserved_fields() const {
+    if (!has_gas) return {};
     auto fields = flow_field_list(magnetism, dimensions);
     if (dual_energy) fields.push_back({"entropy", "pressure/density^(gamma-1)"});
     for (const auto& name : scalars) fields.push_back({name, "mass/length^3"});
@@ -90,11 +122,13 @@ std::vector<exec::FieldInfo> GasModel::conserved_fields() const {
 }
 
 std::vector<exec::FieldInfo> GasModel::shown_fields() const {
-    std::vector<exec::FieldInfo> fields{{"density", "mass/length^3"}};
-    for (const char axis : {'x', 'y', 'z'}) fields.push_back({fmt::format("velocity_{}", axis), "length/time"});
-    fields.push_back({"pressure", "mass/(length time^2)"});
+    if (!has_gas) return own_fields;
+    std::vector<exec::FieldInfo> fields{{"density", cosmology ? "mean" : "mass/length^3"}};
+    for (const char axis : {'x', 'y', 'z'})
+        fields.push_back({fmt::format("velocity_{}", axis), cosmology ? "H0 Mpc/a" : "length/time"});
+    fields.push_back({"pressure", cosmology ? "mean (H0 Mpc/a)^2" : "mass/(length time^2)"});
     for (int axis = 0; axis < 3 && has_field(); ++axis)
-        fields.push_back({fmt::format("magnetic_{}", "xyz"[axis]), magnetic_unit});
+        fields.push_back({fmt::format("magnetic_{}", "xyz"[axis]), cosmology ? "mean^0.5 H0 Mpc/a" : magnetic_unit});
     for (const auto& name : scalars) fields.push_back({name, "1"});
     fields.insert(fields.end(), own_fields.begin(), own_fields.end());
     return fields;

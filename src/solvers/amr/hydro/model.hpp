@@ -1,10 +1,12 @@
 // What the gas is made of: its equation of state and its list of fields.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "config/case.hpp"
+#include "solvers/amr/cosmology/expansion.hpp"
 #include "solvers/amr/gravity/gravity.hpp"
 #include "solvers/amr/hydro/gas.hpp"
 #include "solvers/amr/mesh/geometry.hpp"
@@ -15,20 +17,30 @@ inline constexpr const char* magnetic_unit = "mass^0.5/(length^0.5 time)";
 
 std::vector<exec::FieldInfo> flow_field_list(Magnetism magnetism, int dimensions);
 
+class Particles;
+
 struct GasModel {
     GasModel(config::Case& settings, const Geometry& geometry);
 
     int dimensions;
     bool is_shell;
+    bool has_gas;
+    std::optional<Expansion> cosmology;
     IdealGas gas;
     bool dual_energy;
     Magnetism magnetism = Magnetism::none;
     Gravity gravity;
-    std::vector<std::string> scalars;
+    std::vector<std::string> scalars;  // with radiation, the last is the ionised fraction
+    bool has_radiation;
+    double hydrogen_fraction = 1;             // by mass; the rest is neutral helium
     std::vector<exec::FieldInfo> own_fields;  // of sources
     const exec::FieldSet* own_values = nullptr;
+    const Particles* particles = nullptr;
+    int particle_density = -1;  // among the own fields
 
     int flow_count() const { return flow_fields(magnetism, dimensions); }
+    /// Atoms, over the mass of the gas in those of hydrogen.
+    double atoms_per_mass() const { return 0.25 + 0.75 * hydrogen_fraction; }
     bool has_field() const { return magnetism != Magnetism::none; }
     /// With neither gravity nor a magnetic field.
     bool is_plain() const { return !has_field() && !gravity.exists(); }
@@ -52,6 +64,9 @@ struct GasModel {
     std::vector<config::Formula> read_vector(const config::Section& section, const std::string& key,
                                              const config::Formula& along_z) const;
 
+    /// Where the first value of each scalar is given.
+    std::vector<std::pair<config::Section, std::string>> initial_scalars(config::Case& settings) const;
+
     static std::vector<config::Key> keys();
 };
 
@@ -67,7 +82,7 @@ using LocalVariables = Vec<double, 14>;
 FLUMEN_INLINE LocalVariables local_variables(const Geometry& geometry, const BlockKey& key, const Int3& at, double time,
                                              const GasView& gas, int index) {
     const Real3 x = geometry.position(key, at);
-    const Primitive w = gas.primitive(index);
+    const Primitive w = gas.exists() ? gas.primitive(index) : Primitive{};
     const Real3 b = gas.magnetic(index);
     return {x[0], x[1], x[2], geometry.cell_size(key.level), time, w[0], w[1], w[2], w[3], w[4], w[4] / w[0],
             b[0], b[1], b[2]};

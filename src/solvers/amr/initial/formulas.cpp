@@ -22,6 +22,7 @@ FLUMEN_INLINE bool is_allowed(int shown_field, double value) {
 class Formulas : public InitialState {
 public:
     Formulas(config::Case& settings, const GasModel& model) : model_(model), field_(settings.table("initial"), model) {
+        if (!model.has_gas) return;
         const auto initial = settings.table("initial");
         if (model.gravity.has_background()) {
             initial.set_default("density", "\"background_density\"");
@@ -31,10 +32,11 @@ public:
         for (const auto& part : model.read_vector(initial, "velocity", config::Formula(0)))
             add(part, initial.place("velocity"));
         add(initial.field("pressure"), initial.place("pressure"));
-        for (const auto& entry : settings.entries("scalar")) add(entry.field("initial"), entry.place("initial"));
+        for (const auto& [table, key] : model.initial_scalars(settings)) add(table.field(key), table.place(key));
     }
 
     void set(const Mesh& mesh, const GasView& gas) const override {
+        if (!gas.exists()) return;
         field_.set(mesh, gas);
         const exec::FormulaView formulas = formulas_.view();
         const int count = formulas_.count();

@@ -29,7 +29,7 @@ Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometr
         throw InputError("{}: was run with other mesh.coordinates", parent.path().string());
     if ((has_own || geometry.is_shell) && !stored_.fits(geometry))
         throw InputError("{}: {} cannot move to another base grid, or to fewer levels", parent.path().string(),
-                         has_own ? "the fields of a source" : "a shell");
+                         has_own ? "a potential, light, particles or the fields of a source" : "a shell");
     if (old.dimensions != geometry.dimensions)
         throw InputError("{}: is {}D, and the case {}D", parent.path().string(), old.dimensions, geometry.dimensions);
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
@@ -41,6 +41,7 @@ Inherited::Inherited(const io::CheckpointReader& parent, const Geometry& geometr
 }
 
 void Inherited::set(const Mesh& mesh, const GasView& gas) const {
+    if (!gas.exists()) return;
     auto wanted = flow_field_list(parent_magnetism_, model_.dimensions);
     const int parent_flow_count = static_cast<int>(wanted.size());
     const bool parent_has_entropy = stored_.has_field("entropy");

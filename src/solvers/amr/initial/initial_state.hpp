@@ -14,6 +14,11 @@ public:
     virtual void set(const Mesh& mesh, const GasView& gas) const = 0;
     /// Looks for errors on the host alone, within a second or so.
     virtual void check(const Geometry& /*geometry*/) const {}
+
+    /// Whether it comes with particles, which make the family `dark_matter`.
+    virtual bool has_dark_matter() const { return false; }
+    /// Some of them for each rank, anywhere in the domain: rows of position, velocity, mass and a unique number.
+    virtual std::vector<double> dark_matter(const comm::Communicator& /*ranks*/) const { return {}; }
 };
 
 using InitialStates = config::Registry<InitialState, config::Case&, const GasModel&>;

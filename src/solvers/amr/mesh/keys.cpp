@@ -101,6 +101,15 @@ Real3 read_point(const config::Section& section, const std::string& key, int dim
     return point;
 }
 
+Real3 read_point_inside(const config::Section& section, const std::string& key, const Geometry& geometry) {
+    const Real3 point = read_point(section, key, geometry.dimensions);
+    for (int axis = 0; axis < geometry.dimensions; ++axis)
+        if (point[axis] < geometry.lower[axis] ||
+            point[axis] > geometry.upper(axis) + 1e-9 * geometry.base_spacing[axis])
+            section.refuse(key, format_point(point, geometry.dimensions) + " lies outside the domain");
+    return point;
+}
+
 std::string format_point(const Real3& point, int dimensions) {
     return fmt::format("({:.6g})", fmt::join(point.items, point.items + dimensions, ", "));
 }

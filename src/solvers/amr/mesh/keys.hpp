@@ -18,6 +18,8 @@ std::vector<std::array<std::string, 2>> read_boundary_names(const config::Sectio
 
 /// A list with one number an axis.
 Real3 read_point(const config::Section& section, const std::string& key, int dimensions);
+/// Likewise, within the domain.
+Real3 read_point_inside(const config::Section& section, const std::string& key, const Geometry& geometry);
 std::string format_point(const Real3& point, int dimensions);
 
 }  // namespace flumen::amr

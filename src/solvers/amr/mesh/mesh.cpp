@@ -84,7 +84,7 @@ void Mesh::grow(const Carried& carried) const {
 }
 
 void Mesh::migrate(const Carried& carried) {
-    const int arriving = partition_.plan(geometry_, next_leaves_);
+    const int arriving = partition_.plan(geometry_, next_leaves_, carried.weigh);
     reserve_slots(std::int64_t{next_leaves_.count()} + arriving, carried);
     grow(carried);
     const int* slots =
@@ -96,6 +96,7 @@ void Mesh::migrate(const Carried& carried) {
 
 void Mesh::adopt_next_leaves() {
     tree_.replace(next_leaves_);
+    ++revision_;
     total_blocks_ = ranks_.sum(tree_.count());
     build_halo();
     jumps_.build(tree_.view());

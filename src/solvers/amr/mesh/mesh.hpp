@@ -25,6 +25,7 @@ struct Carried {
     std::vector<Set> sets;
     double time;
     std::span<exec::FieldSet> spare{};  // like the first set, but not needed: freed first when memory must grow
+    Weigh weigh{};
 };
 
 /// Calls that change the mesh or move data are collective.
@@ -44,10 +45,12 @@ public:
 
     /// Makes room for the blocks and their halos. Loses the values if the mesh has outgrown `fields`.
     void fit(exec::FieldSet& fields) const { fields.reserve(cell_capacity()); }
-    void fill_halos(const exec::FieldSet& fields, const HaloFill& how) {
-        how.rules.prepare(*this, fields.view());
-        halo_.fill(fields.view(), how);
+    void fill_halos(const exec::FieldSet& fields, const HaloFill& how) { fill_halos(fields.view(), how); }
+    void fill_halos(exec::FieldView fields, const HaloFill& how) {
+        how.rules.prepare(*this, fields);
+        halo_.fill(fields, how);
     }
+
     /// `values` holds `width` numbers a leaf; those of the foreign leaves are fetched from their owners.
     void share(double* values, int width) const { tree_.share(reinterpret_cast<int*>(values), 2 * width); }
 
@@ -58,6 +61,8 @@ public:
     const Halo& halo() const { return halo_; }
     Jumps& jumps() { return jumps_; }
     Blocks blocks() const { return {nullptr, tree_.count()}; }
+    /// Changes whenever the leaves do, on all ranks alike.
+    std::int64_t revision() const { return revision_; }
     int slot_count() const { return slot_count_; }
     std::int64_t total_blocks() const { return total_blocks_; }
     bool has_jumps() const { return total_blocks_ > geometry_.root_count(); }
@@ -86,6 +91,7 @@ private:
     int slot_count_ = 0;
     std::size_t halo_capacity_ = 0;
     std::int64_t total_blocks_ = 0;
+    std::int64_t revision_ = 0;
 };
 
 }  // namespace flumen::amr

@@ -5,12 +5,27 @@
 
 namespace flumen::amr {
 
-int Partition::plan(const Geometry& geometry, const exec::Array<Leaf>& leaves) {
+int Partition::plan(const Geometry& geometry, const exec::Array<Leaf>& leaves, const Weigh& weigh) {
     owners_.resize(leaves.size());
+    loads_.assign_bytes(weigh ? 2 * leaves.size() : 0, 0);
     int* costs = owners_.data();
     const Leaf* leaf = leaves.data();
-    exec::for_each("partition.costs", leaves.count(),
-                   [=] FLUMEN_DEVICE(int i) { costs[i] = cost_of(geometry, leaf[i]); });
+    const int count = leaves.count();
+    const int parts = weigh ? 8 : 1;  // of a block, in which costs are counted
+    std::int64_t* loads = loads_.data();
+    if (weigh) weigh(leaves, loads + count);
+    // The youngest sibling bears the loads of its family, so that the others cost the same.
+    exec::for_each("partition.loads", weigh ? count : 0, [=] FLUMEN_DEVICE(int i) {
+        int last = i;
+        while (last + 1 < count && leaf[last].key.level > 0 && leaf[last].key.child_number() != geometry.children() - 1)
+            ++last;
+        if (leaf[last].key.level == 0 || leaf[last].key.child_number() == geometry.children() - 1)
+            exec::atomic_add(loads + last, loads[count + i]);
+    });
+    exec::for_each("partition.costs", count, [=] FLUMEN_DEVICE(int i) {
+        const std::int64_t load = parts > 1 ? parts * loads[i] + geometry.block_cells() / 2 : 0;
+        costs[i] = parts * cost_of(geometry, leaf[i]) + static_cast<int>(load / geometry.block_cells());
+    });
     const int cost = exec::exclusive_scan(owners_);
     int* owners = owners_.data();  // the scan may have moved the array
     const std::int64_t first = ranks_.sum_before(cost);
@@ -18,7 +33,7 @@ int Partition::plan(const Geometry& geometry, const exec::Array<Leaf>& leaves) {
     const int ranks = ranks_.size();
     // A leaf goes where its eldest sibling would, so a family that can merge is never parted.
     exec::for_each("partition.owners", leaves.count(), [=] FLUMEN_DEVICE(int i) {
-        const std::int64_t before = first + owners[i] - leaf[i].key.child_number() * cost_of(geometry, leaf[i]);
+        const std::int64_t before = first + owners[i] - leaf[i].key.child_number() * parts * cost_of(geometry, leaf[i]);
         owners[i] = static_cast<int>(before * ranks / total);
     });
     route_.plan(owners_);

@@ -10,19 +10,10 @@ namespace {
 
 struct Owners {
     Geometry geometry;
-    const Cut* cuts;
-    int count;
+    Cuts cuts;
     int me;
 
-    FLUMEN_INLINE int of(const BlockKey& key) const {
-        const Int3 anchor = geometry.anchor(key);
-        int low = 0;
-        for (int high = count; high - low > 1;) {
-            const int middle = (low + high) / 2;
-            (morton_less(anchor, cuts[middle].anchor) ? high : low) = middle;
-        }
-        return cuts[low].rank;
-    }
+    FLUMEN_INLINE int of(const BlockKey& key) const { return cuts.owner(geometry.anchor(key)); }
 
     /// The other ranks that own a leaf touching this one. Each half-size block around it lies in a single leaf.
     FLUMEN_INLINE int touching(const BlockKey& key, Vec<int, 56>& ranks) const {
@@ -79,13 +70,6 @@ void list_sharers(const Owners& owners, const exec::Array<Leaf>& own, exec::Arra
     });
 }
 
-void fill_table(const TreeView& tree, int* table, int count) {
-    exec::for_each("tree.hash", count, [=] FLUMEN_DEVICE(int i) {
-        std::uint32_t place = tree.first_place(tree.leaves[i].key);
-        while (!exec::atomic_replace(table + place, -1, i)) place = (place + 1) & tree.table_mask;
-    });
-}
-
 void find_neighbors(const TreeView& tree, Beside* beside, int* neighbors) {
     exec::for_each("tree.neighbors", std::int64_t{tree.count} * direction_count, [=] FLUMEN_DEVICE(int entry) {
         const Int3 offset = offset_of(entry % direction_count);
@@ -119,6 +103,13 @@ void find_finer_neighbors(const TreeView& tree, int* finer) {
 
 }  // namespace
 
+void fill_table(const TreeView& tree, int* table, int count) {
+    exec::for_each("tree.hash", count, [=] FLUMEN_DEVICE(int i) {
+        std::uint32_t place = tree.first_place(tree.leaves[i].key);
+        while (!exec::atomic_replace(table + place, -1, i)) place = (place + 1) & tree.table_mask;
+    });
+}
+
 void Tree::replace(exec::Array<Leaf>& leaves) {
     std::swap(leaves_, leaves);
     count_ = leaves_.count();
@@ -141,7 +132,7 @@ void Tree::fetch_foreign_leaves() {
     std::erase_if(cuts, [](const Cut& cut) { return cut.rank < 0; });
     cuts_.upload(cuts);
 
-    list_sharers({geometry_, cuts_.data(), cuts_.count(), ranks_.rank()}, leaves_, starts_, shared_leaves_, sharers_);
+    list_sharers({geometry_, this->cuts(), ranks_.rank()}, leaves_, starts_, shared_leaves_, sharers_);
     route_.plan(sharers_);
     leaves_.resize_and_keep(static_cast<std::size_t>(count_) + route_.received());
     share(reinterpret_cast<int*>(leaves_.data()), sizeof(Leaf) / sizeof(int));

@@ -64,10 +64,33 @@ struct TreeView {
     }
 };
 
+/// Enters the first `count` of `tree.leaves` in its table, which must be empty.
+void fill_table(const TreeView& tree, int* table, int count);
+
 /// The stretch of the Morton curve that one rank owns starts here.
 struct Cut {
     Int3 anchor;
     int rank;
+};
+
+struct Cuts {
+    const Cut* cuts;
+    int count;
+
+    FLUMEN_INLINE int owner(const Int3& anchor) const {
+        int low = 0;
+        for (int high = count; high - low > 1;) {
+            const int middle = (low + high) / 2;
+            (morton_less(anchor, cuts[middle].anchor) ? high : low) = middle;
+        }
+        return cuts[low].rank;
+    }
+};
+
+/// How own leaves reach the ranks to which they are foreign. Those that arrive follow the own ones.
+struct Sharing {
+    comm::Route& route;
+    const int* leaves;  // by the route's item
 };
 
 class Tree {
@@ -87,6 +110,10 @@ public:
     void share(int* values, int width) const;
     /// Collective.
     int finest_level() const;
+
+    // These two are for several ranks only.
+    Cuts cuts() const { return {cuts_.data(), cuts_.count()}; }
+    Sharing sharing() const { return {route_, shared_leaves_.data()}; }
 
 private:
     void fetch_foreign_leaves();

@@ -52,7 +52,8 @@ Hierarchy::Hierarchy(const StagedLeaves& leaves, const Region& region, const com
     : leaves_(leaves), levels_(static_cast<std::size_t>(leaves.geometry.levels) + 1) {
     const std::size_t block_size = fields().size() * geometry().block_cells();
     for (std::size_t n = 0; n < leaves.keys.size(); ++n)
-        levels_[leaves.keys[n].level].blocks.push_back({leaves.keys[n], leaves.values + n * block_size, true});
+        levels_[leaves.keys[n].level].blocks.push_back(
+            {leaves.keys[n], leaves.values + n * block_size, true, static_cast<int>(n)});
     const auto anchors =
         ranks.all_gather(leaves.keys.empty() ? Int3{-1, -1, -1} : geometry().anchor(leaves.keys.front()));
     for (int rank = 0; rank < ranks.size(); ++rank)

@@ -12,12 +12,21 @@
 
 namespace flumen::amr {
 
+/// This rank's particles of one family, leaf by leaf.
+struct StagedParticles {
+    std::string name;
+    std::vector<exec::FieldInfo> columns;
+    std::vector<std::vector<double>> values;  // [column][particle]
+    std::vector<std::size_t> starts;          // of each leaf, and then the total
+};
+
 /// This rank's leaves in Morton order.
 struct StagedLeaves {
     Geometry geometry;
     std::vector<exec::FieldInfo> fields;
     std::vector<BlockKey> keys;
     const double* values = nullptr;  // [leaf][field][cell]
+    std::vector<StagedParticles> particles;
 };
 
 struct Region {
@@ -31,6 +40,7 @@ public:
         BlockKey key;
         const double* values;  // [field][cell]
         bool is_leaf;
+        int leaf = -1;  // among the staged ones
     };
 
     struct Level {
@@ -44,6 +54,7 @@ public:
 
     const Geometry& geometry() const { return leaves_.geometry; }
     const std::vector<exec::FieldInfo>& fields() const { return leaves_.fields; }
+    const std::vector<StagedParticles>& particles() const { return leaves_.particles; }
     /// Up to the finest that has a block.
     const std::vector<Level>& levels() const { return levels_; }
 

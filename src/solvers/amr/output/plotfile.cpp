@@ -6,6 +6,7 @@
 
 #include "config/error.hpp"
 #include "solvers/amr/output/format.hpp"
+#include "solvers/amr/particles/family.hpp"
 
 namespace flumen::amr {
 namespace {
@@ -105,6 +106,55 @@ LevelText write_data(const Hierarchy& hierarchy, int level, const fs::path& path
     return text;
 }
 
+/// Collective. AMReX's numbers are 32 bits wide, so each is split over its two integers.
+void write_particles(const Hierarchy& hierarchy, const StagedParticles& family, const fs::path& folder,
+                     const comm::Communicator& ranks) {
+    std::vector<std::size_t> reals;
+    std::string names;
+    for (std::size_t n = 0; n < family.columns.size(); ++n) {
+        if (n == column::id || (n == 2 && hierarchy.geometry().dimensions == 2)) continue;
+        reals.push_back(n);
+        if (n >= column::velocity) names += family.columns[n].name + "\n";
+    }
+    std::int64_t total = 0;
+    std::string box_counts;
+    std::string boxes;
+    for (int level = 0; level < std::ssize(hierarchy.levels()); ++level) {
+        const fs::path path = folder / fmt::format("Level_{}/DATA_{:05}", level, ranks.rank());
+        ranks.on_root([&] { fs::create_directories(path.parent_path()); });
+        std::ofstream file(path, std::ios::binary);
+        std::string places;
+        for (const auto& block : hierarchy.levels()[level].blocks) {
+            std::vector<std::int32_t> numbers;
+            std::vector<double> values;
+            for (std::size_t n = block.is_leaf ? family.starts[block.leaf] : 0;
+                 block.is_leaf && n < family.starts[block.leaf + 1]; ++n) {
+                const auto id = static_cast<std::int64_t>(family.values[column::id][n]);
+                numbers.insert(numbers.end(),
+                               {static_cast<std::int32_t>(id % (1 << 30) + 1), static_cast<std::int32_t>(id >> 30)});
+                for (const std::size_t real : reals) values.push_back(family.values[real][n]);
+            }
+            places +=
+                fmt::format("{} {} {}\n", ranks.rank(), numbers.size() / 2, static_cast<std::int64_t>(file.tellp()));
+            file.write(reinterpret_cast<const char*>(numbers.data()), std::ssize(numbers) * 4);
+            file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values) * 8);
+            total += std::ssize(numbers) / 2;
+        }
+        file.close();
+        if (!file) io::cannot_write(path);
+        io::flush_to_disk(path);
+        box_counts += fmt::format("{}\n", hierarchy.levels()[level].total);
+        boxes += ranks.join_on_root(places);
+    }
+    total = ranks.sum(total);
+    ranks.on_root([&] {
+        const int dimensions = hierarchy.geometry().dimensions;
+        io::replace_file(folder / "Header", fmt::format("Version_Two_Dot_Zero_double\n{}\n{}\n{}0\n1\n{}\n{}\n{}\n{}{}",
+                                                        dimensions, reals.size() - dimensions, names, total, total + 1,
+                                                        hierarchy.levels().size() - 1, box_counts, boxes));
+    });
+}
+
 class Plotfile : public Format {
 public:
     explicit Plotfile(const config::Section& /*output*/) {}
@@ -132,6 +182,8 @@ public:
                                              boxes, text.boxes, text.places, text.minima, text.maxima));
             });
         }
+        for (const StagedParticles& family : hierarchy.particles())
+            write_particles(hierarchy, family, folder / family.name, ranks);
         ranks.on_root([&] {
             const Geometry& geometry = hierarchy.geometry();
             io::replace_file(folder / "Header", header);

@@ -9,6 +9,7 @@
 #include "run/storage_keys.hpp"
 #include "solvers/amr/mesh/host_copy.hpp"
 #include "solvers/amr/mesh/keys.hpp"
+#include "solvers/amr/particles/particles.hpp"
 
 namespace flumen::amr {
 
@@ -21,6 +22,10 @@ std::vector<config::Key> Snapshots::keys() {
          .help = "One or several. Default: vtkhdf, and in 2D also plotfile.",
          .shape = Shape::list,
          .choices = Formats::names()},
+        {.path = "output.particles",
+         .type = Type::flag,
+         .help = "Also write the particles of those blocks, always in double precision.",
+         .fallback = "true"},
         {.path = "output.lower",
          .help = "Write only the blocks that reach above this corner.",
          .unit = "length",
@@ -44,6 +49,7 @@ Snapshots::Snapshots(const config::Section& output, const Geometry& geometry, co
     if (storage_.compressed && std::ranges::count(names, "vtkhdf") == 0)
         output.refuse(output.has("tolerance") ? "tolerance" : "compress", "has no effect on plotfiles; remove it");
 
+    writes_particles_ = model.particles->exist() && output.flag("particles");
     const auto corner = [&](const char* key, double unbounded) {
         return output.has(key) ? read_point(output, key, geometry.dimensions) : Real3{unbounded, unbounded, unbounded};
     };
@@ -53,10 +59,12 @@ Snapshots::Snapshots(const config::Section& output, const Geometry& geometry, co
             output.refuse(output.has("lower") ? "lower" : "upper", "leaves no part of the domain in the region");
 }
 
-run::StagedSnapshot Snapshots::stage(const Mesh& mesh, const GasView& gas, const io::SnapshotInfo& info) const {
+run::StagedSnapshot Snapshots::stage(const Mesh& mesh, const GasView& gas, std::vector<StagedParticles> particles,
+                                     const io::SnapshotInfo& info) const {
     auto leaves = std::make_shared<StagedLeaves>();
     leaves->geometry = mesh.geometry();
     leaves->keys = download_keys(mesh);
+    leaves->particles = std::move(particles);
     for (const int field : fields_) leaves->fields.push_back(model_.shown_fields()[field]);
     const std::size_t width = fields_.size() * mesh.geometry().block_cells();
     const auto copy = std::make_shared<io::StagedCopy>(leaves->keys.size() * width);
@@ -97,7 +105,7 @@ void Snapshots::require_single_precision_range(const StagedLeaves& leaves, const
         largest[n % fields_.size()] = std::max(largest[n % fields_.size()], in_block[n]);
     ranks.max_each(largest);
     for (std::size_t n = 0; n < fields_.size(); ++n) {
-        const bool is_positive = fields_[n] == field::density || fields_[n] == field::energy;
+        const bool is_positive = model_.has_gas && (fields_[n] == field::density || fields_[n] == field::energy);
         if (largest[n] > FLT_MAX || (is_positive && largest[n] < FLT_MIN))
             throw RunError("{} reaches {:.3g}, beyond single precision; set output.precision = \"double\"",
                            leaves.fields[n].name, largest[n]);

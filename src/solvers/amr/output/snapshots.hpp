@@ -17,7 +17,9 @@ public:
     Snapshots(const config::Section& output, const Geometry& geometry, const GasModel& model, std::vector<int> fields);
 
     /// Collective. What it returns refers to this object.
-    run::StagedSnapshot stage(const Mesh& mesh, const GasView& gas, const io::SnapshotInfo& info) const;
+    run::StagedSnapshot stage(const Mesh& mesh, const GasView& gas, std::vector<StagedParticles> particles,
+                              const io::SnapshotInfo& info) const;
+    bool writes_particles() const { return writes_particles_; }
 
     static std::vector<config::Key> keys();
 
@@ -29,6 +31,7 @@ private:
     std::vector<std::unique_ptr<Format>> formats_;
     io::Storage storage_;
     Region region_{};
+    bool writes_particles_ = false;
 };
 
 }  // namespace flumen::amr

@@ -23,10 +23,29 @@ public:
             write_boxes(file, hierarchy, level);
             write_fields(file, hierarchy, level, storage);
         }
+        if (!hierarchy.particles().empty()) file.add_group("/flumen/particles");
+        for (const StagedParticles& family : hierarchy.particles()) write_particles(file, hierarchy, family);
         return file.commit();
     }
 
 private:
+    static void write_particles(io::SnapshotFile& file, const Hierarchy& hierarchy, const StagedParticles& family) {
+        const std::string group = "/flumen/particles/" + family.name;
+        file.add_group(group);
+        for (std::size_t column = 0; column < family.columns.size(); ++column) {
+            const double* all = family.values[column].data();
+            std::vector<double> values;
+            for (const auto& level : hierarchy.levels())
+                for (const auto& block : level.blocks)
+                    if (block.is_leaf)
+                        values.insert(values.end(), all + family.starts[block.leaf],
+                                      all + family.starts[block.leaf + 1]);
+            const auto& [name, unit] = family.columns[column];
+            file.write_rows(group + "/" + name, values);
+            if (!unit.empty()) file.set_attribute(group + "/" + name, "unit", unit);
+        }
+    }
+
     static void write_boxes(io::SnapshotFile& file, const Hierarchy& hierarchy, int number) {
         const Geometry& geometry = hierarchy.geometry();
         const Hierarchy::Level& level = hierarchy.levels()[number];

@@ -63,19 +63,31 @@ private:
     Differences differences_{};
 };
 
+/// Of the gas and the particles.
 class CellMass : public Criterion {
 public:
     CellMass(const config::Section& entry, const GasModel& model)
-        : limits_(read_thresholds(entry, nullptr, 0.8 / (1 << model.dimensions))) {}
+        : limits_(read_thresholds(entry, nullptr, 0.8 / (1 << model.dimensions))), particles_(model.particle_density) {}
+
+    bool needs_gas() const override { return particles_ < 0; }
 
     void mark(const MarkJob& job) const override {
-        mark_points("refine.mass", job, limits_,
-                    [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key,
-                                      const Int3& at) { return w.density() * volume_of(geometry, key, at); });
+        const GasView gas = job.gas;
+        const Thresholds limits = limits_;
+        const int particles = particles_;
+        mark_cells(
+            "refine.mass", job, {.halo = 0, .temporaries = 0}, [=] FLUMEN_DEVICE(const Patch& /*patch*/) {},
+            [=] FLUMEN_DEVICE(const Patch& patch, int /*p*/, const Int3& at) {
+                const int cell = patch.mesh.cell(patch.leaf, at);
+                const double density = (gas.exists() ? gas.fields(field::density, cell) : 0) +
+                                       (particles >= 0 ? gas.own(particles, cell) : 0);
+                return limits.judge(density * volume_of(patch.mesh.geometry, patch.key, at), 1);
+            });
     }
 
 private:
     Thresholds limits_;
+    int particles_;
 };
 
 /// The cell size over the Jeans length c √(π/Gρ), which should stay below 1/4 (Truelove et al. 1997).

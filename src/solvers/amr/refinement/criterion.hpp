@@ -23,6 +23,7 @@ public:
     virtual ~Criterion() = default;
     /// See `mark_cells`.
     virtual void mark(const MarkJob& job) const = 0;
+    virtual bool needs_gas() const { return true; }
     /// The same criterion in the form that the update of the gas can apply, if it has one.
     virtual std::optional<Differences> as_differences() const { return std::nullopt; }
 };

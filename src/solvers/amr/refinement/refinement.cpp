@@ -20,12 +20,12 @@ std::vector<config::Key> Refinement::keys() {
         {.path = "refine.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
         {.path = "refine.criterion",
          .type = Type::choice,
-         .help = "What is measured. A block refines if any criterion asks at any cell, and coarsens if none holds it.",
-         .fallback = "\"gradient\"",
+         .help = "What is measured. A block refines if any criterion asks at any cell, and coarsens if none holds it. "
+                 "Default: particles if there are massive ones, else gradient.",
          .choices = Criteria::names()},
         {.path = "refine.above",
          .help = "Refine where the measure is above this. Default: 0.05 for gradient, 0.8 for second_derivative, 0.25 "
-                 "for jeans.",
+                 "for jeans, 7.5 for particles.",
          .range = config::positive},
         {.path = "refine.below",
          .help = "Coarsen where it is below this. Default: a share of above at which new blocks stay.",
@@ -64,9 +64,12 @@ Refinement::Refinement(config::Case& settings, const Geometry& geometry, const G
 
     for (const auto& entry : settings.entries("refine", geometry.levels > 0)) {
         if (entry.has("name")) entry.text("name");
+        entry.set_default("criterion", model.particle_density >= 0 ? "\"particles\"" : "\"gradient\"");
         const auto max_level = entry.has("max_level") ? static_cast<int>(entry.integer("max_level")) : geometry.levels;
         entries_.push_back({Criteria::make(entry.text("criterion"), entry, model), std::min(max_level, geometry.levels),
                             entry.has("until") ? entry.number("until") : exec::infinity});
+        if (!model.has_gas && entries_.back().criterion->needs_gas())
+            entry.refuse("criterion", "looks at the gas, and hydro.enabled is false");
     }
 }
 

@@ -28,7 +28,10 @@ public:
         const config::Formula formula = entry.field("where");
         where_.add(formula);
         is_fixed_ = formula.variables_used() <= fixed_local_variables;
+        uses_gas_ = formula.variables_used() > fixed_local_variables + 1;  // which is the time
     }
+
+    bool needs_gas() const override { return uses_gas_; }
 
     /// A formula costs more than a step, so one of the position alone is evaluated once for each block.
     void mark(const MarkJob& job) const override {
@@ -59,6 +62,7 @@ public:
 private:
     exec::FormulaSet where_;
     bool is_fixed_;
+    bool uses_gas_;
     mutable exec::Array<Remembered> by_slot_;
     mutable exec::Array<int> is_new_;
     mutable exec::Array<Marks> fresh_;

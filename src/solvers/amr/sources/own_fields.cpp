@@ -10,21 +10,24 @@ namespace flumen::amr {
 void OwnFields::add(const config::Section& entry, const Source& source, GasModel& model) {
     const auto fields = source.own_fields();
     rows_[&source] = {values_.count(), static_cast<int>(fields.size())};
-    for (const auto& [info, axis] : fields) {
-        if (model.is_shell) entry.refuse("type", "brings fields of its own, which a spherical shell cannot carry");
-        if (model.has_name(info.name))
-            entry.refuse("type", fmt::format("brings a field \"{}\", and that name is taken", info.name));
-        if (model.own_fields.size() == 64) entry.refuse("type", "takes the sources past 64 fields of their own");
-        if (axis >= 0) components_[axis] |= std::uint64_t{1} << model.own_fields.size();
-        model.own_fields.push_back(info);
-    }
+    for (const auto& field : fields) add(entry, "type", field, model);
+}
+
+int OwnFields::add(const config::Section& table, const std::string& key, const OwnField& field, GasModel& model) {
+    if (model.is_shell) table.refuse(key, "brings fields of its own, which a spherical shell cannot carry");
+    if (model.has_name(field.info.name))
+        table.refuse(key, fmt::format("brings a field \"{}\", and that name is taken", field.info.name));
+    if (model.own_fields.size() == 64) table.refuse(key, "takes the sources past 64 fields of their own");
+    if (field.axis >= 0) components_[field.axis] |= std::uint64_t{1} << model.own_fields.size();
+    model.own_fields.push_back(field.info);
     values_ = exec::FieldSet(model.own_fields);
     model.own_values = &values_;
+    return values_.count() - 1;
 }
 
 GasView OwnFields::seen_by(const Source& source, GasView gas) const {
     const auto [first, count] = rows_.at(&source);
-    gas.own = count > 0 ? exec::FieldView{&gas.own(first, 0), gas.own.stride, count} : exec::FieldView{};
+    gas.own = rows(first, count);
     return gas;
 }
 

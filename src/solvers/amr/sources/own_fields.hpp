@@ -12,9 +12,14 @@ class OwnFields : public HaloRules {
 public:
     /// Enters the fields of a source in the model. Throws if a name is taken.
     void add(const config::Section& entry, const Source& source, GasModel& model);
+    /// Likewise a field of the solver's own, which no source sees. Returns its number.
+    int add(const config::Section& table, const std::string& key, const OwnField& field, GasModel& model);
     void set_folds(const Vec<Fold, face_count>& folds) { folds_ = folds; }
 
     exec::FieldSet& values() { return values_; }
+    exec::FieldView rows(int first, int count) const {
+        return count > 0 ? exec::FieldView{&values_.view()(first, 0), values_.view().stride, count} : exec::FieldView{};
+    }
     /// `gas`, with only that source's fields as its `own`.
     GasView seen_by(const Source& source, GasView gas) const;
 

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+from support.cases import imbalance
+from support.cosmos import MESHES, region, stepping
+from support.program import example
+
+DOUBLE = {"output": {"format": "vtkhdf", "precision": "double"}}
+KICK = 1e-7
+
+
+def sphere(flumen, n, settings, centres=((0, 0, 0),)):
+    """The cells after a step so short that the velocity is the pull times it."""
+    blobs = " + ".join(f"max(0, 1 - (x - {x})^2 - (y - {y})^2 - (z - {z})^2)^2" for x, y, z in centres)
+    case = {
+        "mesh": {"lower": [-2] * 3, "upper": [2] * 3, "cells": [n] * 3, "boundary": "outflow"},
+        "initial": {"density": f"1e-9 + {blobs}", "pressure": 1e-20},
+        "time": {"end": KICK},
+    }
+    run = flumen.run(example("polytrope"), case | DOUBLE | settings)
+    cells = run.cells()
+    pull, potential = 0, 0
+    for centre in centres:
+        x = cells.x - np.reshape(centre, (3, 1))
+        r = np.linalg.norm(x, axis=0)
+        pull = pull - x * np.where(r < 1, 4 * np.pi * (1 / 3 - 2 * r**2 / 5 + r**4 / 7), 32 * np.pi / (105 * r**3))
+        inside = 4 * np.pi * (r**2 / 6 - r**4 / 10 + r**6 / 42 - 1 / 6)
+        potential = potential + np.where(r < 1, inside, -32 * np.pi / (105 * r))
+    found = np.array([cells[f"velocity_{axis}"] for axis in "xyz"]) / KICK
+    error = np.sqrt(cells.mean(np.sum((found - pull) ** 2, axis=0)) / cells.mean(np.sum(pull**2, axis=0)))
+    return run, error, np.max(np.abs(cells["potential"] / potential - 1))
+
+
+@pytest.mark.parametrize("levels", [0, 1])
+def test_an_isolated_sphere(flumen, size, levels):
+    errors = []
+    for n in size((32, 64), (128, 256)):
+        run, error, potential = sphere(
+            flumen, n, region("abs(x - 0.25) < 0.75 && abs(y) < 0.5 && abs(z + 0.5) < 0.5") if levels else {}
+        )
+        errors.append(error)
+    print(errors, potential, run.summary["results"])
+    assert errors[1] < 0.01
+    assert np.log2(errors[0] / errors[1]) > 1.8
+    assert potential < 0.005
+    assert run.summary["results"]["poisson_gain_per_cycle"] > 5
+
+
+def test_the_multipoles_of_a_lopsided_mass(flumen):
+    """Without the terms from l = 2 to 4, the potential at the walls would be off by 10%."""
+    _, error, potential = sphere(flumen, 48, {}, [(0.6, 0.3, -0.2), (-0.5, -0.4, 0.3), (0.1, 0.6, 0.5)])
+    print(error, potential)
+    assert error < 0.01
+    assert potential < 0.003
+
+
+@pytest.mark.parametrize(
+    ("cells", "boundary"), [([24, 20, 12], ["periodic", "reflecting", "periodic"]), ([40, 24], "reflecting")]
+)
+def test_walls_at_zero_on_any_base_grid(flumen, cells, boundary):
+    upper = [n / 32 for n in cells]
+    wave = " * ".join(f"sin(2 * pi * {axis} / {length})" for axis, length in zip("xyz", upper, strict=False))
+    case = {
+        "mesh": {"upper": upper, "cells": cells, "boundary": boundary},
+        "self_gravity": {"constant": 1, "walls": "zero"},
+        "initial": {"density": f"2 + {wave}", "pressure": 1},
+        "probe": [],
+        "time": {"steps": 0},
+    }
+    found = flumen.run(example("jeans"), case | region("x < 0.3", 2) | DOUBLE).cells()
+    exact = -(found["density"] - 2) / (np.pi * np.sum(1 / np.square(upper)))
+    assert np.max(np.abs(found["potential"] - exact)) < 0.025 * exact.max()
+
+
+@pytest.mark.parametrize("mesh", MESHES)
+@pytest.mark.parametrize("wavelength", [0.5, 2])
+def test_jeans(flumen, size, mesh, wavelength):
+    rate = 2 * np.pi * np.sqrt(2 * abs(1 - wavelength**2))
+    settings = {
+        "constants.n": size(64, 512),
+        "constants.wavelength": wavelength,
+        "time.end": (1.5 + 2 * np.pi * (wavelength < 1)) / rate,
+    }
+    run = flumen.run(example("jeans"), settings | stepping(mesh, "abs(x - 0.5) < 0.25 && abs(y - 0.4) < 0.2") | DOUBLE)
+    cells = run.cells()
+    amplitude = 2e6 * cells.mean((cells["density"] - 1) * np.cos(2 * np.pi * cells.x.sum(axis=0)))
+    found = (np.arccosh(amplitude) if wavelength > 1 else 2 * np.pi + np.arccos(amplitude)) / cells.time
+    print(found / rate - 1)
+    assert found == pytest.approx(rate, rel=0.01)
+    assert max(imbalance(run, "mass"), imbalance(run, "energy")) < 1e-12
+
+
+@pytest.mark.parametrize(
+    "mesh", [pytest.param("uniform", marks=pytest.mark.full), pytest.param("global", marks=pytest.mark.full), "local"]
+)
+def test_a_polytrope_rings(flumen, size, mesh):
+    n = size(48, 192) // (1 if mesh == "uniform" else 2)
+    settings = {"constants.n": n, "series.steps": 1} | stepping(mesh, "x^2 + y^2 + z^2 < 0.7^2")
+    series = flumen.run(example("polytrope"), settings).series
+    # The best fit of a damped sine on a drifting mean.
+    time, depth = series["time"], series["binding_energy"]
+    exact = np.sqrt(1.8916 * 4 / np.pi)
+
+    def misfit(rate, damping):
+        fading = np.exp(-damping * time)
+        basis = np.array([time**0, time, fading * np.sin(rate * time), fading * np.cos(rate * time)])
+        return np.linalg.lstsq(basis.T, depth, rcond=None)[1][0]
+
+    _, found = min(
+        (misfit(rate, damping), rate) for rate in exact * np.arange(0.5, 1.5, 0.002) for damping in (0, 0.03, 0.1)
+    )
+    total = series["energy"] + depth
+    print(found / exact - 1, total[-1] / total[0] - 1)
+    assert found == pytest.approx(exact, rel=0.05)
+    assert total[-1] == pytest.approx(total[0], rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"mesh.boundary": "outflow"}, "can be isolated only in 3D"),
+        ({"mesh.upper": [1, 3]}, "at most twice as long as wide"),
+        ({"self_gravity.walls": "zero"}, "no effect"),
+    ],
+)
+def test_refusals(flumen, settings, message):
+    assert message in flumen.refusal(example("jeans"), settings)
