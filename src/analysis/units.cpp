@@ -46,6 +46,23 @@ void Units::add_amr(const Document& settings) {
     add("mass length^2/time^2", "energy kinetic_energy magnetic_energy potential_energy energy_added");
     for (int n = 0; n < settings.size("scalar"); ++n)
         add("mass", settings.text(fmt::format("scalar.{}.name", n)) + "_mass");
+    add("mass", "ionised_mass");
+    add("mass length^2/time^2", "binding_energy");
+    for (int n = -1; n < settings.size("particles"); ++n) {
+        const std::string family = n < 0 ? "dark_matter" : settings.text(fmt::format("particles.{}.name", n));
+        add("mass", family + "_mass");
+        add("mass length/time", fmt::format("{0}_momentum_x {0}_momentum_y {0}_momentum_z", family));
+        add("mass length^2/time^2", family + "_kinetic_energy");
+    }
+    if (!settings.has("cosmology.omega_matter")) return;
+    const std::map<std::string, std::string> comoving{{"length", "Mpc"},
+                                                      {"time", "a"},
+                                                      {"mass", "mean Mpc^3"},
+                                                      {"mass length/time", "mean Mpc^3 H0 Mpc/a"},
+                                                      {"mass length^2/time^2", "mean Mpc^3 (H0 Mpc/a)^2"}};
+    for (auto& [name, unit] : units_)
+        if (comoving.contains(unit)) unit = comoving.at(unit);
+    add("mean", "density_min density_max");
 }
 
 void Units::add_les(const Document& settings) {

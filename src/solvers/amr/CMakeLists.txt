@@ -9,7 +9,8 @@ flumen_library(amr DEPENDS flumen_run flumen_fft
     output/hierarchy.cpp output/plotfile.cpp output/vtkhdf.cpp
     particles/particles.cpp refinement/refinement.cpp
   KERNELS
-    diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/rates.cpp elliptic/ghosts.cpp elliptic/multigrid.cpp
+    diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/implicit_vectors.cpp diffusion/rates.cpp
+    elliptic/ghosts.cpp elliptic/multigrid.cpp
     cosmology/lattices.cpp cosmology/zeldovich.cpp
     elliptic/node_grids.cpp elliptic/poisson.cpp elliptic/root_grid.cpp elliptic/skins.cpp
     gravity/gradients.cpp gravity/isolated.cpp gravity/kick.cpp gravity/self_gravity.cpp

@@ -60,6 +60,9 @@ public:
             settings.table("hydro").refuse("enabled", "is false, and diffusion and sources need a gas");
         if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
             longest_step_ = settings.table("time").number("max_dt");
+        if (settings.table("time").has("end"))
+            end_time_ =
+                cosmos_.epoch().time_at(std::max(settings.table("time").number("end"), cosmos_.epoch().start()));
         // Gravity goes on beyond an open wall. Only a background, which the wall must keep at rest, ends there.
         auto folds = halos_.folds();
         if (!model_.gravity.has_background()) std::ranges::replace(folds.items, Fold::nearest, Fold::none);
@@ -108,7 +111,7 @@ public:
         if (!dynamics_.is_frozen() && model_.gravity.exists()) dt = std::min(dt, fall_steps_[mesh_->finest_level()]);
         if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], time));
         for (const auto& source : sources_)
-            dt = std::min(dt, source->time_step(*mesh_, own_.seen_by(*source, gas()), time));
+            dt = step_within(*source, time, model_.cosmology ? dt : std::min(dt, longest_step_));
         dt = std::min(cosmos_.epoch().advance_for(clock.time, dt), longest_step_);
         if (dt == exec::infinity && cosmos_.limits_step())
             throw InputError("{} is missing: no particle moves or feels a force, so nothing sets the step",
@@ -325,6 +328,21 @@ private:
                              (dynamics_.copies() * states_[0].count() + mass_fluxes + diffusion_.storage()));
     }
 
+    /// A source that switches on during the step must allow it then too.
+    double step_within(const Source& source, double time, double dt) const {
+        const auto allowed = [&](double ahead) {
+            return source.time_step(*mesh_, own_.seen_by(source, gas()),
+                                    std::max(time, std::min(time + ahead, end_time_)));
+        };
+        dt = std::min(dt, allowed(0));
+        while (source.follows_clock() && dt < exec::infinity) {
+            const double later = std::min(allowed(dt / 2), allowed(dt));
+            if (later >= dt) break;
+            dt = std::clamp(later, 0.25 * dt, 0.9 * dt);
+        }
+        return dt;
+    }
+
     void apply_sources(double time, double dt) {
         const exec::Phase phase("sources");
         if (own_.values().count() > first_source_field_)
@@ -348,7 +366,7 @@ private:
     /// False if nothing changed.
     bool regrid(exec::Array<Marks>& marks) {
         const exec::Phase phase("regrid");
-        if (!mesh_->regrid(marks, carried())) return false;
+        if (!halos_.regrid(*mesh_, marks, carried(), ledger_.energy_added)) return false;
         if (model_.has_gas) rate_ = std::max(rate_, largest_rate(*mesh_, gas(), true));
         require_sound_gas();
         return true;
@@ -426,6 +444,7 @@ private:
     int first_source_field_;  // among the own fields
     std::vector<double> fall_steps_;
     double longest_step_ = exec::infinity;
+    double end_time_ = exec::infinity;
     std::string field_place_;
     std::string step_place_;
     std::vector<Real3> probes_;

@@ -17,8 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The coarsest first.
-std::vector<fs::path> level_folders(const config::Section& initial, const fs::path& beside) {
-    const fs::path folder = (beside / initial.text("folder")).lexically_normal();
+std::vector<fs::path> level_folders(const config::Section& initial) {
+    const fs::path folder = initial.text("folder");
     if (!fs::is_directory(folder))
         initial.refuse("folder", fmt::format("names {}, which is not a folder", folder.string()));
     std::vector<fs::path> levels;
@@ -35,10 +35,7 @@ bool agree(double a, double b) { return std::fabs(a - b) <= 1e-5 * std::max(std:
 class Grafic : public LatticeState {
 public:
     Grafic(config::Case& settings, const GasModel& model)
-        : LatticeState(settings, model),
-          initial_(settings.table("initial")),
-          mesh_(settings.table("mesh")),
-          beside_(settings.source().directory) {
+        : LatticeState(settings, model), initial_(settings.table("initial")), mesh_(settings.table("mesh")) {
         initial_.text("folder");
     }
 
@@ -47,7 +44,7 @@ public:
 protected:
     const std::vector<Lattice>& lattices() const override {
         if (!lattices_.empty()) return lattices_;
-        for (const auto& folder : level_folders(initial_, beside_)) open_level(folder);
+        for (const auto& folder : level_folders(initial_)) open_level(folder);
         if (std::ssize(lattices_) - 1 > geometry().levels)
             mesh_.refuse("levels", fmt::format("must be at least {}, to reach the finest of the GRAFIC files",
                                                lattices_.size() - 1));
@@ -136,7 +133,6 @@ private:
 
     config::Section initial_;
     config::Section mesh_;
-    fs::path beside_;
     mutable std::vector<Lattice> lattices_;
     mutable std::deque<std::map<std::string, GraficFile>> files_;  // of each level, by name
 };
@@ -147,6 +143,7 @@ const InitialStates::Entry<Grafic> grafic{
       .type = config::Type::text,
       .help =
           "grafic: holds the files ic_*, or a folder level_NNN of them for each level. It is not copied into the run.",
+      .unit = "path",
       .fixed = true},
      {.path = "initial.temperature",
       .help = "grafic and zeldovich: of gas at the mean density. Default: that of gas that left the background "
@@ -164,8 +161,7 @@ void take_defaults_from_grafic(config::Case& settings) {
     if (initial.text("type") != "grafic") return;
     if (cosmology.has("omega_matter") && cosmology.has("omega_lambda") && cosmology.has("hubble") && time.has("start"))
         return;
-    const GraficHeader header =
-        GraficFile(level_folders(initial, settings.source().directory).front() / "ic_velcx").header();
+    const GraficHeader header = GraficFile(level_folders(initial).front() / "ic_velcx").header();
     cosmology.set_default("omega_matter", fmt::format("{}", header.omega_matter));
     cosmology.set_default("omega_lambda", fmt::format("{}", header.omega_lambda));
     cosmology.set_default("hubble", fmt::format("{}", header.hubble));

@@ -12,13 +12,12 @@ using Names = std::vector<std::string>;
 
 void refuse_missing_physics(Ini& ini) {
     const auto refuse_unless_none = [&](const char* key, const char* what) {
-        if (ini.word(key, "none") != "none") ini.refuse(key, fmt::format("asks for {}, which amr does not have", what));
+        if (ini.word(key, "none") != "none") ini.refuse(key, fmt::format("asks for {}, which is not imported", what));
     };
-    refuse_unless_none("gravity.solver", "self-gravity or a field of gravity");
     refuse_unless_none("particles.update_position", "particles");
     refuse_unless_none("particles.update_density", "particles");
     if (ini.flag("cosmology.active", false))
-        ini.refuse("cosmology.active", "asks for cosmology, which amr does not have");
+        ini.refuse("cosmology.active", "asks for cosmology, which is not imported; see initial.type = \"grafic\"");
     if (ini.flag("low_mach.rsst_enabled", false))
         ini.refuse("low_mach.rsst_enabled", "asks for a reduced speed of sound, which amr does not have");
     if (ini.flag("run.restart_enabled", false))
@@ -114,7 +113,31 @@ void convert_refinement(Conversion& c) {
     c.set("until", 0);
 }
 
+/// Dyablo takes the mean density off the source, and holds the potential at zero on reflecting walls.
+void convert_self_gravity(Conversion& c) {
+    const std::string type = c.ini.word("gravity.gravity_type", "field");
+    if (type != "field") c.ini.refuse("gravity.gravity_type", "must be field with GravitySolver_cg");
+    c.table("[self_gravity]");
+    c.set("constant", fmt::format("{} / (4 * pi)", c.ini.number("gravity.4_pi_g", 1)));
+    bool has_walls = false;
+    for (int face = 0; face < 2 * c.dimensions; ++face) {
+        const std::string boundary = boundary_at(c, face / 2, face % 2 == 0 ? "min" : "max");
+        if (boundary == "outflow")
+            c.ini.refuse("gravity.solver",
+                         "has no gradient of the potential at absorbing walls, which amr does not offer");
+        has_walls = has_walls || boundary == "reflecting";
+    }
+    if (has_walls) c.set("walls", "zero");
+    if (c.ini.has("gravity.cg_eps") && c.ini.number("gravity.cg_eps") < 1e-6)
+        c.set("tolerance", c.ini.number("gravity.cg_eps"));
+    else if (c.ini.has("gravity.cg_eps"))
+        c.note("gravity.cg_eps", "becomes self_gravity.tolerance's default, 1e-6");
+}
+
 void convert_gravity(Conversion& c) {
+    const std::string solver = c.ini.word("gravity.solver", "none");
+    if (solver == "gravitysolver_cg") return convert_self_gravity(c);
+    if (solver != "none") c.ini.refuse("gravity.solver", "must be none or GravitySolver_cg");
     const std::string type = c.ini.word("gravity.gravity_type", "none");
     if (type == "none" || type == "0") return;
     if (type != "constant_scalar" && type != "1")
