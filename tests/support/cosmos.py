@@ -2,6 +2,7 @@
 
 import h5py
 import numpy as np
+import pytest
 
 
 def particles(run, family, index=-1):
@@ -26,4 +27,9 @@ def stepping(name, where, block=4):
     return {} if name == "uniform" else region(where, block=block) | {"time.local_levels": int(name == "local")}
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.full)
+
+
+DOUBLE = {"output": {"format": "vtkhdf", "precision": "double"}}
 MESHES = ["uniform", "global", "local"]

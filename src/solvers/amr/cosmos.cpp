@@ -55,7 +55,8 @@ void Cosmos::begin(Mesh& mesh, const exec::FieldSet& state, double clock, bool r
 
 double Cosmos::time_step(const Mesh& mesh, double clock, double signal_rate) const {
     double dt = particles_.time_step();
-    if (radiation_) dt = std::min(dt, radiation_->time_step(mesh, epoch_.scales(clock)));
+    const double latest = clock + epoch_.advance_for(clock, exec::infinity);  // when light is fastest
+    if (radiation_) dt = std::min(dt, radiation_->time_step(mesh, epoch_.scales(latest)));
     if (gravity_) dt = std::min(dt, (kicks_gas() ? 0.5 : 2) / gravity_->collapse_rate());
     if (!kicks_gas()) return dt;
     // The first kick adds to the speed with which the gas flows.

@@ -1,12 +1,14 @@
+import json
+import os
+
 import numpy as np
 import pytest
 
 from support.cases import imbalance
-from support.cosmos import MESHES, particles, region, stepping
-from support.program import example, reference_file
+from support.cosmos import DOUBLE, MESHES, particles, region, slow, stepping
+from support.program import Flumen, example, reference_file
 
 PANCAKE = example("pancake")
-DOUBLE = {"output": {"format": "vtkhdf", "precision": "double"}}
 SLAB = "abs(x - 0.5) > 0.3"
 
 
@@ -14,7 +16,7 @@ def wrapped(distance):
     return (distance + 0.5) % 1 - 0.5
 
 
-@pytest.mark.parametrize("mesh", MESHES)
+@pytest.mark.parametrize("mesh", [slow("uniform"), "global", slow("local")])
 def test_the_pancake(flumen, size, mesh):
     n = size(128, 512)
     run = flumen.run(PANCAKE, {"constants.n": n} | stepping(mesh, SLAB) | DOUBLE)
@@ -60,7 +62,9 @@ def linear_mode(n, gas):
     return case if gas else case | {"initial": {}, "hydro.enabled": False}
 
 
-@pytest.mark.parametrize(("mesh", "gas"), [*((mesh, True) for mesh in MESHES), ("uniform", False), ("global", False)])
+@pytest.mark.parametrize(
+    ("mesh", "gas"), [*(slow(mesh, True) for mesh in MESHES), slow("uniform", False), ("global", False)]
+)
 def test_linear_growth(flumen, size, mesh, gas):
     n = size(64, 256)
     run = flumen.run(PANCAKE, linear_mode(n, gas) | stepping(mesh, SLAB) | DOUBLE)
@@ -181,7 +185,7 @@ def same_bits(run, other):
 
 @pytest.mark.parametrize(
     ("ranks", "local_levels"),
-    [(2, 0), (3, 1), pytest.param(7, 0, marks=pytest.mark.full), pytest.param(7, 2, marks=pytest.mark.full)],
+    [slow(2, 0), (3, 1), slow(7, 0), slow(7, 2)],
 )
 def test_ranks_and_restarts_change_no_bit(flumen, ranks, local_levels):
     case = everything(local_levels)
@@ -192,6 +196,42 @@ def test_ranks_and_restarts_change_no_bit(flumen, ranks, local_levels):
     flumen.resume(shared, {"time.steps": 12}, ranks=ranks - 1)
     shared.snapshots[0].unlink()
     assert same_bits(shared, alone)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("local_levels", [0, 1])
+def test_another_build_agrees_and_resumes(flumen, local_levels):
+    """With FLUMEN_OTHER_EXE, the CPU against the GPU; without, against itself."""
+    other = Flumen(flumen.folder, os.environ.get("FLUMEN_OTHER_EXE", flumen.program))
+    case = everything(local_levels) | {"self_gravity.tolerance": 1e-12}
+    ours = flumen.run(example("reionisation"), case)
+    mixed = other.run(example("reionisation"), case | {"time.steps": 6})
+    flumen.resume(mixed, {"time.steps": 12})
+    pairs = [(ours.cells().arrays, mixed.cells().arrays)]
+    pairs += [(particles(ours, family), particles(mixed, family)) for family in ("dark_matter", "dust", "stars")]
+    gaps = {name: np.abs(a[name] - b[name]).max() / (np.abs(a[name]).max() or 1) for a, b in pairs for name in a}
+    print(max(gaps.items(), key=lambda item: item[1]))
+    assert max(gaps.values()) < 1e-9
+
+
+def test_a_run_from_another_goes_on_as_that_would(flumen):
+    case = everything()
+    case["particles"] = case["particles"][1:]
+    whole = flumen.run(example("reionisation"), case | {"time.steps": 4})
+    parent = flumen.run(example("reionisation"), case | {"time.steps": 2})
+    child = flumen.run(example("reionisation"), case | {"time.steps": 2}, "--from", parent.path)
+    assert child.cells().has_bits_of(whole.cells())
+    assert "was run with cosmology" in flumen.refusal(example("jeans"), {}, "--from", parent.path)
+
+    flumen("plot", whole.path, "-o", "report.html")
+    report = (flumen.folder / "report.html").read_text()
+    assert all(title in report for title in ("ionised share", "extremes of the density", "particle_density", "Mpc"))
+
+
+@pytest.mark.parametrize("launch", ["poisson.smooth", slow("particles.deposit"), slow("radiation.chemistry")])
+def test_replay_gives_the_same_bits(flumen, launch):
+    run = flumen.run(example("reionisation"), everything() | {"time.steps": 2}, "--capture", f"{launch}@2")
+    assert json.loads(flumen("replay", run.path / f"captures/{launch}_00000002.capture", "--json"))["same_bits"]
 
 
 @pytest.mark.parametrize(

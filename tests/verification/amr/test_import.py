@@ -14,6 +14,7 @@ FILES = [
     "MHD_blast_2d",
     "C91",
     "C91_amr",
+    "test_gravity_spheres_3D",
 ]
 
 
@@ -45,6 +46,21 @@ def test_a_file_imports_and_runs(flumen, name, steps):
 def test_the_misspelt_key_is_reported(flumen):
     notes = flumen("import", ini("rayleigh_taylor_3D"))
     assert 'ini:28: unknown key "amr.epislon_coarsen", not carried over; did you mean "amr.epsilon_coarsen"?' in notes
+
+
+def test_the_gravity_case_has_dyablos_source_and_walls(flumen):
+    """On its base grid, against the sine series for 4 pi G = 1000 with the mean taken off."""
+    assert "CG_eps becomes" in flumen("import", ini("test_gravity_spheres_3D"))
+    uniform = {"mesh": {"upper": [1, 1, 1], "cells": [32, 32, 32], "boundary": "reflecting"}, "refine": []}
+    cells = flumen.run("test_gravity_spheres_3D.toml", uniform | {"time.steps": 0, "output": {}}).cells()
+    order = np.lexsort(cells.x)
+    source = 1000 * (cells["density"] - cells.mean(cells["density"]))[order].reshape(32, 32, 32)
+    modes = np.sin(np.pi * np.outer(np.arange(1, 32), np.arange(32) + 0.5) / 32) / 4
+    squares = (np.pi * np.arange(1, 32)) ** 2
+    weights = np.einsum("ai,bj,ck,ijk->abc", modes, modes, modes, source, optimize=True)
+    weights /= -(squares[:, None, None] + squares[:, None] + squares)
+    exact = np.einsum("ai,bj,ck,abc->ijk", modes, modes, modes, weights, optimize=True).ravel()
+    assert np.std(cells["potential"][order] - exact) < 0.05 * np.std(exact)  # each sphere is only 3 cells wide
 
 
 def test_sod_gives_the_exact_plateau(flumen):

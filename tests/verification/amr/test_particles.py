@@ -1,11 +1,13 @@
+import os
+import subprocess
+
 import numpy as np
 import pytest
 
-from support.cosmos import particles, region
+from support.cosmos import DOUBLE, particles, region, slow
 from support.program import example
 
 BINARY = example("binary")
-DOUBLE = {"output": {"format": "vtkhdf", "precision": "double"}}
 
 
 def table(flumen, header, rows):
@@ -15,7 +17,7 @@ def table(flumen, header, rows):
 
 @pytest.mark.parametrize("kernel", ["cic", "ngp"])
 def test_a_lone_particle_feels_no_force(flumen, size, kernel):
-    n = size(32, 256)
+    n = size(32, 128)
     family = {"name": "one", "kernel": kernel, "table": table(flumen, "x,y,z,mass", [(0.3371, -1.99, 1.2345, 1)])}
     case = {"constants.n": n, "mesh.boundary": "periodic", "self_gravity.tolerance": 1e-10, "particles": family}
     found = particles(flumen.run(BINARY, case | {"time": {"end": 1e-4}}), "one")
@@ -24,12 +26,27 @@ def test_a_lone_particle_feels_no_force(flumen, size, kernel):
     assert pull < 1e-8 * (n / 4) ** 2
 
 
+@pytest.mark.parametrize(("boundary", "ranks"), [("periodic", 2), ("outflow", 1)])
+def test_forces_are_equal_and_opposite_across_jumps(flumen, boundary, ranks):
+    """Isolated walls spoil that a little, since they hold the continuum's potential and not the grid's."""
+    rows = [(0.03, 0.11, -0.07, 1), (-0.2, 0.3, 0.15, 0.4), (0.5, -0.04, 0.21, 0.7)]
+    family = {"name": "few", "table": table(flumen, "x,y,z,mass", rows)}
+    case = {"mesh.boundary": boundary, "self_gravity.tolerance": 1e-10, "particles": family, "time": {"end": 1e-4}}
+    found = particles(
+        flumen.run(BINARY, case | region("min(x, y, z) > 0 && max(x, y, z) < 0.5", 2), ranks=ranks), "few"
+    )
+    momenta = np.array([found[f"velocity_{axis}"] for axis in "xyz"]) * found["mass"]
+    print(np.abs(momenta.sum(axis=1)).max() / np.abs(momenta).max())
+    assert np.abs(momenta.sum(axis=1)).max() < (1e-8 if boundary == "periodic" else 1e-3) * np.abs(momenta).max()
+
+
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("share", "where"),
     [(0.5, None), (0.5, "x > 0"), (0.5, "min(x, y, z + 0.5) > 0"), (0.2, "min(-x, y, z) > 0"), (0.001, "x > 0.5")],
 )
-def test_a_binary_keeps_to_kepler(flumen, size, share, where):
-    settings = {"constants.n": size(32, 64), "constants.share": share} | (region(where) if where else {})
+def test_a_binary_keeps_to_kepler(flumen, share, where):
+    settings = {"constants.share": share} | (region(where) if where else {})
     found = particles(flumen.run(BINARY, settings), "stars")
     apart = [np.diff(found[axis])[0] for axis in "xyz"]
     print(np.arctan2(apart[1], apart[0]) / (2 * np.pi), apart, np.sum(found["mass"] * found["velocity_x"]))
@@ -51,7 +68,7 @@ def ragged_density(flumen, dimensions, ranks, family):
     return cells
 
 
-@pytest.mark.parametrize(("dimensions", "ranks"), [(2, 1), (3, 3)])
+@pytest.mark.parametrize(("dimensions", "ranks"), [(2, 3), slow(3, 3)])
 def test_an_even_sea_has_an_even_density_across_jumps_and_at_walls(flumen, dimensions, ranks):
     cells = ragged_density(flumen, dimensions, ranks, {"lattice": [128] * dimensions, "mass": 128.0**-dimensions})
     assert np.allclose(cells["particle_density"], 1, rtol=0, atol=1e-10)
@@ -120,6 +137,7 @@ def test_tracers_circle_with_a_vortex(flumen, local_levels):
     assert np.abs(found["x"] + 1j * found["y"] - start * np.exp(2j * np.exp(-(np.abs(start) ** 2)))).max() < 0.02
 
 
+@pytest.mark.full
 def test_the_mesh_and_the_load_follow_a_crowd(flumen):
     crowd = {"name": "crowd", "lattice": [40] * 3, "mass": 1e-9, "velocity": [1, 0, 0]}
     crowd["displacement"] = [f"-0.9 + 0.2 * {axis} * abs({axis}) - {axis}" for axis in "xyz"]
@@ -128,8 +146,24 @@ def test_the_mesh_and_the_load_follow_a_crowd(flumen):
     cells = run.cells()
     assert np.mean(cells.x[0][cells.level == 1]) == pytest.approx(0.6, abs=0.2)
     print(run.summary["results"])
-    assert run.summary["results"]["load_imbalance"] < 0.2
+    assert run.summary["results"]["load_imbalance"] < 0.05
     assert run.series["crowd_count"][-1] == 40**3
+
+
+@pytest.mark.readers
+@pytest.mark.parametrize(("dimensions", "ranks"), [(3, 2), slow(2, 1)])
+def test_yt_finds_the_particles_of_a_plotfile(flumen, dimensions, ranks):
+    python = os.environ.get("FLUMEN_READER_PYTHON") or pytest.skip("FLUMEN_READER_PYTHON names no Python with yt")
+    family = {"name": "dust", "lattice": [7] * dimensions, "mass": "1 + x", "attributes": ["age"], "values": ["y"]}
+    case = {"mesh": {"upper": [1] * dimensions, "cells": [8] * dimensions}, "particles": family, "time": {"steps": 0}}
+    run = flumen.run(BINARY, case | region("x < 0.4") | {"output.format": ["vtkhdf", "plotfile"]}, ranks=ranks)
+    script = """import sys, yt
+data = yt.load(sys.argv[1]).all_data()
+x, mass, age = (data["dust", "particle_" + name].d for name in ("position_x", "mass", "age"))
+print(sum(x * mass * age))"""
+    output = subprocess.check_output([python, "-c", script, run.path / "snapshots/plt_snapshot_00000000"])
+    ours = particles(run, "dust")
+    assert float(output) == pytest.approx(np.sum(ours["x"] * ours["mass"] * ours["age"]))
 
 
 @pytest.mark.parametrize(

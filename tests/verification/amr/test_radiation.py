@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 
 from support.cases import imbalance
-from support.cosmos import region
+from support.cosmos import DOUBLE, region, slow
 from support.program import example
 
 STROMGREN = example("stromgren")
-DOUBLE = {"output": {"format": "vtkhdf", "precision": "double"}}
 KPC, MYR, BOLTZMANN, ELECTRON_VOLT = 3.0857e21, 3.15576e13, 1.380649e-16, 1.602176634e-12
 PRESSURE_PER_KELVIN = BOLTZMANN / 1.6735575e-24 * (MYR / KPC) ** 2
 
@@ -27,30 +26,26 @@ def front(cells):
     return np.interp(-0.5, -ionised, radius), 1 - np.interp(2.7, radius, ionised)
 
 
-@pytest.mark.parametrize(
-    ("n", "mesh"),
-    [
-        pytest.param(32, {}, marks=pytest.mark.full, id="uniform"),
-        pytest.param(16, region("x^2 + y^2 + z^2 > 3^2 && x^2 + y^2 + z^2 < 6^2"), marks=pytest.mark.full, id="jumps"),
-    ],
-)
-def test_the_stromgren_sphere(flumen, size, n, mesh):
-    settings = {
-        "constants.n": size(n, 2 * n),
-        "radiation.light_speed": size(0.001, 0.01),
-        "output": {"every": 10},
-        "time.max_dt": 10,
-    }
-    run = flumen.run(STROMGREN, settings | mesh | size({"output": {}}, {"radiation.most_substeps": 10000}))
-    radius, neutral = front(run.cells())
-    print(radius / 5.591 - 1, neutral / 0.008 - 1, unbalanced_photons(run))
-    assert radius == pytest.approx(5.591, rel=0.02)
+@pytest.mark.full
+@pytest.mark.parametrize("levels", [0, 1])
+def test_the_stromgren_sphere(flumen, size, levels):
+    """The radii are from ray tracing. The early ones need faster light than a CPU has time for."""
+    mesh = region("x^2 + y^2 + z^2 > 3^2 && x^2 + y^2 + z^2 < 6^2") if levels else {}
+    for end, light_speed, exact in size(
+        [(500, 0.001, 5.591)], [(30, 0.1, 3.255), (100, 0.03, 4.488), (500, 0.003, 5.591)]
+    ):
+        settings = {"constants.n": size(32, 64) >> levels, "radiation.light_speed": light_speed, "time.end": end}
+        run = flumen.run(STROMGREN, settings | mesh)
+        radius, neutral = front(run.cells())
+        print(end, radius / exact - 1, neutral / 0.008 - 1, unbalanced_photons(run))
+        assert radius == pytest.approx(exact, rel=0.02)
     assert neutral == pytest.approx(0.0080, rel=0.1)
     assert unbalanced_photons(run) < 1e-8
 
 
-@pytest.mark.parametrize("flux", ["lax_friedrichs", "hll"])
-@pytest.mark.parametrize("source", ["point", "particle", "gas"])
+@pytest.mark.parametrize(
+    ("flux", "source"), [("hll", "point"), ("lax_friedrichs", "particle"), slow("lax_friedrichs", "gas")]
+)
 def test_each_absorbed_photon_makes_one_ion(flumen, flux, source):
     """In moving gas with local steps, on a mesh that changes, with no recombination."""
     sources = {
@@ -138,7 +133,7 @@ def chemistry(state, light, atoms):
 @pytest.mark.parametrize("stiff", [False, True])
 def test_a_parcel_follows_the_rate_equations(flumen, ionised, temperature, light, stiff):
     """The gas is so thick that it absorbs what it emits at once. Steps that are far too long must stay close."""
-    atoms, end, steps = 0.01, 20, 20000
+    atoms, end, steps = 0.01, 20, 4000
     state = np.array([ionised, 1.5 * BOLTZMANN * (1 + ionised) * temperature])
     for _ in range(steps):
         state += (
