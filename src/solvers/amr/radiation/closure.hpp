@@ -18,6 +18,8 @@ struct ClosedLight {
     Real3 drift;  // F/N, of length at most 1
     double root;  // √(4 - 3 drift²): from 2 in a diffuse field to 1 in a beam
 
+    FLUMEN_INLINE ClosedLight(double photons, const Real3& their_drift, double their_root)
+        : density(photons), drift(their_drift), root(their_root) {}
     FLUMEN_INLINE explicit ClosedLight(const Light& light) : density(light[0]) {
         const double inverse = exec::reciprocal(larger(density, faintest_light));
         drift = {light[1] * inverse, light[2] * inverse, light[3] * inverse};
