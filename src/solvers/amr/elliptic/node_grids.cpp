@@ -91,9 +91,9 @@ void link_nodes(const NodeView& view, const TreeView& table) {
         if (face == 7 && key.level > 0)
             view.children[8 * (view.parents[node] = table.find(key.parent())) + key.child_number()] = node;
         if (face >= 2 * view.geometry.dimensions) return;
-        int found = -1;
-        if (view.geometry.shift(key, offset_of(direction_of_face(face))) && (found = table.find(key)) < 0)
-            found = table.find(key.parent());
+        const bool is_inside = view.geometry.shift(key, offset_of(direction_of_face(face)));
+        int found = is_inside ? table.find(key) : -1;
+        if (is_inside && found < 0) found = table.find(key.parent());
         view.neighbors[face_count * node + face] = found;
     });
 }
