@@ -41,8 +41,9 @@ private:
                         values.insert(values.end(), all + family.starts[block.leaf],
                                       all + family.starts[block.leaf + 1]);
             const auto& [name, unit] = family.columns[column];
-            file.write_rows(group + "/" + name, values);
-            if (!unit.empty()) file.set_attribute(group + "/" + name, "unit", unit);
+            const std::string path = fmt::format("{}/{}", group, name);
+            file.write_rows(path, values);
+            if (!unit.empty()) file.set_attribute(path, "unit", unit);
         }
     }
 
