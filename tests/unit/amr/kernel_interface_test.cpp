@@ -18,7 +18,9 @@ FLUMEN_INLINE double is_wrong(double value, double expected) { return std::fabs(
 
 class RampRules : public HaloRules {
 public:
-    void prolong(const CubeJob& job) const override { prolong_gas(job, {job.fields, IdealGas(1.4), false}, false, {}); }
+    void prolong(const CubeJob& job) const override {
+        prolong_gas(job, {job.fields, IdealGas(1.4), false}, false, {}, {});
+    }
 
     /// Continues the ramp from the mirror image, so that it depends on the halos filled before.
     void fill_walls(const WallJob& job, int axis) const override {
