@@ -72,6 +72,7 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
                 {"steps", steps},
                 {"end_time", simulation.clock().time}};
     for (const auto& [phase, spent] : exec::take_phase_seconds()) result["share_of_time"][phase] = spent / seconds;
+    for (const auto& [name, value] : simulation.solver().results()) result["results"][name] = value;
     // The peak is that of the whole process, so it belongs to this case only if no larger one ran before it.
     static std::size_t earlier_peak = 0;
     const std::size_t peak = exec::peak_memory();
