@@ -80,10 +80,10 @@ void Units::add_les(const Document& settings) {
 
 void Units::add_edge() {
     add("m", "length R Z arc distance lambda_q spreading");
-    add("s", "time");
+    add("s", "time pseudo_step");
     add("m^2", "area");
     add("J", "energy");
-    add("1/s", "ions core_particles puff source_particles wall_particles recycled pumped particle_storage");
+    add("1/s", "ions core_particles puff source_particles wall_particles recycled pumped particle_storage imbalance");
     add("W",
         "power core_power source_power drift_work wall_power radiation ionisation_power neutral_power energy_storage");
     add("A", "wall/current");

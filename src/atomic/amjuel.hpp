@@ -23,6 +23,9 @@ extern const AmjuelFit recombination;
 extern const AmjuelFit ionisation_loss;  // of the electrons: the potential energy and the line radiation
 extern const AmjuelFit recombination_radiation;
 extern const AmjuelFit charge_exchange;  // at the sum of the two temperatures, each over its mass number
+// Of molecules, from Janev et al., Elementary Processes in Hydrogen-Helium Plasmas (1987).
+extern const AmjuelFit dissociation;
+extern const AmjuelFit molecular_ionisation;
 }  // namespace amjuel
 
 }  // namespace flumen::atomic

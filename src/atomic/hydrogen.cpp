@@ -3,9 +3,6 @@
 namespace flumen::atomic {
 
 HydrogenTables::HydrogenTables() {
-    const auto spaced = [](double least, double most, int index, int points) {
-        return least * std::pow(most / least, index / (points - 1.0));
-    };
     std::vector<double> electron_table;
     std::vector<double> exchange_table;
     for (int i = 0; i < HydrogenRates::temperatures; ++i) {

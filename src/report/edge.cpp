@@ -142,16 +142,19 @@ void add_balances(Page& page, const Subject& subject) {
         });
         return names;
     };
-    page.add(curves("particles", series, "time", "rate",
+    const bool is_steady = series.has("imbalance");
+    const std::string x = is_steady ? "step" : "time";
+    page.add(curves("particles", series, x, "rate",
                     in_play({"core_particles", "puff", "source_particles", "recycled", "wall_particles", "pumped",
                              "particle_storage"})));
-    page.add(curves("power", series, "time", "power",
+    page.add(curves("power", series, x, "power",
                     in_play({"core_power", "source_power", "drift_work", "wall_power", "radiation", "ionisation_power",
                              "neutral_power", "energy_storage"})));
-    page.add(curves("what the balances leave over", series, "time", "share", columns_ending(series, "_defect")));
-    page.add(curves("content", series, "time", "count", in_play({"particles", "atoms"})));
-    page.add(curves("of the density, between planes", series, "time", "fluctuation", {"fluctuation"}));
-    page.add(curves("time step", series, "time", "dt", {"dt"}));
+    page.add(curves("what the balances leave over", series, x, "share", columns_ending(series, "_defect")));
+    page.add(curves("content", series, x, "count", in_play({"particles", "atoms"})));
+    page.add(curves("of the density, between planes", series, x, "fluctuation", {"fluctuation"}));
+    page.add(is_steady ? curves("of the search for the steady state", series, x, "imbalance", {"imbalance"})
+                       : curves("time step", series, x, "dt", {"dt"}));
 }
 
 }  // namespace

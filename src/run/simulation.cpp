@@ -8,6 +8,7 @@
 #include "exec/host.hpp"
 #include "exec/timers.hpp"
 #include "run/build_info.hpp"
+#include "run/converging.hpp"
 
 namespace flumen::run {
 namespace {
@@ -18,16 +19,25 @@ constexpr std::int64_t no_last_step = std::numeric_limits<std::int64_t>::max();
 /// A step this much shorter than the longest so far has collapsed. Twenty levels of refinement account for 1e-6.
 constexpr double collapse_ratio = 1e-10;
 
+/// Null for a solver that follows time.
+const Converging* converging(const Solver& solver) {
+    const auto* found = dynamic_cast<const Converging*>(&solver);
+    return found != nullptr && found->seeks_steady_state() ? found : nullptr;
+}
+
 }  // namespace
 
 Simulation::Simulation(config::Case& settings)
     : settings_(settings), solver_(Solvers::make(settings.solver())->make(settings)) {
+    end_time_ = max_dt_ = never;
+    last_step_ = no_last_step;
+    if (converging(*solver_) != nullptr) return;
     const auto time = settings.table("time");
     if (!time.has("end") && !time.has("steps") && !time.has("wall_limit"))
         time.refuse("end", "is missing: give it, time.steps or time.wall_limit");
-    end_time_ = time.has("end") ? time.number("end") : never;
-    last_step_ = time.has("steps") ? time.integer("steps") : no_last_step;
-    max_dt_ = time.has("max_dt") ? time.number("max_dt") : never;
+    if (time.has("end")) end_time_ = time.number("end");
+    if (time.has("steps")) last_step_ = time.integer("steps");
+    if (time.has("max_dt")) max_dt_ = time.number("max_dt");
 }
 
 void Simulation::require_room(int ranks, double available) const {
@@ -84,6 +94,8 @@ void Simulation::resume(const comm::Communicator& ranks, const io::CheckpointRea
     start_time_ = checkpoint.number("start_time");
     longest_dt_ = checkpoint.number("longest_dt");
     begin(ranks, [&] { solver_->resume(ranks, checkpoint); });
+    if (const auto* search = converging(*solver_); search != nullptr && search->has_converged())
+        last_step_ = clock_.step;
 }
 
 void Simulation::start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) {
@@ -97,6 +109,14 @@ void Simulation::start_from(const comm::Communicator& ranks, const io::Checkpoin
 
 void Simulation::step() {
     const double began = exec::wall_clock();
+    if (const auto* search = converging(*solver_)) {
+        cell_updates_ += static_cast<double>(solver_->cells());
+        solver_->advance(clock_, 0);
+        ++clock_.step;
+        if (search->has_converged()) last_step_ = clock_.step;
+        stepping_seconds_ += exec::wall_clock() - began;
+        return;
+    }
     const double stable = solver_->time_step(clock_);
     double dt = std::min(stable, max_dt_);
     if (!(stable > collapse_ratio * longest_dt_) || clock_.time + dt == clock_.time)

@@ -127,6 +127,7 @@ void PlaneMatrix::multiply(const Product& product, comm::ExactSumView sums, int 
     if (kind_ == Kind::diffusion) run(std::integral_constant<Kind, Kind::diffusion>{});
     if (kind_ == Kind::links) run(std::integral_constant<Kind, Kind::links>{});
     if (kind_ == Kind::sides_and_links) run(std::integral_constant<Kind, Kind::sides_and_links>{});
+    if (kind_ == Kind::paired) run(std::integral_constant<Kind, Kind::paired>{});
 }
 
 void PlaneMatrix::fill(const double* coefficients, const double* mass, int rows, int planes, double* values) const {

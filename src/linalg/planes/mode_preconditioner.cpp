@@ -145,6 +145,7 @@ void ModePreconditioner::factor() {
 // Taking away less than that keeps the sum definite. The factor 0.8 gave the fewest iterations in turbulence.
 void ModePreconditioner::follow_diagonal() {
     const bool rescales = rescales_;
+    const double most_taken = matrix_.kind() == StencilKind::paired ? 0.19 : 0.24;  // there a term joins five
     const int planes = layout_.planes();
     const int width = width_;
     const double* diagonal = diagonal_;
@@ -153,7 +154,7 @@ void ModePreconditioner::follow_diagonal() {
     for_each_plane("modes.follow", layout_.rows(), planes, [=] FLUMEN_DEVICE(int row, int k) {
         const double mean = means[row * width] / planes;
         const double ratio = mean / diagonal[row * planes + k];
-        scale[row * planes + k] = rescales ? std::sqrt(ratio) : larger(0.8 * (ratio - 1), -0.24) / mean;
+        scale[row * planes + k] = rescales ? std::sqrt(ratio) : larger(0.8 * (ratio - 1), -most_taken) / mean;
     });
 }
 

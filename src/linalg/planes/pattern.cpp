@@ -46,6 +46,7 @@ Symbols expand(const Stencil& stencil, int first_link, int planes, int row) {
         case StencilKind::smoothing: return view.outflow<StencilKind::smoothing>(row, x, c);
         case StencilKind::diffusion: return view.outflow<StencilKind::diffusion>(row, x, c);
         case StencilKind::links: return view.outflow<StencilKind::links>(row, x, c);
+        case StencilKind::paired: return view.outflow<StencilKind::paired>(row, x, c);
         default: return view.outflow<StencilKind::sides_and_links>(row, x, c);
     }
 }
@@ -61,6 +62,9 @@ PlanePattern::PlanePattern(const Stencil& stencil, int first_link, int planes) {
     std::vector<std::vector<Weighted>> values(stencil.places.size());
     for (int row = 0; row < std::ssize(stencil.places); ++row) {
         for (const auto& [unknown, coefficient] : expand(stencil, first_link, planes, row).products) {
+            const bool is_paired = stencil.kind == StencilKind::paired;
+            if (is_paired && coefficient.weight != 0 && unknown == Reach{row, 0})
+                add_term(values[row], coefficient.at, coefficient.weight);
             if (coefficient.weight == 0 || unknown == Reach{row, 0}) continue;
             const auto entry = std::find(columns.begin() + starts.back(), columns.end(), unknown) - columns.begin();
             if (entry == std::ssize(columns)) {
@@ -68,7 +72,7 @@ PlanePattern::PlanePattern(const Stencil& stencil, int first_link, int planes) {
                 values.emplace_back();
             }
             add_term(values[stencil.places.size() + entry], coefficient.at, coefficient.weight);
-            add_term(values[row], coefficient.at, -coefficient.weight);  // a constant has no outflow
+            if (!is_paired) add_term(values[row], coefficient.at, -coefficient.weight);  // a constant has no outflow
         }
         starts.push_back(static_cast<int>(columns.size()));
     }

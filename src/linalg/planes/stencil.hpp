@@ -43,7 +43,10 @@ enum class StencilKind {
     smoothing,  // only the sides' `own` weights, and no coefficients
     diffusion,  // the sides, and between the planes
     links,
-    sides_and_links
+    sides_and_links,
+    /// Even rows are as with `sides_and_links`. The odd row after each has sides of its own, and its unknown adds to
+    /// the bracket of the link ahead of that row, times the `rising` of the odd row's links.
+    paired
 };
 
 /// For this rank's rows.
@@ -69,6 +72,8 @@ struct StencilView {
             return through_sides(row, x, c) + between_planes(row, x, c);
         else if constexpr (kind == StencilKind::links)
             return along_links(row, x, c);
+        else if constexpr (kind == StencilKind::paired)
+            return through_sides(row, x, c) + along_paired_links(row, x, c);
         else
             return through_sides(row, x, c) + along_links(row, x, c);
     }
@@ -107,6 +112,21 @@ private:
         const LinkWeights::Link& behind = links[row].behind;
         return (behind.rising * flux(behind, behind.row, row, -1) + behind.falling * flux(behind, behind.row, row, 0)) -
                (ahead.rising * flux(ahead, row, ahead.row, 0) + ahead.falling * flux(ahead, row, ahead.row, -1));
+    }
+
+    template <class X, class C>
+    FLUMEN_INLINE auto along_paired_links(int row, const X& x, const C& c) const {
+        const LinkWeights& own = links[row / 2 * 2];
+        const LinkWeights& odd = links[row / 2 * 2 + 1];
+        const auto flux = [&](const LinkWeights::Link& link, double weight, int a, int b, int k) {
+            return c(first_link + a, k) * (link.rising * (x(b, k + 1) - x(a, k)) +
+                                           link.falling * (x(b, k) - x(a, k + 1)) + weight * x(a + 1, k));
+        };
+        const auto ahead = [&](int k) { return flux(own.ahead, odd.ahead.rising, row / 2 * 2, own.ahead.row, k); };
+        const auto behind = [&](int k) { return flux(own.behind, odd.behind.rising, own.behind.row, row, k); };
+        if (row % 2 == 1) return odd.ahead.rising * ahead(0);
+        return (own.behind.rising * behind(-1) + own.behind.falling * behind(0)) -
+               (own.ahead.rising * ahead(0) + own.ahead.falling * ahead(-1));
     }
 };
 

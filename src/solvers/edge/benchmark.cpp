@@ -1,15 +1,20 @@
-// Whole steps of developed turbulence, from one state, with the native solvers and with PETSc's.
+// The benchmarks: whole steps of developed turbulence with the native solvers and with PETSc's, the steady state with
+// kinetic neutrals in it, and the closure.
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <random>
 
 #include "exec/counters.hpp"
+#include "exec/host.hpp"
 #include "exec/timers.hpp"
 #include "linalg/planes/system_solver.hpp"
 #include "run/bench_case.hpp"
 #include "run/comparison.hpp"
 #include "run/keys.hpp"
 #include "run/simulation.hpp"
+#include "solvers/edge/species/closure.hpp"
+#include "solvers/edge/species/species.hpp"
 
 namespace flumen::edge {
 namespace {
@@ -20,7 +25,16 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
     using config::Shape;
     using config::Type;
     auto schema = run::schema_of(solver);
-    schema.add({{.path = "bench.on_cpu", .type = Type::text, .help = "Overrides for a CPU.", .shape = Shape::list},
+    schema.add({{.path = "bench.kind",
+                 .type = Type::choice,
+                 .help = "What is measured.",
+                 .fallback = "\"turbulence\"",
+                 .choices = {"turbulence", "steady_state", "closure"}},
+                {.path = "bench.histories",
+                 .type = Type::integer,
+                 .help = "Of kinetic neutrals, in each timed trace.",
+                 .range = {100, 1e9}},
+                {.path = "bench.on_cpu", .type = Type::text, .help = "Overrides for a CPU.", .shape = Shape::list},
                 {.path = "bench.spin_up",
                  .type = Type::text,
                  .help = "Overrides for the run that develops the turbulence.",
@@ -64,6 +78,12 @@ private:
     int kept_ = 0;
 };
 
+double integral_of(run::Simulation& simulation, const std::string& name) {
+    const auto names = simulation.solver().integral_names();
+    const auto found = std::ranges::find(names, name);
+    return found == names.end() ? 0 : simulation.solver().integrals()[found - names.begin()];
+}
+
 /// One choice of solvers, going on from the developed state.
 class Contender {
 public:
@@ -91,11 +111,7 @@ public:
 
     double milliseconds() const { return 1e3 * ranks_.max(simulation_.stepping_seconds() - untimed_seconds_) / steps_; }
 
-    double integral(const std::string& name) {
-        const auto names = simulation_.solver().integral_names();
-        const auto found = std::ranges::find(names, name);
-        return found == names.end() ? 0 : simulation_.solver().integrals()[found - names.begin()];
-    }
+    double integral(const std::string& name) { return integral_of(simulation_, name); }
 
     run::Comparison::Figures details() {
         run::Comparison::Figures figures{{"cells", simulation_.solver().cells()}, {"dt", simulation_.clock().dt}};
@@ -115,6 +131,84 @@ private:
     std::map<std::string, double> totals_;
 };
 
+/// Time steps would have to follow the plasma for as long as its sources take to replace it, and more. That time is
+/// scaled from a few steps of the steady plasma.
+run::Comparison::Figures measure_steady_state(const config::CaseSource& source, const config::Section& bench,
+                                              const comm::Communicator& ranks) {
+    constexpr int traces = 3;
+    KeptState state(ranks);
+    exec::take_phase_seconds();
+    const double began = exec::wall_clock();
+    Variant cold(source, {});
+    run::Simulation search(cold.settings);
+    search.start(ranks);
+    while (!search.has_ended()) search.step();
+    const double seconds = ranks.max(exec::wall_clock() - began);
+    const double turnover =
+        integral_of(search, "particles") / (integral_of(search, "core_particles") + integral_of(search, "puff"));
+    run::Comparison::Figures figures{{"cells", search.solver().cells()},
+                                     {"seconds", seconds},
+                                     {"factorisation_seconds", exec::take_phase_seconds()["factorisation"]},
+                                     {"fine_iterations", search.clock().step},
+                                     {"turnover_time", turnover}};
+    state.keep(search);
+
+    Variant timed(source, {"time.steady=false", "time.end=1"});
+    run::Simulation stepping(timed.settings);
+    stepping.start_from(ranks, state.open());
+    while (stepping.clock().step < bench.integer("steps")) stepping.step();
+    const double step_seconds = ranks.max(stepping.stepping_seconds()) / bench.number("steps");
+    figures.insert(figures.end(), {{"milliseconds_per_step", 1e3 * step_seconds},
+                                   {"dt", stepping.clock().dt},
+                                   {"speedup", turnover / stepping.clock().dt * step_seconds / seconds}});
+
+    Variant traced(source, {"time.steady=false", "time.end=1", "neutrals.model=kinetic", "neutrals.every=1",
+                            fmt::format("neutrals.histories={}", bench.integer("histories"))});
+    run::Simulation kinetic(traced.settings);
+    kinetic.start_from(ranks, state.open());
+    kinetic.step();
+    exec::take_phase_seconds();
+    for (int n = 0; n < traces; ++n) kinetic.step();
+    figures.emplace_back("histories_per_second",
+                         traces * bench.number("histories") / ranks.max(exec::take_phase_seconds()["histories"]));
+    for (const char* name : {"flights_per_history", "stray_part"})
+        figures.emplace_back(name, kinetic.solver().results().at(name));
+    return figures;
+}
+
+run::Comparison::Figures measure_closure(config::Case& settings, const comm::Communicator& ranks) {
+    const SpeciesList species(settings);
+    double all = 1;
+    for (const double count : settings.table("mesh").numbers("cells")) all *= count;
+    if (all > 2.6e8) settings.table("mesh").refuse("cells", "is beyond the limit of 260 million");
+    const int cells = static_cast<int>(all) / ranks.size();
+    const Closure closure(species.particles(), {.heat_exchange = 1}, cells);
+    std::mt19937 random(ranks.rank());
+    std::vector<double> values(cells);
+    for (int a = 0; a <= species.ions(); ++a)
+        for (const auto& [which, scale] : {std::pair{part::density, a % species.ions() == 0 ? 1e19 : 1e17},
+                                           {part::velocity, 1e4},
+                                           {part::temperature, 50},
+                                           {part::gradient, 3},
+                                           {part::capacity, 1e20}}) {
+            for (double& value : values) value = scale * std::uniform_real_distribution(0.2, 2.0)(random);
+            exec::upload(&closure.parts()(a, which, 0), values.data(), values.size() * sizeof(double));
+        }
+    const auto milliseconds = [&, steps = settings.table("bench").number("steps")](const auto& work) {
+        work();
+        exec::synchronize();
+        const double began = exec::wall_clock();
+        for (int step = 0; step < steps; ++step) work();
+        exec::synchronize();
+        return 1e3 * ranks.max(exec::wall_clock() - began) / steps;
+    };
+    return {{"cells", all},
+            {"ions", species.ions()},
+            {"closure_ms", milliseconds([&] { closure.close(); })},
+            {"friction_ms", milliseconds([&] { closure.relax(Closure::Relaxed::flows); })},
+            {"heat_exchange_ms", milliseconds([&] { closure.relax(Closure::Relaxed::temperatures); })}};
+}
+
 class SolverComparison : public run::Comparison {
 public:
     Figures measure(const config::CaseSource& given, const comm::Communicator& ranks) const override {
@@ -123,6 +217,8 @@ public:
                          : run::with_overrides(given, Variant(given, {}).settings.table("bench").texts("on_cpu"));
         Variant plain(source, {});
         const auto bench = plain.settings.table("bench");
+        if (bench.text("kind") == "steady_state") return measure_steady_state(source, bench, ranks);
+        if (bench.text("kind") == "closure") return measure_closure(plain.settings, ranks);
         KeptState state(ranks);
         develop(source, bench, state, ranks);
 

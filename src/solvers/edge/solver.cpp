@@ -4,28 +4,36 @@
 #include <optional>
 
 #include "exec/timers.hpp"
+#include "run/converging.hpp"
 #include "run/solver.hpp"
 #include "run/storage_keys.hpp"
 #include "solvers/edge/mesh/makers.hpp"
 #include "solvers/edge/mesh/wall.hpp"
+
 #include "solvers/edge/output/profiles.hpp"
 #include "solvers/edge/output/snapshot.hpp"
 #include "solvers/edge/plasma/balance.hpp"
 #include "solvers/edge/plasma/initial.hpp"
+#include "solvers/edge/species/radiators.hpp"
+#include "solvers/edge/steady/coarse_start.hpp"
+#include "solvers/edge/steady/steady.hpp"
 #include "tokamak/case_keys.hpp"
 
 namespace flumen::edge {
 namespace {
 
-Mesh make_mesh(config::Case& settings) {
-    const auto keys = settings.table("mesh");
+CellCounts read_counts(const config::Section& keys) {
     auto given = keys.numbers("cells");
     if (given.size() != 2 && given.size() != 3) keys.refuse("cells", "needs two numbers, or three with the planes");
     given.resize(3, 1);
     // Places within a field, and within the arrays of its faces, are counted in 32 bits.
     if (given[0] * given[1] > 4.2e6 || given[0] * given[1] * given[2] > 2.6e8)
         keys.refuse("cells", "is beyond the limits of 4.2 million cells in a plane and 260 million in all");
-    const CellCounts counts{static_cast<int>(given[0]), static_cast<int>(given[1]), static_cast<int>(given[2])};
+    return {static_cast<int>(given[0]), static_cast<int>(given[1]), static_cast<int>(given[2])};
+}
+
+Mesh make_mesh(config::Case& settings) {
+    const CellCounts counts = read_counts(settings.table("mesh"));
     if (settings.table("equilibrium").has("file")) return make_tokamak_mesh(settings, counts);
     if (!settings.table("slab").has("upper"))
         settings.table("equilibrium").refuse("file", "is missing: give it, or slab.upper");
@@ -53,18 +61,31 @@ std::string describe_pitch(const Mesh& mesh) {
         planes_per_cell(mesh));
 }
 
-class Edge : public run::Solver {
+class Edge : public run::Solver, public run::Converging {
 public:
     explicit Edge(config::Case& settings)
-        : size_key_(settings.table("mesh").place("cells")),
+        : settings_(settings),
+          size_key_(settings.table("mesh").place("cells")),
           mesh_(make_mesh(settings)),
           model_(settings, mesh_),
-          initial_(settings.table("initial"), mesh_, model_.physics),
-          shown_(shown_fields(model_.physics)) {
-        if (const auto keys = settings.table("statistics"); keys.has("start")) statistics_start_ = keys.number("start");
+          initial_(settings.table("initial"), mesh_, model_),
+          shown_(shown_fields(model_)) {
+        if (const auto keys = settings.table("statistics"); keys.has("start") && !model_.steady)
+            statistics_start_ = keys.number("start");
     }
 
+    bool seeks_steady_state() const override { return model_.steady.has_value(); }
+    bool has_converged() const override { return steady_->has_converged(); }
+
     void advance(const run::Clock& clock, double dt) override {
+        if (steady_) {
+            if (clock.step >= model_.steady->iterations)
+                throw RunError(
+                    "the steady state was not reached in steady.iterations = {}: the plasma still changes by {:.3g} a "
+                    "second",
+                    model_.steady->iterations, steady_->imbalance());
+            return steady_->iterate();
+        }
         plasma_->advance(clock.time, dt);
         if (!statistics_ || clock.time + dt <= *statistics_start_) return;
         const exec::Phase phase("statistics");
@@ -75,13 +96,18 @@ public:
     std::string time_step_limit() override { return plasma_->describe_time_step(); }
 
     void start(const comm::Communicator& ranks) override {
-        begin(ranks, 0, initial_.gives_potential(),
-              [&](int first, int last) { return initial_.from_formulas(first, last); });
+        const auto coarse = model_.steady && mesh_.is_torus
+                                ? search_coarser_meshes(settings_, read_counts(settings_.table("mesh")), ranks)
+                                : std::nullopt;
+        begin(ranks, 0, initial_.gives_potential() && !coarse, [&](int first, int last) {
+            return coarse ? initial_.from_parent(*coarse, first, last) : initial_.from_formulas(first, last);
+        });
     }
 
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
-        begin(ranks, checkpoint.manifest().time, false,
-              [&](int first, int last) { return initial_.from_run(checkpoint, first, last); });
+        begin(ranks, checkpoint.manifest().time, false, [&](int first, int last) {
+            return initial_.from_parent(InitialState::Parent::of(checkpoint, mesh_.is_torus), first, last);
+        });
     }
 
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
@@ -92,12 +118,14 @@ public:
                 checkpoint.path().string(), checkpoint.number("mesh.cells"), mesh_.size());
         prepare(ranks);
         plasma_->resume(checkpoint);
+        if (model_.steady) steady_.emplace(model_, *grid_, *plasma_, checkpoint.number("pseudo_step"));
         if (statistics_) statistics_->resume(checkpoint);
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
         InitialState::save_mesh(checkpoint, *grid_);
         plasma_->save(checkpoint);
+        if (steady_) checkpoint.manifest().numbers["pseudo_step"] = steady_->step();
         if (statistics_) statistics_->save(checkpoint);
     }
 
@@ -111,14 +139,16 @@ public:
     std::int64_t cells() const override { return std::int64_t{mesh_.size()} * mesh_.planes; }
 
     std::vector<std::string> integral_names() const override {
-        auto names = balance_names(model_.segment_names);
+        auto names = balance_names(model_);
         names.emplace_back("retried_steps");
         if (mesh_.planes > 1) names.emplace_back("fluctuation");
+        if (model_.steady) names.insert(names.end(), {"imbalance", "pseudo_step"});
         return names;
     }
 
     std::vector<std::string> logged_integrals() const override {
         if (mesh_.planes > 1) return {"wall_power", "fluctuation"};
+        if (model_.steady) return {"wall_power", "imbalance"};
         return {"wall_power"};
     }
 
@@ -126,12 +156,18 @@ public:
         auto values = plasma_->balance();
         values.push_back(plasma_->retries());
         if (mesh_.planes > 1) values.push_back(density_fluctuation(plasma_->stage(), grid_->ranks()));
+        if (steady_) values.insert(values.end(), {steady_->imbalance(), steady_->step()});
         return values;
     }
 
     std::map<std::string, double> results() override {
-        auto results = Profiles(*grid_, plasma_->stage()).results();
-        results.merge(plasma_->mean_iterations());
+        auto results = Profiles(*grid_, plasma_->stage(), shown_).results();
+        if (std::ranges::any_of(model_.species, [](const Species& kind) { return kind.ladder.has_files(); }))
+            results["clamped_cells"] = count_clamped_cells();
+        if (steady_)
+            results["converged"] = steady_->has_converged() ? 1 : 0;
+        else
+            results.merge(plasma_->solver_results());
         results["retried_steps"] = plasma_->retries();
         // The assumption is that of tokamak::Equilibrium: phi runs anticlockwise, seen from above.
         if (mesh_.is_torus) results["ion_drift_direction"] = mesh_.cells.front().corners[0].toroidal_field > 0 ? 1 : -1;
@@ -177,13 +213,13 @@ public:
         chosen.reserve(fields.size());
         for (const int index : fields) chosen.push_back(shown_[index]);
         return [this, chosen, planes, storage = run::read_storage(output)](const io::SnapshotInfo& info) {
-            return stage_snapshot(*grid_, plasma_->stage(), chosen, planes, statistics_ ? &*statistics_ : nullptr,
-                                  storage, info);
+            return stage_snapshot(*grid_, plasma_->stage(), Profiles(*grid_, plasma_->stage(), shown_), chosen, planes,
+                                  statistics_ ? &*statistics_ : nullptr, storage, info);
         };
     }
 
     void check() const override {
-        check_faces();
+        model_.check_faces(mesh_);
         for (int first = 0; first < mesh_.size(); first += 1024)
             initial_.from_formulas(first, std::min(first + 1024, mesh_.size()));
     }
@@ -198,34 +234,47 @@ public:
         const auto all = static_cast<double>(cells());
         // Counted from the arrays of each system and of its factors.
         const Physics& physics = model_.physics;
-        const double bytes_a_cell =
-            1900 + (physics.currents ? 1700 : 0) + (physics.neutrals ? 1500 : 0) + (model_.filter_width > 0 ? 1100 : 0);
-        return {.decomposition =
-                    fmt::format("{} flux surfaces of {} cells in all, in {} plane(s); at most {} of those cells a rank",
-                                mesh_.surfaces(), mesh_.size(), mesh_.planes, most),
-                .cells = all,
-                .most_ranks = most_ranks,
-                .memory_per_rank = bytes_a_cell * most * mesh_.planes,
-                .checkpoint_size = all * sizeof(double) * int{field::count} * model_.order,
-                .snapshot_size_per_field = all * sizeof(double),
-                .size_key = size_key_,
-                .caveat = describe_pitch(mesh_)};
+        const double bytes_a_cell = 1900 + (physics.currents ? 1700 : 0) +
+                                    (physics.neutrals ? 1500.0 * static_cast<double>(model_.species.size()) : 0) +
+                                    (model_.filter_width > 0 ? 1100 : 0) +
+                                    (physics.is_mixed ? 1100.0 * model_.species.ions() : 0) +
+                                    (physics.induction ? 4000 : 0);
+        // Kinetic neutrals see all the cells on every rank. The steady state's factors are shared out.
+        const double unknowns = 4 + 3.0 * model_.species.ions();
+        const double more_bytes = all * ((physics.kinetic ? 300.0 * static_cast<double>(model_.species.size()) : 0) +
+                                         (model_.steady ? 2000 * unknowns * unknowns / ranks : 0));
+        return {
+            .decomposition =
+                fmt::format("{} flux surfaces of {} cells in all, in {} plane(s); at most {} of those cells a rank",
+                            mesh_.surfaces(), mesh_.size(), mesh_.planes, most),
+            .cells = all,
+            .most_ranks = most_ranks,
+            .memory_per_rank = bytes_a_cell * most * mesh_.planes + more_bytes,
+            .checkpoint_size = all * sizeof(double) * static_cast<double>(model_.stored_fields().size()) * model_.order,
+            .snapshot_size_per_field = all * sizeof(double),
+            .size_key = size_key_,
+            .caveat = describe_pitch(mesh_)};
     }
 
 private:
-    /// On every rank, so that all find the same bad value.
-    void check_faces() const {
-        const FaceRules rules = model_.face_rules();
-        for (const Cell& cell : mesh_.cells)
-            for (int s = 0; s < side::count; ++s) {
-                const Cell& other = cell.neighbours[s] >= 0 ? mesh_.cells[cell.neighbours[s]] : cell;
-                rules.transport(cell.middle(s), (cell.level + other.level) / 2, (cell.inside() + other.inside()) / 2);
-                if (cell.neighbours[s] == beyond::wall) rules.wall(WallPatch(mesh_, cell, s).at, cell);
-            }
+    /// The cells of a plane whose mean plasma lies outside the table of a rate file.
+    double count_clamped_cells() const {
+        const auto mean = [&](int which) {
+            return plane_means(plasma_->stage().next[which], 0, grid_->layout().rows(), mesh_.planes);
+        };
+        const auto te = mean(field::electron_temperature);
+        const auto ne = mean(field::density);
+        std::int64_t count = 0;
+        for (std::size_t n = 0; n < te.size(); ++n)
+            count += std::ranges::all_of(model_.species,
+                                         [&](const Species& kind) { return kind.ladder.covers(te[n], ne[n]); })
+                         ? 0
+                         : 1;
+        return static_cast<double>(grid_->ranks().sum(count));
     }
 
     void prepare(const comm::Communicator& ranks) {
-        check_faces();
+        model_.check_faces(mesh_);
         plasma_.emplace(model_, grid_.emplace(mesh_, model_.face_rules(), ranks));
         if (statistics_start_) statistics_.emplace(shown_, *grid_);
     }
@@ -237,8 +286,10 @@ private:
         ranks.together(
             [&] { values = make_values(grid_->layout().first(), grid_->layout().first() + grid_->layout().rows()); });
         plasma_->begin(values, time, model_.physics.currents && mesh_.is_torus && !is_potential_given);
+        if (model_.steady) steady_.emplace(model_, *grid_, *plasma_);
     }
 
+    config::Case& settings_;
     std::string size_key_;
     Mesh mesh_;
     Model model_;
@@ -250,12 +301,13 @@ private:
     std::optional<Grid> grid_;
     std::optional<Plasma> plasma_;
     std::optional<Statistics> statistics_;
+    std::optional<Steady> steady_;
 };
 
 class EdgeKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
-        schema.repeated.insert({"species", "puff", "segment"});
+        schema.repeated.insert({"species", "radiator", "puff", "segment"});
         schema.add(
             {{.path = "mesh.cells",
               .type = config::Type::integer,
@@ -264,8 +316,8 @@ public:
               .shape = config::Shape::list,
               .range = {1, 1e6},
               .fixed = true}});
-        for (const auto& keys :
-             {tokamak::equilibrium_keys(), tokamak_keys(), slab_keys(), InitialState::keys(), Model::keys()})
+        for (const auto& keys : {tokamak::equilibrium_keys(), tokamak_keys(), slab_keys(), InitialState::keys(),
+                                 SpeciesList::keys(), radiator_keys(), Model::keys()})
             schema.add(keys);
         schema.add(
             {{.path = "statistics.start",

@@ -1,51 +1,127 @@
-"""DIII-D 145419 in a steady state."""
+"""Steady states, by Newton's method and by time steps."""
 
+import numpy as np
 import pytest
 
-from support.edge import Snapshot, assert_balanced, equilibrium, write_case
+from support import tcv_x21
+from support.edge import MEAN_FIELD, Snapshot, assert_balanced, equilibrium, write_case
+from support.program import example, overrides
+from support.results import Run
 
 POWER, PARTICLES = 2e6, 1e21
+EXAMPLE = example("steady_state", "edge")
+COARSE = {"mesh.cells": [12, 32]}
 
 
-def settle(flumen, case, settings, parent):
-    """The particle content needs a tenth of a second to settle, and all else a few milliseconds. So each stage starts
-    from the last with the density scaled towards the flux that the wall must pump."""
-    for _ in range(16):
-        last = {name: values[-1] for name, values in parent.series.items()} if parent else {"time": 0}
-        more = {"time.end": last["time"] + 4e-3}
-        if parent:
-            more["initial.perturbation"] = float((PARTICLES / (last["wall_particles"] - last["recycled"])) ** 0.6 - 1)
-        parent = flumen.run(case, settings | more, *(["--from", parent.path] if parent else []))
-        assert_balanced(parent)
-        series = {name: values[len(values) // 2 :] for name, values in parent.series.items()}
-        if max(*abs(series["particle_storage"] / PARTICLES), *abs(series["energy_storage"] / POWER)) < 0.01:
-            return parent
-    pytest.fail("no steady state")
+def last_row(run):
+    return {name: values[-1] for name, values in run.series.items()}
+
+
+def assert_steady(run):
+    last = last_row(run)
+    assert run.summary["results"]["converged"] == 1
+    assert abs(last["particle_storage"]) < 1e-3 * (last["core_particles"] + last["puff"])
+    assert abs(last["energy_storage"]) < 1e-4 * last["core_power"]
+
+
+def test_time_steps_stay_in_the_steady_state(flumen):
+    steady = flumen.run(EXAMPLE, COARSE)
+    assert_steady(steady)
+    assert abs(last_row(steady)["particle_defect"]) < 1e-8
+    later = flumen.run(MEAN_FIELD, COARSE | {"time.end": 2e-4}, "--from", steady.path)
+    assert Snapshot(later).difference(Snapshot(steady)) < 2e-3
+
+
+def test_the_two_point_model(flumen):
+    last = last_row(flumen.run(example("flux_tube", "edge"), {"time": {"steady": True}}))
+    assert last["upstream.electron_temperature"] == pytest.approx(79.95, rel=0.03)
+    assert last["target.electron_temperature"] == pytest.approx(32.45, rel=0.03)
+    assert last["target.density"] == pytest.approx(2.464e19, rel=0.03)
+
+
+def test_a_search_goes_on_after_a_stop_and_on_other_ranks(flumen):
+    settings = COARSE | {"steady.tolerance": 1e-5, "checkpoint.steps": 10}
+    errors = flumen("run", EXAMPLE, "--out", "short", *overrides(settings | {"steady.iterations": 12}), status=1)
+    assert "the steady state was not reached in steady.iterations = 12" in errors
+    short = Run(flumen.folder / "short")
+    flumen.resume(short, {"steady.iterations": 200}, ranks=2)
+    assert_steady(short)
+    assert Snapshot(short).difference(Snapshot(flumen.run(EXAMPLE, settings))) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"time.end": 1}, "time.end"),
+        ({"mesh.cells": [12, 32, 4]}, "needs a mesh of one plane"),
+        ({"neutrals.model": "kinetic"}, "needs fluid neutrals or none"),
+    ],
+)
+def test_what_a_search_cannot_do_is_refused(flumen, settings, message):
+    assert message in flumen.refusal(EXAMPLE, settings)
 
 
 @pytest.mark.full
-def test_the_balances_close_without_storage(flumen):
-    case = write_case(
-        flumen,
-        {
-            "equilibrium": {"file": equilibrium("diiid_145419_lsn")},
-            "core": {"power": POWER, "particles": PARTICLES},
-            "initial": {
-                "density": "1e18 + 1.6e19 * (1 + tanh(inside / 0.06))",
-                "electron_temperature": "10 + 140 * (1 + tanh((inside - 0.03) / 0.04))",
-            },
-            "series": {"steps": 200},
-        },
-    )
-    run = None
-    for settings in ({}, {"model.drifts": True}):
-        run = settle(flumen, case, settings, run)
-        last = {name: values[-1] for name, values in run.series.items()}
-        assert abs(last["drift_work"]) < 0.01 * POWER
-        assert last["retried_steps"] == 0
-        # From the wall's own table, and so with nothing that the series lists as a correction.
-        wall = Snapshot(run).table("wall")
-        assert 0.01 * sum(wall["ions"]) == pytest.approx(PARTICLES, rel=0.01)
-        assert sum(wall["power"]) + last["radiation"] + last["neutral_power"] == pytest.approx(POWER, rel=0.02)
-        assert min(wall["ions"]) >= 0
-        assert Snapshot(run)["neutral_density"].min() > 0
+def test_feedback_holds_the_density(flumen):
+    run = flumen.run(EXAMPLE, COARSE | {"puff.main.hold_density": 1.2e19, "puff.main.gain": 300})
+    assert_steady(run)
+    midplane = Snapshot(run).table("midplane")
+    assert midplane["density"][midplane["distance"] > 0][0] == pytest.approx(1.2e19, rel=0.02)
+
+
+@pytest.mark.full
+def test_a_mixture_s_pump_takes_what_comes_in(flumen):
+    helium = {"element": "He", "fraction": 0.02, "initial_charge": 2, "core_particles": 1e19}
+    run = flumen.run(EXAMPLE, COARSE | {"species": [{}, helium]})
+    assert_steady(run)
+    assert 0.03 * last_row(run)["He.wall_particles"] == pytest.approx(1e19, rel=1e-3)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["compass_13127_limited", "sparc_prd_dn", "sparc_xpt_4x", "tcv_44826_snowflake"])
+def test_the_example_converges_on_any_equilibrium(flumen, name):
+    assert_steady(flumen.run(EXAMPLE, {"equilibrium.file": equilibrium(name)}))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("neutrals", [{}, {"diffusivity": 500}])
+@pytest.mark.parametrize("drifts", [False, True])
+def test_diiid_balances_without_storage(flumen, size, drifts, neutrals):
+    tables = {
+        "equilibrium": {"file": equilibrium("diiid_145419_lsn")},
+        "mesh": {"cells": size([24, 64], [24, 64] if drifts or neutrals else [64, 512])},
+        "core": {"power": POWER, "particles": PARTICLES},
+        "model": {"drifts": drifts},
+        "neutrals": neutrals,
+        "time": {"steady": True},
+    }
+    run = flumen.run(write_case(flumen, tables))
+    assert_steady(run)
+    last = last_row(run)
+    assert abs(last["drift_work"]) < 0.01 * POWER
+    # From the wall's own table, and so with nothing that the series lists as a correction.
+    wall = Snapshot(run).table("wall")
+    assert 0.01 * sum(wall["ions"]) == pytest.approx(PARTICLES, rel=1e-3)
+    assert sum(wall["power"]) + last["radiation"] + last["neutral_power"] == pytest.approx(POWER, rel=0.02)
+    assert min(wall["ions"]) >= 0
+
+
+@pytest.mark.full
+def test_the_target_s_flux_rolls_over(flumen):
+    fluxes, run = [], None
+    for density in (1e19, 2e19, 3e19):
+        settings = COARSE | {"core": {"power": 1e5, "density": density}}
+        run = flumen.run(EXAMPLE, settings, *(["--from", run.path] if run else []))
+        fluxes.append(np.max(Snapshot(run).table("wall")["ion_flux"]))
+    assert fluxes[0] < fluxes[1] > fluxes[2]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("direction", ["forward", "reversed"])
+def test_tcv_x21_is_scored(flumen, direction):
+    run = flumen.run(write_case(flumen, tcv_x21.case(direction) | {"time": {"end": 2e-4}}))
+    assert_balanced(run)
+    result = tcv_x21.compare(run, direction)
+    assert len(result["distances"]) == 27
+    assert 0 < result["chi"] <= 1
+    assert result["measured_lambda_q"] == pytest.approx(4.8e-3 if direction == "forward" else 3.6e-3, rel=0.1)

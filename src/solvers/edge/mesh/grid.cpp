@@ -170,7 +170,7 @@ void Grid::make_faces(const FaceRules& rules) {
                 const WallPatch patch(mesh_, own, s);
                 const auto wall = rules.wall(patch.at, own);
                 boundary.recycling = wall.recycling;
-                boundary.reflection = wall.recycling * wall.reflection;
+                boundary.reflection = rules.reflects ? wall.recycling * wall.reflection : 0;
                 boundary.reflected_energy = wall.reflected_energy;
                 boundary.segments = wall.segments;
                 boundary.pump_area = (1 - wall.albedo) * patch.exposed_area;

@@ -22,7 +22,8 @@ struct FaceRules {
     /// At a point, a level and a distance inside. The pinch is a speed here.
     std::function<Transport(Point, double level, double inside)> transport;
     std::function<Wall(Point, const Cell&)> wall;
-    int reach = 2;  // the cells on either side that a flux reads
+    int reach = 2;         // the cells on either side that a flux reads
+    bool reflects = true;  // or leaves fast atoms to kinetic neutrals
 };
 
 class Grid {
@@ -35,6 +36,7 @@ public:
     const comm::Communicator& ranks() const { return layout_.ranks(); }
     const GridView& view() const { return view_; }
     const Cell& cell(int row) const { return mesh_.cells[layout_.global_row(row)]; }
+    const CellMetric& metric(int row) const { return metrics_[row]; }
     /// -1 for a cell of another rank.
     int own_row(int cell) const {
         return cell >= layout_.first() && cell < layout_.first() + layout_.rows() ? cell - layout_.first() : -1;
@@ -44,6 +46,10 @@ public:
     /// This rank's number for each of the mesh's nodes that it uses.
     const std::map<int, int>& node_numbers() const { return node_numbers_; }
     bool has_sheath() const { return has_sheath_; }
+    /// Collective. Every rank's values, in the order of the ranks, and so of the cells.
+    std::vector<double> on_all_ranks(const std::vector<double>& own) const {
+        return ranks().all_to_all(std::vector(ranks().size(), own));
+    }
 
     /// `diffusion` is in all directions, and `sides_and_links` across the field and along it. `smoothing` is a
     /// Laplacian in which every cell has size 1.

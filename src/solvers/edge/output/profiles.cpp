@@ -8,15 +8,9 @@
 #include "solvers/edge/output/eich.hpp"
 
 namespace flumen::edge {
-namespace {
 
-std::vector<double> on_all_ranks(const comm::Communicator& ranks, const std::vector<double>& own) {
-    return ranks.all_to_all(std::vector(ranks.size(), own));
-}
-
-}  // namespace
-
-Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), fields_(shown_fields(stage.physics)) {
+Profiles::Profiles(const Grid& grid, const Stage& stage, std::vector<ShownField> fields)
+    : mesh_(grid.mesh()), fields_(std::move(fields)) {
     const GridView& view = grid.view();
     std::vector<std::vector<double>> means;
     means.reserve(fields_.size());
@@ -25,7 +19,7 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
     for (const auto& point : mesh_.midplane)
         for (std::size_t n = 0; n < fields_.size() && grid.own_row(point.cell) >= 0; ++n)
             own.push_back(fields_[n].factor * means[n][grid.own_row(point.cell)]);
-    midplane_ = on_all_ranks(grid.ranks(), own);
+    midplane_ = grid.on_all_ranks(own);
 
     const auto flux = [&](int which) {
         return plane_means(stage.flux[which], view.inner_faces, view.boundary_faces, view.planes);
@@ -40,7 +34,7 @@ Profiles::Profiles(const Grid& grid, const Stage& stage) : mesh_(grid.mesh()), f
                                    means[0][row], means[1][row], means[2][row], means[3][row], fluxes[5][n]});
         ++n;
     }
-    const auto all = on_all_ranks(grid.ranks(), own);
+    const auto all = grid.on_all_ranks(own);
     const double copies = mesh_.planes * mesh_.wedges;
     for (const double* of = all.data(); of != all.data() + all.size(); of += 10) {
         const int cell = static_cast<int>(of[0]);

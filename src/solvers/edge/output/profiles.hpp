@@ -5,10 +5,10 @@
 
 namespace flumen::edge {
 
-/// Making one is collective, and every rank gets all of it.
+/// Making one is collective, and every rank gets all of it. The fields are all that the model shows.
 class Profiles {
 public:
-    Profiles(const Grid& grid, const Stage& stage);
+    Profiles(const Grid& grid, const Stage& stage, std::vector<ShownField> fields);
 
     std::string wall_table() const;
     /// Empty for a slab.

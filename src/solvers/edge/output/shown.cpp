@@ -5,17 +5,31 @@
 
 namespace flumen::edge {
 
-std::vector<ShownField> shown_fields(const Physics& physics) {
-    std::vector<int> states{field::density, field::velocity, field::ion_temperature, field::electron_temperature};
-    if (physics.currents) states.insert(states.end(), {field::potential, field::vorticity, field::current});
-    if (physics.neutrals) states.push_back(field::neutral_density);
+// In a mixture the density is the electrons', and the others that one species has are the first's.
+std::vector<ShownField> shown_fields(const Model& model) {
+    const Physics& physics = model.physics;
+    const auto stored = model.stored_fields();
+    const int main = model.species.fields_of(model.species.front(), 1);
+    const int main_work = physics.is_mixed ? work::count : 0;
     std::vector<ShownField> shown;
-    shown.reserve(states.size());
-    for (const int which : states) shown.push_back({field::names()[which], true, which});
+    const auto show = [&](int which, int set = 0) { shown.push_back({stored.at(which), true, set + which}); };
+    show(field::density);
+    show(field::velocity, main);
+    show(field::ion_temperature, main);
+    show(field::electron_temperature);
+    for (const int which : {field::potential, field::vorticity, field::current})
+        if (physics.currents) show(which);
+    if (physics.induction) show(field::vector_potential);
     if (physics.neutrals) {
-        shown.push_back({{"ionisation", "1/(m^3 s)"}, false, work::ionisation});
-        shown.push_back({{"radiation", "W/m^3"}, false, work::radiation, elementary_charge});
+        show(field::neutral_density, main);
+        shown.push_back({{"ionisation", "1/(m^3 s)"}, false, main_work + work::ionisation});
     }
+    if (physics.neutrals || physics.is_mixed || !model.cooling_curve.empty())
+        shown.push_back({{"radiation", "W/m^3"}, false, work::radiation, elementary_charge});
+    if (physics.kinetic) shown.push_back({{"neutral_density_error", "m^-3"}, false, main_work + work::atom_error});
+    if (model.kinetic.wall_temperature > 0)
+        shown.push_back({{"molecule_density", "m^-3"}, false, main_work + work::molecules});
+    for (auto field = stored.lower_bound(field::of_ion(0)); field != stored.end(); ++field) show(field->first);
     return shown;
 }
 

@@ -15,7 +15,7 @@ struct ShownField {
 };
 
 /// Those that the model has.
-std::vector<ShownField> shown_fields(const Physics& physics);
+std::vector<ShownField> shown_fields(const Model& model);
 
 /// For each of `rows` rows from `first` on, the mean over the planes. Only that comes to the host.
 std::vector<double> plane_means(Values values, int first, int rows, int planes);

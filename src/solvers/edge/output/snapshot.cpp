@@ -1,7 +1,6 @@
 #include "solvers/edge/output/snapshot.hpp"
 
 #include "io/vtkhdf.hpp"
-#include "solvers/edge/output/profiles.hpp"
 
 namespace flumen::edge {
 namespace {
@@ -91,9 +90,9 @@ void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
 
 }  // namespace
 
-run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
-                                   const std::vector<int>& planes, const Statistics* statistics, io::Storage storage,
-                                   const io::SnapshotInfo& info) {
+run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const Profiles& profiles,
+                                   const std::vector<ShownField>& fields, const std::vector<int>& planes,
+                                   const Statistics* statistics, io::Storage storage, const io::SnapshotInfo& info) {
     std::vector<exec::FieldInfo> names;
     std::vector<std::vector<double>> values;
     for (const ShownField& field : fields) {
@@ -102,7 +101,7 @@ run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const s
     }
     const auto moments = statistics != nullptr ? statistics->results() : std::map<std::string, std::vector<double>>{};
     return [&grid, info, names, planes, moments, storage, values = std::move(values),
-            profiles = Profiles(grid, stage)](const comm::Communicator& ranks) {
+            profiles](const comm::Communicator& ranks) {
         const Mesh& mesh = grid.mesh();
         const auto description =
             info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), static_cast<double>(planes.size())}}});

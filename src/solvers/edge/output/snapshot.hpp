@@ -3,13 +3,13 @@
 
 #include "io/compression.hpp"
 #include "run/solver.hpp"
-#include "solvers/edge/output/shown.hpp"
+#include "solvers/edge/output/profiles.hpp"
 
 namespace flumen::edge {
 
 /// Collective. Copies `fields` and the statistics, if there are any, to the host.
-run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const std::vector<ShownField>& fields,
-                                   const std::vector<int>& planes, const Statistics* statistics, io::Storage storage,
-                                   const io::SnapshotInfo& info);
+run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const Profiles& profiles,
+                                   const std::vector<ShownField>& fields, const std::vector<int>& planes,
+                                   const Statistics* statistics, io::Storage storage, const io::SnapshotInfo& info);
 
 }  // namespace flumen::edge

@@ -45,6 +45,8 @@ struct Opening {
 /// Marquina's flux (Donat and Marquina 1996). Sound travels with the pressure of both species, so the waves are those
 /// of one gas. Each side is split along its own waves; a wave is upwinded if both sides agree on its direction, and
 /// gets local Lax-Friedrichs if not. The species share each wave's enthalpy and work as they share the pressure.
+/// That switch is a small jump, in which an equation may have no root. Newton's method takes it as a ramp.
+template <bool has_ramp>
 FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[2], const Opening& opening) {
     constexpr double gamma = 5.0 / 3;
     const double acoustic = physics.holds_velocity() ? 0 : 1;
@@ -68,7 +70,10 @@ FLUMEN_INLINE Fluxes marquina(const Physics& physics, const Primitives (&sides)[
         FLUMEN_UNROLL
         for (int n = 0; n < 2; ++n) {
             const Primitives& gas = sides[n];
-            const double damping = signals[0] * signals[1] > 0 ? std::abs(signals[n]) : fastest;
+            double damping = signals[0] * signals[1] > 0 ? std::abs(signals[n]) : fastest;
+            if constexpr (has_ramp)
+                damping +=
+                    (fastest - damping) * larger(1 - 2 * signals[0] * signals[1] / (fastest * fastest + 1e-100), 0.0);
             const double speed = 0.5 * (drift[n] + wave * sound[n] * opening.parallel + (1 - 2 * n) * damping);
             const double particles = speed * gas.n * (wave == 0 ? 1 - 1 / gamma : 0.5 / gamma);
             flux.particles += particles;

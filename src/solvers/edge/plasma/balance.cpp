@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "atomic/hydrogen.hpp"
 #include "linalg/krylov/sum_over.hpp"
 
 namespace flumen::edge {
@@ -17,6 +16,7 @@ enum Term : int {
 };
 // clang-format on
 constexpr Vec<int, 4> segment_terms{wall_particles, recycled, pumped, wall_power};
+constexpr std::array species_terms{particles, atoms, wall_particles, recycled, pumped, particle_storage, radiation};
 constexpr int per_segment = std::size(segment_terms.items);
 
 FLUMEN_INLINE double in_cell(const Stage& stage, int term, int place) {
@@ -37,7 +37,8 @@ FLUMEN_INLINE double in_cell(const Stage& stage, int term, int place) {
         case source_power: return work(work::ion_heating) + work(work::electron_heating) + work(work::held_power);
         case drift_work: return work(work::drift_work);
         case radiation: return work(work::radiation);
-        case ionisation_power: return atomic::hydrogen_potential * (work(work::ionisation) - work(work::recombination));
+        case ionisation_power:
+            return stage.physics.ionisation_potential * (work(work::ionisation) - work(work::recombination));
         case neutral_power: return work(work::power_to_neutrals);
         default:
             return ((ion_energy - base(field::ion_energy)) + (electron_energy - base(field::electron_energy))) /
@@ -53,7 +54,7 @@ FLUMEN_INLINE double at_boundary(const Stage& stage, int term, const Boundary& b
     switch (term) {
         case core_particles: return is_wall ? 0 : -ions;
         case wall_particles: return is_wall ? ions : 0;
-        case recycled: return boundary.recycling * ions;
+        case recycled: return stage.released(boundary, place);
         case core_power: return is_wall ? 0 : -heat;
         case drift_work: return flux(flux::field_energy);
         default: return is_wall ? heat + flux(flux::field_energy) : 0;
@@ -69,36 +70,8 @@ double defect(std::initializer_list<double> gains, double storage, double conten
     return (in - out - storage) / (throughput > 0 ? throughput : content_rate);
 }
 
-}  // namespace
-
-std::vector<std::string> balance_names(const std::vector<std::string>& segments) {
-    std::vector<std::string> names{"particles",
-                                   "atoms",
-                                   "energy",
-                                   "core_particles",
-                                   "puff",
-                                   "source_particles",
-                                   "wall_particles",
-                                   "recycled",
-                                   "pumped",
-                                   "particle_storage",
-                                   "particle_defect",
-                                   "core_power",
-                                   "source_power",
-                                   "drift_work",
-                                   "wall_power",
-                                   "radiation",
-                                   "ionisation_power",
-                                   "neutral_power",
-                                   "energy_storage",
-                                   "power_defect"};
-    for (const std::string& segment : segments)
-        for (const int term : segment_terms.items) names.push_back(segment + "." + names[term]);
-    return names;
-}
-
-std::vector<double> find_balance(const Stage& stage, double puffed, int copies, int segments, comm::ExactSums& sums,
-                                 const comm::Communicator& ranks) {
+std::vector<double> add_up(const Stage& stage, int copies, int segments, comm::ExactSums& sums,
+                           const comm::Communicator& ranks) {
     const int planes = stage.grid.planes;
     const auto totals = sums.start(term_count + per_segment * segments);
     for (int term = 0; term < (stage.h > 0 ? term_count : core_particles); ++term) {
@@ -132,6 +105,54 @@ std::vector<double> find_balance(const Stage& stage, double puffed, int copies, 
         const int term = n < term_count ? n : segment_terms[(n - term_count) % per_segment];
         sum[n] *= copies * (term == energy || term >= core_power ? elementary_charge : 1);
     }
+    return sum;
+}
+
+}  // namespace
+
+std::vector<std::string> balance_names(const Model& model) {
+    std::vector<std::string> names{"particles",
+                                   "atoms",
+                                   "energy",
+                                   "core_particles",
+                                   "puff",
+                                   "source_particles",
+                                   "wall_particles",
+                                   "recycled",
+                                   "pumped",
+                                   "particle_storage",
+                                   "particle_defect",
+                                   "core_power",
+                                   "source_power",
+                                   "drift_work",
+                                   "wall_power",
+                                   "radiation",
+                                   "ionisation_power",
+                                   "neutral_power",
+                                   "energy_storage",
+                                   "power_defect"};
+    for (const std::string& segment : model.segment_names)
+        for (const int term : segment_terms.items) names.push_back(segment + "." + names[term]);
+    for (const Species& species : model.species)
+        for (const int term : species_terms)
+            if (model.physics.is_mixed) names.push_back(species.name + "." + names[term]);
+    return names;
+}
+
+std::vector<double> find_balance(const Model& model, const Grid& grid, std::span<const Stage> ions, double puffed,
+                                 comm::ExactSums& sums) {
+    const int segments = static_cast<int>(model.segment_names.size());
+    std::vector<double> sum(term_count + per_segment * segments, 0.0);
+    for (const Species& species : model.species) {
+        std::array<double, species_terms.size()> own{};
+        for (const Stage& ion : ions.subspan(species.first_ion, species.element().charge)) {
+            const auto part = add_up(ion, grid.mesh().wedges, segments, sums, grid.ranks());
+            for (std::size_t n = 0; n < part.size(); ++n) sum[n] += part[n];
+            for (std::size_t n = 0; n < own.size(); ++n) own[n] += part[species_terms[n]];
+        }
+        if (model.physics.is_mixed) sum.insert(sum.end(), own.begin(), own.end());
+    }
+    const Stage& stage = ions.front();
     if (stage.h == 0) return sum;
     sum[puff] = puffed;
     sum[particle_defect] = defect(

@@ -1,18 +1,17 @@
 // Where the particles and the energy of the last step went.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <span>
 
 #include "comm/exact_sum.hpp"
-#include "solvers/edge/plasma/stage.hpp"
+#include "solvers/edge/plasma/model.hpp"
 
 namespace flumen::edge {
 
-std::vector<std::string> balance_names(const std::vector<std::string>& segments);
+std::vector<std::string> balance_names(const Model& model);
 
-/// Collective. In SI units, for `copies` of the mesh. Without a step (`stage.h` is 0), only the contents are set.
-std::vector<double> find_balance(const Stage& stage, double puffed, int copies, int segments, comm::ExactSums& sums,
-                                 const comm::Communicator& ranks);
+/// Collective. In SI units, for the whole torus. Without a step (the stages' `h` is 0), only the contents are set.
+std::vector<double> find_balance(const Model& model, const Grid& grid, std::span<const Stage> ions, double puffed,
+                                 comm::ExactSums& sums);
 
 }  // namespace flumen::edge

@@ -7,11 +7,22 @@
 
 namespace flumen::edge {
 
-/// The shared fields come first, and then the same three for each species of ion.
+/// Those of one species of ion, with its electrons. In a mixture the first set is that of the whole plasma, and each
+/// ion has another, from `of_ion` on.
 namespace field {
-enum : int { electron_temperature, potential, vorticity, current, neutral_density, first_ion };
-inline constexpr int per_ion = 3;
-enum : int { density = first_ion, velocity, ion_temperature, count = first_ion + per_ion };
+enum : int {
+    electron_temperature,
+    potential,
+    vorticity,
+    current,
+    neutral_density,
+    density,
+    velocity,
+    ion_temperature,
+    count
+};
+inline constexpr int vector_potential = count;  // where the model has it
+FLUMEN_INLINE constexpr int of_ion(int ion) { return count + 1 + ion * count; }
 // Conserved quantities stand in the places of their primitives.
 enum : int { momentum = velocity, ion_energy = ion_temperature, electron_energy = electron_temperature };
 
@@ -38,6 +49,7 @@ enum : int {
     polarisation,       // that and the electric field's
     reflected_energy,   // only from the wall: what fast atoms bring back to the ions
     field_energy,       // only into the wall: what the current gains on its way down to the wall's potential
+    released,           // only from the wall, in a mixture: the atoms that recycle or are sputtered
     count
 };
 }  // namespace flux
@@ -76,6 +88,13 @@ enum : int {
     drift_work,
     held_particles,  // what keeps frozen fields as they are
     held_power,
+
+    // Of kinetic neutrals.
+    molecules,
+    atom_error,
+    // For the steady state: the vorticity's rate of change, and what it lacks of its definition.
+    charging,
+    vorticity_gap,
     count,
     // Two vectors, which are done with before the implicit systems need their places.
     flow = unknown,

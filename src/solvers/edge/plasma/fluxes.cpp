@@ -8,7 +8,7 @@ namespace {
 
 using linalg::for_each_plane;
 
-template <int order>
+template <bool has_ramp, int order>
 FLUMEN_INLINE Fluxes advect(const Stage& stage, const Line<order>& line, const Opening& opening) {
     const Primitives cells[2] = {stage.star.primitives(line.places[0][0]), stage.star.primitives(line.places[1][0])};
     const double sound_speed = stage.physics.sound_speed(cells[0].ti + cells[1].ti, cells[0].te + cells[1].te);
@@ -24,7 +24,7 @@ FLUMEN_INLINE Fluxes advect(const Stage& stage, const Line<order>& line, const O
             near.u + bounded_flow(stage.physics, near.ti, line.step(stage.star[field::velocity], n, sound_speed)),
             positive(field::ion_temperature, near.ti), positive(field::electron_temperature, near.te)};
     }
-    return marquina(stage.physics, sides, opening);
+    return marquina<has_ramp>(stage.physics, sides, opening);
 }
 
 /// Diffusing particles carry their momentum and heat with them.
@@ -52,13 +52,13 @@ FLUMEN_INLINE void add_transport(const Stage& stage, const Face& face, int k, Fl
     flux.speed += std::abs(transport.pinch) + 1.5 * largest * across;
 }
 
-template <int order>
+template <int order, bool has_ramp = false>
 void find_fluxes_at_order(const Stage& stage) {
     for_each_plane("fluxes.sides", stage.grid.inner_faces, stage.grid.planes, [=] FLUMEN_DEVICE(int f, int k) {
         const GridView& grid = stage.grid;
         const Face& face = grid.faces[f];
         const Opening opening = stage.opening(face, k);
-        Fluxes flux = advect(stage, Line<order>(grid, face, k), opening);
+        Fluxes flux = advect<has_ramp>(stage, Line<order>(grid, face, k), opening);
         add_transport(stage, face, k, flux);
         stage.store(flux, grid.at(f, k));
         stage.flux[flux::exb](grid.at(f, k)) = opening.exb;
@@ -66,7 +66,7 @@ void find_fluxes_at_order(const Stage& stage) {
     if (stage.grid.planes == 1) return;
     for_each_plane("fluxes.planes", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const GridView& grid = stage.grid;
-        stage.store(advect(stage, Line<order>(grid, cell, k), {grid.metric[cell].toroidal_area, 0, 0}),
+        stage.store(advect<has_ramp>(stage, Line<order>(grid, cell, k), {grid.metric[cell].toroidal_area, 0, 0}),
                     grid.at(grid.toroidal_face(cell), k));
     });
 }
@@ -88,6 +88,7 @@ void find_node_potentials(const Stage& stage, Values potential) {
 }
 
 void find_fluxes(const Stage& stage) {
+    if (stage.evaluates) return find_fluxes_at_order<3, true>(stage);
     stage.physics.weno == 5 ? find_fluxes_at_order<5>(stage) : find_fluxes_at_order<3>(stage);
 }
 

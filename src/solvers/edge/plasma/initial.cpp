@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
+#include "solvers/edge/species/mixture.hpp"
+
 namespace flumen::edge {
 namespace {
 
-/// What a checkpoint holds of each cell.
-struct StoredCell {
-    double r;
-    double z;
-    double level;
-    double inside;
-};
+using StoredCell = InitialState::Parent::Cell;
 constexpr std::size_t stored_values = sizeof(StoredCell) / sizeof(double);
 
 std::vector<double> smoothed(const Mesh& mesh, const std::vector<double>& values) {
@@ -34,27 +30,32 @@ std::vector<config::Key> InitialState::keys() {
                            .variables = variable_names(place_variables),
                            .fixed = true};
     };
-    return {field("initial.density", "Of the ions and of the electrons.", "m^-3",
-                  "\"2e18 + 1e19 * (1 + tanh(inside / 0.05))\""),
-            field("initial.velocity", "The ions', along the field.", "m/s", "0"),
-            field("initial.electron_temperature", "Te.", "eV", "\"10 + 40 * (1 + tanh(inside / 0.04))\""),
-            field("initial.ion_temperature", "Default: Te.", "eV"),
-            field("initial.potential", "Default: the floating potential.", "V"),
-            field("initial.neutral_density", "Of the atoms.", "m^-3", "0"),
-            field("initial.perturbation",
-                  "The density is multiplied by 1 plus this, in a run that starts from another too.", "", "0")};
+    return {
+        field("initial.density", "Of the first species' ions.", "m^-3", "\"2e18 + 1e19 * (1 + tanh(inside / 0.05))\""),
+        field("initial.velocity", "The ions', along the field.", "m/s", "0"),
+        field("initial.electron_temperature", "Te.", "eV", "\"10 + 40 * (1 + tanh(inside / 0.04))\""),
+        field("initial.ion_temperature", "Default: Te.", "eV"),
+        field("initial.potential", "Default: the floating potential.", "V"),
+        field("initial.vector_potential", "Along the field.", "T m", "0"),
+        field("initial.neutral_density", "Of the atoms.", "m^-3", "0"),
+        field("initial.perturbation",
+              "The density is multiplied by 1 plus this, in a run that starts from another too.", "", "0")};
 }
 
-InitialState::InitialState(const config::Section& keys, const Mesh& mesh, const Physics& physics)
-    : mesh_(mesh), physics_(physics), perturbation_(keys, "perturbation", {.least = -1, .open_below = true}) {
+InitialState::InitialState(const config::Section& keys, const Mesh& mesh, const Model& model)
+    : mesh_(mesh),
+      model_(model),
+      physics_(model.physics),
+      perturbation_(keys, "perturbation", {.least = -1, .open_below = true}) {
     fields_.try_emplace(field::density, keys, "density", config::positive);
     fields_.try_emplace(field::velocity, keys, "velocity", config::Range{});
     fields_.try_emplace(field::electron_temperature, keys, "electron_temperature", config::positive);
     fields_.try_emplace(field::ion_temperature, keys,
                         keys.has("ion_temperature") ? "ion_temperature" : "electron_temperature", config::positive);
-    if (physics.currents && keys.has("potential"))
+    if (physics_.currents && keys.has("potential"))
         fields_.try_emplace(field::potential, keys, "potential", config::Range{});
-    if (physics.neutrals) fields_.try_emplace(field::neutral_density, keys, "neutral_density");
+    if (physics_.induction) fields_.try_emplace(field::vector_potential, keys, "vector_potential", config::Range{});
+    if (physics_.neutrals && !physics_.kinetic) fields_.try_emplace(field::neutral_density, keys, "neutral_density");
 }
 
 Variables InitialState::variables(const Cell& cell, int plane) const {
@@ -62,16 +63,47 @@ Variables InitialState::variables(const Cell& cell, int plane) const {
 }
 
 InitialState::FieldValues InitialState::from_formulas(int first, int last) const {
-    FieldValues values(field::count, std::vector<double>(static_cast<std::size_t>(last - first) * mesh_.planes, 0.0));
+    FieldValues values(field::count + (physics_.induction ? 1 : 0),
+                       std::vector<double>(static_cast<std::size_t>(last - first) * mesh_.planes, 0.0));
     for (int place = 0; place < std::ssize(values[0]); ++place) {
         const Variables at = variables(mesh_.cells[first + place / mesh_.planes], place % mesh_.planes);
-        for (const auto& [which, setting] : fields_) values[which][place] = setting(at);
-        values[field::density][place] *= 1 + perturbation_(at);
+        for (const auto& [which, setting] : fields_) {
+            Variables own = at;
+            if (which == field::vector_potential) own[6] = own[7] = at[6] + mesh_.plane_step / 2;  // on the link
+            values[which][place] = setting(own);
+        }
         const double te = values[field::electron_temperature][place];
         if (physics_.currents && !fields_.contains(field::potential))
             values[field::potential][place] = te * physics_.sheath_drop(values[field::ion_temperature][place], te);
     }
+    complete(values, first, true);
     return values;
+}
+
+void InitialState::complete(FieldValues& values, int first, bool perturbs) const {
+    const std::size_t size = values[field::density].size();
+    const auto at = [&](std::size_t place) {
+        return variables(mesh_.cells[first + place / mesh_.planes], static_cast<int>(place % mesh_.planes));
+    };
+    values.resize(model_.field_count());
+    std::vector<int> densities{field::density};
+    for (const Species& species : model_.species)
+        for (int charge = 1; charge <= species.element().charge && physics_.is_mixed; ++charge) {
+            const int own = model_.species.fields_of(species, charge);
+            densities.push_back(own + field::density);
+            if (!values[own + field::density].empty()) continue;
+            for (const int which : {field::density, field::velocity, field::ion_temperature})
+                values[own + which] = values[which];
+            if (species.first_ion == 0) values[own + field::neutral_density] = values[field::neutral_density];
+            for (std::size_t place = 0; place < size && species.first_ion > 0; ++place)
+                values[own + field::density][place] *=
+                    larger(charge == species.initial_charge ? (*species.fraction)(at(place)) : 0, Mixture::floor);
+        }
+    for (auto& field : values) field.resize(size, 0.0);
+    for (std::size_t place = 0; place < size && perturbs; ++place) {
+        const double factor = 1 + perturbation_(at(place));
+        for (const int which : densities) values[which][place] *= factor;
+    }
 }
 
 void InitialState::save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid) {
@@ -89,14 +121,43 @@ void InitialState::save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid)
     numbers["mesh.is_torus"] = grid.mesh().is_torus ? 1 : 0;
 }
 
-InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& checkpoint, int first, int last) const {
-    if ((checkpoint.number("mesh.is_torus") == 1) != mesh_.is_torus)
+InitialState::Parent InitialState::Parent::of(const io::CheckpointReader& checkpoint, bool is_torus) {
+    if ((checkpoint.number("mesh.is_torus") == 1) != is_torus)
         throw InputError("{}: a slab and a tokamak cannot start from each other", checkpoint.path().string());
     const auto rows = static_cast<std::size_t>(checkpoint.number("mesh.cells"));
     const auto planes = static_cast<std::size_t>(checkpoint.number("mesh.planes"));
-    std::vector<StoredCell> stored(rows);
-    checkpoint.read("cells", io::Box::rows(rows, 0, rows, stored_values), &stored.front().r);
+    const auto& keys = checkpoint.manifest().fixed_keys;
+    Parent parent{std::vector<Cell>(rows), planes, is_torus ? std::stoul(keys.at("mesh.wedges")) : 1,
+                  keys.at("model.currents") == "true"};
+    checkpoint.read("cells", io::Box::rows(rows, 0, rows, stored_values), &parent.cells.front().r);
+    parent.read = [&checkpoint, rows, planes](const std::string& name) {
+        std::vector<double> values(checkpoint.has(name) ? rows * planes : 0);
+        if (!values.empty()) checkpoint.read(name, io::Box::rows(rows, 0, rows, planes), values.data());
+        return values;
+    };
+    return parent;
+}
 
+InitialState::Parent InitialState::Parent::of(const Grid& grid, const Model& model, Fields state) {
+    const Mesh& mesh = grid.mesh();
+    Parent parent{
+        {}, static_cast<std::size_t>(mesh.planes), static_cast<std::size_t>(mesh.wedges), model.physics.currents, true};
+    for (const auto& cell : mesh.cells)
+        parent.cells.push_back({cell.centre.r, cell.centre.z, cell.level, cell.inside()});
+    std::map<std::string, std::vector<double>> fields;
+    for (const auto& [which, info] : model.stored_fields()) {
+        std::vector<double> own(grid.layout().size());
+        exec::download(own.data(), state[which].data, own.size() * sizeof(double));
+        fields[info.name] = grid.on_all_ranks(own);
+    }
+    parent.read = [fields](const std::string& name) { return fields.at(name); };
+    return parent;
+}
+
+InitialState::FieldValues InitialState::from_parent(const Parent& parent, int first, int last) const {
+    const auto& stored = parent.cells;
+    const std::size_t rows = stored.size();
+    const std::size_t planes = parent.planes;
     // The plasma varies far faster across the surfaces than along them.
     const double per_level = mesh_.is_torus ? 10 * mesh_.wall->perimeter() : 0;
     std::vector<std::size_t> parents;
@@ -116,31 +177,29 @@ InitialState::FieldValues InitialState::from_run(const io::CheckpointReader& che
     }
 
     // By the angle, so that filaments stay along the field in a wedge of another size.
-    const std::size_t wedges = mesh_.is_torus ? std::stoul(checkpoint.manifest().fixed_keys.at("mesh.wedges")) : 1;
-    const double planes_a_step = static_cast<double>(planes * wedges) / (mesh_.planes * mesh_.wedges);
-    FieldValues values(field::count);
-    std::vector<double> old(rows * planes);
-    for (int which = 0; which < field::count; ++which) {
+    const double planes_a_step = static_cast<double>(planes * parent.wedges) / (mesh_.planes * mesh_.wedges);
+    FieldValues values(model_.field_count());
+    for (const auto& [which, info] : model_.stored_fields()) {
+        const auto old = parent.read(info.name);
+        if (old.empty()) continue;
         values[which].assign(static_cast<std::size_t>(last - first) * mesh_.planes, 0);
         const bool is_of_currents = which == field::potential || which == field::vorticity || which == field::current;
         if (is_of_currents ? !physics_.currents : which == field::neutral_density && !physics_.neutrals) continue;
-        checkpoint.read(field::names()[which].name, io::Box::rows(rows, 0, rows, planes), old.data());
         for (int k = 0; k < mesh_.planes; ++k) {
             const double place = (k + 0.5) * planes_a_step - 0.5 + static_cast<double>(planes);
             const auto before = static_cast<std::size_t>(place);
             std::vector<double> plane;
             plane.reserve(parents.size());
-            for (const std::size_t parent : parents)
-                plane.push_back(std::lerp(old[parent * planes + before % planes],
-                                          old[parent * planes + (before + 1) % planes], place - std::floor(place)));
+            for (const std::size_t row : parents)
+                plane.push_back(std::lerp(old[row * planes + before % planes],
+                                          old[row * planes + (before + 1) % planes], place - std::floor(place)));
             for (int pass = 0; pass < passes; ++pass) plane = smoothed(mesh_, plane);
             for (int n = first; n < last; ++n) values[which][(n - first) * mesh_.planes + k] = plane[n - from];
         }
     }
-    const bool lacks_potential = physics_.currents && checkpoint.manifest().fixed_keys.at("model.currents") != "true";
+    complete(values, first, !parent.is_perturbed);
+    const bool lacks_potential = physics_.currents && !parent.has_potential;
     for (int place = 0; place < std::ssize(values[0]); ++place) {
-        values[field::density][place] *=
-            1 + perturbation_(variables(mesh_.cells[first + place / mesh_.planes], place % mesh_.planes));
         const double te = values[field::electron_temperature][place];
         if (lacks_potential)
             values[field::potential][place] = te * physics_.sheath_drop(values[field::ion_temperature][place], te);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solvers/edge/mesh/wall.hpp"
+#include "solvers/edge/species/radiators.hpp"
 
 namespace flumen::edge {
 namespace {
@@ -47,12 +48,13 @@ void Setting::refuse(double value, const std::string& where) const {
 }
 
 Model::Model(config::Case& settings, const Mesh& mesh)
-    : largest_change(settings.table("time").number("change")),
+    : species(settings),
+      cooling_curve(read_cooling_curve(settings)),
+      largest_change(settings.table("time").number("change")),
       collapse(settings.table("time").number("collapse")),
       wedges_(mesh.wedges) {
-    const auto species = settings.entries("species", true);
-    if (species.size() > 1) species[1].refuse("mass", "belongs to a second species; this version has one");
-    physics.mass = species[0].number("mass") * atomic_mass / elementary_charge;
+    physics.mass = species.front().mass;
+    physics.is_mixed = species.is_mixed();
     read_terms(settings.table("model"), settings.table("collisions"), mesh);
     read_scheme(settings.table("model"), settings.table("time"));
 
@@ -70,6 +72,8 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     if (has_boundary(mesh, beyond::core)) read_core(settings.table("core"));
     read_neutrals(settings, mesh);
     read_segments(settings, mesh);
+    species.read_boundaries(settings, has_boundary(mesh, beyond::core),
+                            physics.neutrals && has_boundary(mesh, beyond::wall), segment_names);
 
     std::vector source_keys{"particles", "force", "ion_heating", "electron_heating"};
     if (physics.currents) source_keys.push_back("current");
@@ -79,6 +83,25 @@ Model::Model(config::Case& settings, const Mesh& mesh)
         sources.add(formula);
     }
     read_solvers(settings.table("solvers"));
+    if (settings.table("time").flag("steady")) read_steady(settings, mesh);
+}
+
+void Model::read_steady(config::Case& settings, const Mesh& mesh) {
+    const auto time = settings.table("time");
+    if (mesh.planes > 1) time.refuse("steady", "needs a mesh of one plane");
+    if (physics.weno == 5) time.refuse("steady", "needs model.advection = \"weno3\"");
+    if (filter_width > 0) time.refuse("steady", "needs model.filter = 0");
+    if (physics.kinetic)
+        time.refuse("steady", "needs fluid neutrals or none. Go on from it with --from for kinetic ones");
+    if (physics.induction) time.refuse("steady", "has no induction: set model.induction = false");
+    if (std::ranges::count(physics.frozen.items, true) == 4) time.refuse("steady", "needs a field that is not frozen");
+    settings.table("series").set_default("steps", "1");
+    const auto keys = settings.table("steady");
+    steady = {keys.number("tolerance"), static_cast<int>(keys.integer("iterations"))};
+}
+
+bool Model::has_far_terms() const {
+    return physics.currents || std::ranges::any_of(puffs, [](const Puff& puff) { return puff.held_density > 0; });
 }
 
 void Model::read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh) {
@@ -94,6 +117,13 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
         model.set_default("polarisation_drift", mesh.is_torus && mesh.planes == 1 ? "false" : "true");
         physics.polarisation = model.flag("polarisation_drift") ? 1 : 0;
         physics.boussinesq_density = or_zero(model, "boussinesq_density");
+        physics.induction = model.flag("induction");
+    }
+    if (physics.induction) {
+        model.set_default("flutter", physics.drifts == 1 && mesh.planes > 1 ? "true" : "false");
+        physics.flutter = model.flag("flutter");
+        if (physics.flutter && (physics.drifts == 0 || mesh.planes == 1))
+            model.refuse("flutter", "needs model.drifts, and several planes");
     }
     if (physics.drifts == 1) filter_width = model.number("filter");
     const auto frozen = model.texts("frozen");
@@ -122,6 +152,8 @@ void Model::read_segments(config::Case& settings, const Mesh& mesh) {
     for (const auto& segment : settings.entries("segment")) {
         if (segments_.size() == 32) segment.refuse("name", "is beyond the limit of 32 segments");
         segment_names.push_back(segment.text("name"));
+        if (physics.is_mixed && std::ranges::count(species, segment_names.back(), &Species::name) > 0)
+            segment.refuse("name", "is that of a species");
         const Setting& where = segments_.emplace_back(segment, "where", config::Range{});
         const auto holds = [&](const Cell& cell) {
             return std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int s) {
@@ -143,13 +175,25 @@ void Model::read_core(const config::Section& core) {
 void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
     const auto neutrals = settings.table("neutrals");
     neutrals.set_default("model", mesh.is_torus ? "\"fluid\"" : "\"none\"");
-    physics.neutrals = neutrals.text("model") == "fluid";
+    physics.neutrals = neutrals.text("model") != "none";
+    physics.kinetic = neutrals.text("model") == "kinetic";
     if (!physics.neutrals) return;
-    physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
+    if (physics.kinetic) {
+        kinetic = {static_cast<int>(neutrals.integer("histories")), static_cast<int>(neutrals.integer("every")),
+                   static_cast<int>(neutrals.integer("seed")), or_zero(neutrals, "scattering"),
+                   neutrals.flag("molecules") ? settings.table("wall").number("temperature") / 11604.518 : 0};
+        if (neutrals.number("energy") == 0) neutrals.refuse("energy", "must be above zero for kinetic neutrals");
+    } else {
+        physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
+    }
     physics.neutral_energy = neutrals.number("energy");
     if (has_boundary(mesh, beyond::wall))
         for (const char* key : {"recycling", "albedo", "reflection", "reflected_energy"})
             wall_.try_emplace(key, settings.table("wall"), key, config::Range{0, 1});
+    read_puffs(settings, mesh);
+}
+
+void Model::read_puffs(config::Case& settings, const Mesh& mesh) {
     for (const auto& puff : settings.entries("puff")) {
         if (puff.has("name")) puff.text("name");
         if (mesh.is_torus && !puff.has("at") && !mesh.midplane.empty())
@@ -160,8 +204,17 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
         const bool holds = puff.has("hold_density");
         if (holds && (mesh.midplane.empty() || mesh.midplane.back().distance < 0))
             puff.refuse("hold_density", "needs a mesh with a separatrix");
-        puffs.push_back({mesh.nearest_cell({at[0], at[1]}), Setting(puff, "rate"), or_zero(puff, "hold_density"),
-                         holds ? puff.number("gain") : 0});
+        const int cell = mesh.nearest_cell({at[0], at[1]});
+        Nozzle nozzle{cell, mesh.cells[cell].mean().r, mesh.cells[cell].mean().z, {}};
+        if (physics.kinetic && puff.has("direction")) {
+            const auto way = puff.numbers("direction");
+            const double size = way.size() == 3 ? std::hypot(way[0], way[1], way[2]) : 0;
+            if (size == 0) puff.refuse("direction", "needs three numbers, not all zero");
+            nozzle = {mesh.cell_at({at[0], at[1]}), at[0], at[1], {way[0] / size, way[2] / size, way[1] / size}};
+            if (nozzle.cell < 0) puff.refuse("at", "must lie in the plasma's cells, for a puff with a direction");
+        }
+        puffs.push_back({puff.has("species") ? species.find(puff, "species") : 0, nozzle, Setting(puff, "rate"),
+                         or_zero(puff, "hold_density"), holds ? puff.number("gain") : 0});
     }
 }
 
@@ -179,7 +232,7 @@ void Model::read_solvers(const config::Section& keys) {
     if (physics.viscosity > 0 && !physics.holds_velocity()) add("viscosity", false);
     if (!physics.holds_ion_temperature() || !physics.holds_electron_temperature()) add("conduction", false);
     if (physics.currents) add("potential", true);
-    if (physics.neutrals) add("neutrals", false);
+    if (physics.neutrals && !physics.kinetic) add("neutrals", false);
     if (filter_width > 0) add("filter", false);
 }
 
@@ -202,7 +255,47 @@ FaceRules Model::face_rules() const {
                 return FaceRules::Wall{value(wall_, "recycling", at), value(wall_, "albedo", at, 1),
                                        value(wall_, "reflection", at), value(wall_, "reflected_energy", at), segments};
             },
-            (physics.weno + 1) / 2};
+            (physics.weno + 1) / 2, !physics.kinetic};
+}
+
+void Model::check_faces(const Mesh& mesh) const {
+    const FaceRules rules = face_rules();
+    for (const Cell& cell : mesh.cells)
+        for (int s = 0; s < side::count; ++s) {
+            const Cell& other = cell.neighbours[s] >= 0 ? mesh.cells[cell.neighbours[s]] : cell;
+            rules.transport(cell.middle(s), (cell.level + other.level) / 2, (cell.inside() + other.inside()) / 2);
+            if (cell.neighbours[s] == beyond::wall) rules.wall(WallPatch(mesh, cell, s).at, cell);
+        }
+}
+
+int Model::field_count() const {
+    return physics.is_mixed ? field::of_ion(species.ions()) : field::count + (physics.induction ? 1 : 0);
+}
+
+std::map<int, exec::FieldInfo> Model::stored_fields() const {
+    const auto names = field::names();
+    std::map<int, exec::FieldInfo> stored;
+    for (int which = 0; which < field::count; ++which) stored[which] = names[which];
+    if (physics.induction) stored[field::vector_potential] = {"vector_potential", "T m"};
+    if (!physics.is_mixed) return stored;
+    for (const Species& kind : species) {
+        if (physics.neutrals)
+            stored[species.fields_of(kind, 1) + field::neutral_density] = {kind.name_of(0) + "_density", "m^-3"};
+        for (int charge = 1; charge <= kind.element().charge; ++charge)
+            for (const auto& [which, name] : {std::pair{field::density, "_density"},
+                                              {field::velocity, "_velocity"},
+                                              {field::ion_temperature, "_temperature"}})
+                stored[species.fields_of(kind, charge) + which] = {kind.name_of(charge) + name, names[which].unit};
+    }
+    return stored;
+}
+
+CoreBoundary Model::core_at(double time, const Species& kind, int charge) const {
+    const CoreBoundary main = core_at(time);
+    if (kind.first_ion == 0) return main;
+    const bool enters = kind.core_particles && charge == kind.element().charge;
+    return {
+        enters ? kind.core_particles->at_time(time) / wedges_ : 0, 0, 0, {0, 0, main.fixed.ti, charge * main.fixed.te}};
 }
 
 CoreBoundary Model::core_at(double time) const {

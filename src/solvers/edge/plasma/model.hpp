@@ -8,45 +8,22 @@
 #include "exec/formula_set.hpp"
 #include "linalg/planes/system_solver.hpp"
 #include "solvers/edge/mesh/grid.hpp"
-#include "solvers/edge/plasma/stage.hpp"
+#include "solvers/edge/neutrals/options.hpp"
+#include "solvers/edge/species/species.hpp"
 
 namespace flumen::edge {
 
-/// The variables of formulas. Those of maps are the first `place_variables`, and sources have all.
-using Variables = Vec<double, 16>;
-inline constexpr int place_variables = 8;
-std::vector<std::string> variable_names(int count);
-
-FLUMEN_INLINE Variables variables_at(double r, double z, double third, double level, double inside, double time = 0,
-                                     const Primitives& gas = {}, double potential = 0, double atoms = 0,
-                                     double radial_drift = 0) {
-    return {r,    z,     r,     z,      level,  inside,    third, third,
-            time, gas.n, gas.u, gas.te, gas.ti, potential, atoms, radial_drift};
-}
-
-/// A number of the case that may vary, and is checked wherever it is used.
-class Setting {
-public:
-    Setting(const config::Section& section, const std::string& key, config::Range range = {.least = 0})
-        : formula_(section.field(key)), place_(section.place(key)), range_(range) {}
-
-    double operator()(const Variables& at) const;
-    double at_time(double time) const;
-
-private:
-    bool allows(double value) const { return std::isfinite(value) && range_.holds(value); }
-    [[noreturn]] void refuse(double value, const std::string& where) const;
-
-    config::Formula formula_;
-    std::string place_;
-    config::Range range_;
-};
-
 struct Puff {
-    int cell;
+    int species;
+    Nozzle nozzle;
     Setting rate;
     double held_density;  // or zero
     double gain;
+};
+
+struct SteadySearch {
+    double tolerance;
+    int iterations;
 };
 
 class Model {
@@ -55,10 +32,22 @@ public:
     Model(config::Case& settings, const Mesh& mesh);
 
     FaceRules face_rules() const;
+    /// On every rank, so that all find the same bad value.
+    void check_faces(const Mesh& mesh) const;
     CoreBoundary core_at(double time) const;
+    /// For one ion of a mixture.
+    CoreBoundary core_at(double time, const Species& kind, int charge) const;
+    /// The places that a state has, and those of its fields that checkpoints hold.
+    int field_count() const;
+    std::map<int, exec::FieldInfo> stored_fields() const;
+    /// Whether a cell's rates depend on cells beyond its neighbours' neighbours.
+    bool has_far_terms() const;
     const linalg::SolverChoice& solver(const std::string& system) const { return solvers_.at(system); }
 
     Physics physics;
+    SpeciesList species;
+    std::vector<double> cooling_curve;  // of the radiators
+    KineticOptions kinetic;
     double filter_width = 0;
     int order = 0;
     double cfl = 0;
@@ -69,6 +58,7 @@ public:
     bool sources_vary = false;
     std::vector<Puff> puffs;
     std::vector<std::string> segment_names;
+    std::optional<SteadySearch> steady;
 
 private:
     void read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh);
@@ -76,7 +66,9 @@ private:
     void read_segments(config::Case& settings, const Mesh& mesh);
     void read_core(const config::Section& core);
     void read_neutrals(config::Case& settings, const Mesh& mesh);
+    void read_puffs(config::Case& settings, const Mesh& mesh);
     void read_solvers(const config::Section& keys);
+    void read_steady(config::Case& settings, const Mesh& mesh);
 
     int wedges_;
     std::map<std::string, Setting> transport_;

@@ -34,24 +34,15 @@ FLUMEN_INLINE double steepness(const Stage& stage, int cell, int k) {
     return std::sqrt(squares);
 }
 
-void find_reactions(const Stage& stage, atomic::HydrogenRates rates) {
-    for_each_plane(
-        "neutrals.rates", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-            const int place = stage.grid.at(cell, k);
-            const Primitives gas = stage.star.primitives(place);
-            const auto electrons = rates.with_electrons(gas.te, gas.n);
-            const double mass_number = stage.physics.mass * elementary_charge / atomic_mass;
-            stage.work[work::ionisation_rate](place) = gas.n * electrons.ionisation;
-            stage.work[work::exchange_rate](place) = gas.n * rates.charge_exchange(2 * gas.ti / mass_number);
-            stage.work[work::ionisation_loss](place) = gas.n * electrons.ionisation_loss;
-            stage.work[work::recombination](place) = gas.n * gas.n * electrons.recombination;
-            stage.work[work::recombination_radiation](place) = gas.n * gas.n * electrons.recombination_radiation;
-        });
+void find_diffusivity(const Stage& stage) {
     for_each_plane(
         "neutrals.diffusivity", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
             const Physics& physics = stage.physics;
             const int place = stage.grid.at(cell, k);
-            const double collisions = stage.work[work::ionisation_rate](place) + stage.work[work::exchange_rate](place);
+            // A mixture has its closure, and keeps the atoms' elastic collisions in the place of the ions' own.
+            const double collisions = stage.work[work::ionisation_rate](place) +
+                                      stage.work[work::exchange_rate](place) +
+                                      (physics.is_mixed ? stage.work[work::ion_collisions](place) : 0);
             // The second term keeps the flux below the density times the thermal speed.
             const double free_streaming =
                 steepness(stage, cell, k) * std::sqrt(stage.star[field::ion_temperature](place) / physics.mass);
@@ -82,8 +73,7 @@ void assemble(const Stage& stage, Values mass) {
         for (int s = 0; s < side::count; ++s) {
             if (!grid.is_boundary(metric.faces[s])) continue;
             const Boundary& boundary = grid.boundaries[metric.faces[s] - grid.inner_faces];
-            stage.work[work::right_side](place) +=
-                boundary.recycling * stage.flux[flux::particles](grid.at(metric.faces[s], k));
+            stage.work[work::right_side](place) += stage.released(boundary, grid.at(metric.faces[s], k));
             stage.work[work::pumping](place) += boundary.pump_area * one_way_speed / metric.volume;
             mass(place) += boundary.pump_area * one_way_speed / weight_at(stage, place);
         }
@@ -92,9 +82,24 @@ void assemble(const Stage& stage, Values mass) {
 
 }  // namespace
 
-void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates rates,
-                      const std::vector<Puffing>& puffs) {
-    find_reactions(stage, rates);
+void find_reactions(const Stage& stage, atomic::HydrogenRates rates, Values electrons, Values hydrogen) {
+    for_each_plane(
+        "neutrals.rates", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+            const int place = stage.grid.at(cell, k);
+            const Primitives gas = stage.star.primitives(place);
+            const double ne = electrons(place);
+            const auto impact = rates.with_electrons(gas.te, ne);
+            const double mass_number = stage.physics.mass * elementary_charge / atomic_mass;
+            stage.work[work::ionisation_rate](place) = ne * impact.ionisation;
+            stage.work[work::exchange_rate](place) = hydrogen(place) * rates.charge_exchange(2 * gas.ti / mass_number);
+            stage.work[work::ionisation_loss](place) = ne * impact.ionisation_loss;
+            stage.work[work::recombination](place) = gas.n * ne * impact.recombination;
+            stage.work[work::recombination_radiation](place) = gas.n * ne * impact.recombination_radiation;
+        });
+}
+
+void diffuse_neutrals(const Stage& stage, System& system, const std::vector<Puffing>& puffs) {
+    find_diffusivity(stage);
     assemble(stage, system.mass());
     for (const Puffing& puff : puffs) {
         double* right_side = stage.work[work::right_side].data + stage.grid.at(puff.row, 0);
@@ -113,7 +118,7 @@ void advance_neutrals(const Stage& stage, System& system, atomic::HydrogenRates 
         const double gain = (work[work::right_side](place) - work[work::image](place)) / stage.grid.metric[cell].volume;
         stage.next[field::neutral_density](place) = stage.h * (gain - ionisation - work[work::pumping](place));
         work[work::radiation](place) = atoms * work[work::ionisation_loss](place) -
-                                       atomic::hydrogen_potential * ionisation +
+                                       stage.physics.ionisation_potential * ionisation +
                                        work[work::recombination_radiation](place);
     });
 }

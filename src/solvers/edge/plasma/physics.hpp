@@ -10,6 +10,7 @@ namespace flumen::edge {
 
 inline constexpr double elementary_charge = 1.602176634e-19;
 inline constexpr double atomic_mass = 1.66053906660e-27;
+inline constexpr double permeability = 1.25663706212e-6;
 /// Masses are over the elementary charge, so that m v^2 is in eV.
 inline constexpr double electron_mass = 9.1093837015e-31 / elementary_charge;
 
@@ -22,6 +23,10 @@ struct Physics {
     bool currents = false;
     bool stretching = false;  // of the vorticity
     bool neutrals = false;
+    bool kinetic = false;  // those neutrals
+    bool is_mixed = false;
+    bool induction = false;
+    bool flutter = false;
     int weno = 3;
     double boussinesq_density = 0;
     Vec<bool, 4> frozen{};  // density, velocity, and the ions' and the electrons' temperature
@@ -39,9 +44,13 @@ struct Physics {
 
     double neutral_diffusivity = 0;
     double neutral_energy = 0;
+    double ionisation_potential = 13.6;
 
     static constexpr double friction = 0.5129;
     static constexpr double thermal_force = 0.7110;
+    static constexpr double electron_heat = 3.1616;
+    static constexpr double ion_heat = 3.906;
+    static constexpr double ion_stress = 0.960;
 
     FLUMEN_INLINE bool holds_density() const { return frozen[0]; }
     FLUMEN_INLINE bool holds_velocity() const { return frozen[1]; }
@@ -69,12 +78,12 @@ struct Physics {
 
     /// Each over T^2.5, from its species' `collisions`.
     FLUMEN_INLINE double electron_conduction(double collisions) const {
-        return electron_conductivity > 0 ? electron_conductivity : 3.1616 * collisions / electron_mass;
+        return electron_conductivity > 0 ? electron_conductivity : electron_heat * collisions / electron_mass;
     }
     FLUMEN_INLINE double ion_conduction(double collisions) const {
-        return ion_conductivity > 0 ? ion_conductivity : 3.906 * collisions / mass;
+        return ion_conductivity > 0 ? ion_conductivity : ion_heat * collisions / mass;
     }
-    FLUMEN_INLINE double ion_viscosity(double collisions) const { return viscosity * 0.960 * collisions; }
+    FLUMEN_INLINE double ion_viscosity(double collisions) const { return viscosity * ion_stress * collisions; }
 
     /// The rate at which each species' temperature moves towards the other's.
     FLUMEN_INLINE double exchange_rate(double electron_time) const {

@@ -6,6 +6,7 @@
 #include "exec/algorithms.hpp"
 #include "exec/timers.hpp"
 #include "solvers/edge/plasma/balance.hpp"
+#include "solvers/edge/species/radiators.hpp"
 
 namespace flumen::edge {
 namespace {
@@ -28,36 +29,118 @@ std::string stored_name(const std::string& field, std::size_t age) {
 
 }  // namespace
 
-void Plasma::try_step(double time, double dt) {
+void Plasma::find_next(double dt, Terms terms) {
     const Physics& physics = model_.physics;
     const auto timed = [](const char* name, const auto& work) {
         const exec::Phase phase(name);
         work();
     };
-    stage_.time = time + dt;
     stage_.next = {states_.back().view()};
     timed("explicit", [&] {
-        predict(stage_, weigh_history(dt));
-        find_explicit_terms();
+        predict(dt);
+        find_explicit_terms(terms);
     });
-    if (potential_) timed("potential", [&] { solve_potential(stage_, *potential_, grid_, sums_); });
-    if (neutrals_) timed("neutrals", [&] { advance_neutrals(stage_, *neutrals_, hydrogen_->view(), find_puffs()); });
-    timed("explicit", [&] {
-        find_sheath_heat(stage_);
-        update_explicitly(stage_);
-    });
+    if (physics.currents) timed("potential", [&] { solve_potential(); });
+    if (physics.neutrals || mixture_) timed("neutrals", [&] { advance_neutrals(terms); });
+    timed("explicit", [&] { update_ions(); });
     timed("viscosity", [&] {
-        if (viscosity_) apply_viscosity(stage_, *viscosity_);
-        find_ion_temperature(stage_);
+        for (const Stage& ion : ions())
+            if (viscosity_) apply_viscosity(ion, *viscosity_);
+        if (mixture_ && !stage_.evaluates && !physics.holds_velocity())
+            timed("collisions", [&] { mixture_->relax_flows(); });
+        for (const Stage& ion : ions()) find_ion_temperature(ion);
     });
     timed("conduction", [&] {
-        if (!physics.holds_electron_temperature())
-            conduct_heat(stage_, *electron_conduction_, field::electron_temperature);
-        if (!physics.holds_ion_temperature()) conduct_heat(stage_, *ion_conduction_, field::ion_temperature);
+        if (electron_conduction_) conduct_heat(stage_, *electron_conduction_, field::electron_temperature);
+        for (const Stage& ion : ions())
+            if (ion_conduction_) conduct_heat(ion, *ion_conduction_, field::ion_temperature);
     });
+}
 
+void Plasma::predict(double dt) {
+    const History history = weigh_history(dt);
+    edge::predict(stage_, history);
+    if (induction_) induction_->predict(stage_, history);
+    if (!mixture_) return;
+    mixture_->predict(history);
+    const exec::Phase phase("collisions");
+    mixture_->close();
+}
+
+void Plasma::solve_potential() {
+    find_ohms_law(stage_);
+    if (mixture_) mixture_->amend_ohms_law();
+    if (flutter_) flutter_->amend_ohms_law(stage_, induction_->extra_field());
+    if (induction_) {
+        induction_->solve(stage_, sums_);
+    } else {
+        assemble_potential(stage_, potential_->mass(), grid_, sums_);
+        potential_->solve(stage_, stage_.next[field::potential]);
+        grid_.layout().exchange(stage_.next[field::potential].data);
+    }
+    find_currents(stage_);
+    if (induction_) induction_->heat_electrons(stage_);
+    if (mixture_) mixture_->amend_current_heat();
+    find_vorticity(stage_);
+    if (stage_.evaluates) find_charging(stage_, *potential_);
+}
+
+void Plasma::advance_neutrals(Terms terms) {
+    const Values electrons = stage_.star[field::density];
+    const atomic::HydrogenRates rates = hydrogen_ ? hydrogen_->view() : atomic::HydrogenRates{};
+    if (mixture_ && !atoms_.empty()) mixture_->release_atoms();
+    mixture_ ? mixture_->find_reactions(rates) : find_reactions(stage_, rates, electrons, electrons);
+    for (Atoms& atoms : atoms_) {
+        if (terms == Terms::all) atoms.open_valves(stage_);
+        atoms.advance(ions()[atoms.species.first_ion], electrons, rates, steps_taken_);
+    }
+}
+
+void Plasma::update_ions() {
+    const Values electrons = stage_.star[field::density];
+    find_sheath_heat(stage_);
+    if (mixture_) mixture_->share_sheath_heat();
+    for (const Stage& ion : ions()) update_explicitly(ion);
+    for (const Atoms& atoms : atoms_)
+        if (atoms.kinetic) atoms.kinetic->give_momentum_and_heat(ions()[atoms.species.first_ion], electrons);
+    if (cooling_curve_.size() > 0) radiate(ions().front(), electrons, cooling_curve_);
+    if (mixture_) mixture_->couple();
+}
+
+void Plasma::conduct_heat(const Stage& stage, System& system, int which) {
+    if (flutter_) flutter_->conduct_heat(stage, which);
+    edge::conduct_heat(stage, system, which);
+}
+
+// A step in which no system is solved adds h times every term at `star`, which is the present state.
+void Plasma::evaluate(Terms terms) {
+    const Physics kept = stage_.physics;
+    stage_.physics.inertia = 0;
+    stage_.physics.stretching = kept.stretching && terms == Terms::all;
+    stage_.evaluates = true;
+    steps_.clear();
+    if (mixture_) mixture_->derive(present());
+    grid_.layout().exchange(present().view);
+    grid_.layout().exchange(limiting().view);
+    find_next(first_step, terms);
+    stage_.evaluates = false;
+    stage_.physics = kept;
+}
+
+void Plasma::keep_evaluation() {
+    if (mixture_) mixture_->derive(stage_.next);
+    balance_.clear();
+    balance();
+    exec::copy(present()[field::current].data, stage_.next[field::current].data,
+               grid_.layout().size() * sizeof(double));
+    stage_.next = present();
+}
+
+void Plasma::try_step(double time, double dt) {
+    stage_.time = time + dt;
+    find_next(dt, Terms::all);
     const exec::Phase phase("explicit");
-    finish(stage_, {states_.front().view()}, changes_.data());
+    mixture_ ? mixture_->finish(present(), changes_.data()) : finish(stage_, present(), changes_.data());
     const double change = grid_.ranks().max(exec::largest(changes_)) / model_.largest_change;
     if (change > 5)
         throw StepFailure("the plasma {} {}", std::isinf(change) ? "turns negative or NaN" : "changes too fast",
@@ -65,6 +148,7 @@ void Plasma::try_step(double time, double dt) {
     grid_.layout().exchange(stage_.next.view);
     std::ranges::rotate(states_, states_.end() - 1);
     steps_.push_front(dt);
+    ++steps_taken_;
     steps_.resize(std::min<std::size_t>(steps_.size(), model_.order - 1));
     const double stable = model_.cfl / largest_rate();
     change_sets_step_ = dt / change < stable;
@@ -86,11 +170,12 @@ void Plasma::watch_for_collapse(double dt, double allowed) {
 Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid) {
     const GridView& view = grid.view();
     const std::size_t size = grid.layout().size_with_ghosts();
-    for (int n = 0; n <= model.order; ++n) states_.push_back(zeros(field::count, size));
-    star_ = zeros(field::count, size);
-    base_ = zeros(field::count, size);
-    fluxes_ = zeros(flux::count, static_cast<std::size_t>(view.toroidal_face(view.cells)) * view.planes);
-    work_ = zeros(work::count, size);
+    const int sets = 1 + (model.physics.is_mixed ? model.species.ions() : 0);
+    for (int n = 0; n <= model.order; ++n) states_.push_back(zeros(model.field_count(), size));
+    star_ = zeros(model.field_count(), size);
+    base_ = zeros(model.field_count(), size);
+    fluxes_ = zeros(sets * flux::count, static_cast<std::size_t>(view.toroidal_face(view.cells)) * view.planes);
+    work_ = zeros(sets * work::count, size);
     node_potentials_.assign_bytes(static_cast<std::size_t>(view.nodes) * view.planes, 0);
     coefficients_.assign_bytes(2 * size, 0);
     changes_.assign_bytes(grid.layout().size(), 0);
@@ -107,8 +192,12 @@ Plasma::Plasma(const Model& model, const Grid& grid) : model_(model), grid_(grid
               {node_potentials_.data()},
               {coefficients_.data()},
               {coefficients_.data() + size}};
+    stage_.describe_one_species();
     if (model.physics.neutrals) hydrogen_.emplace();
     if (model.physics.drifts == 1) wall_potential_.emplace(grid);
+    if (model.physics.is_mixed) mixture_.emplace(model, grid, stage_);
+    if (model.physics.flutter) flutter_.emplace(grid);
+    cooling_curve_.upload(model.cooling_curve);
     make_systems();
 }
 
@@ -126,8 +215,12 @@ void Plasma::make_systems() {
     if (!physics.holds_electron_temperature())
         make(electron_conduction_, "electron_conduction", along, "conduction", 0);
     if (!physics.holds_ion_temperature()) make(ion_conduction_, "ion_conduction", along, "conduction", 0);
-    if (physics.currents) make(potential_, "potential", grid_.stencil(Kind::sides_and_links), "potential", 3);
-    if (physics.neutrals) make(neutrals_, "neutrals", grid_.stencil(Kind::diffusion), "neutrals", 0);
+    if (physics.induction)
+        induction_.emplace(model_, grid_);
+    else if (physics.currents)
+        make(potential_, "potential", grid_.stencil(Kind::sides_and_links), "potential", 3);
+    for (int n = 0; n < std::ssize(model_.species) && physics.neutrals; ++n)
+        atoms_.emplace_back(model_, grid_, n, coefficients_.data());
     if (model_.filter_width > 0) {
         make(filter_, "filter", grid_.stencil(Kind::smoothing), "filter", 2);
         prepare_filter(stage_, model_.filter_width, *filter_);
@@ -143,6 +236,7 @@ History Plasma::weigh_history(double dt) {
     stage_.h = 1 / rate;
     // A flux at its limit repeats the gradient that set the limit. From a parabola through three, that oscillates.
     stage_.lagged = ages.size() > 2 ? Fields{states_.front().view()} : stage_.star;
+    if (stage_.evaluates) stage_.lagged = limiting();
     History history{};
     for (std::size_t n = 0; n < History::longest; ++n) {
         history.states[n] = {states_[std::min(n, ages.size() - 1)].view()};
@@ -155,45 +249,45 @@ History Plasma::weigh_history(double dt) {
     return history;
 }
 
-void Plasma::find_explicit_terms() {
+void Plasma::find_core_values() {
+    const bool drifts = model_.physics.drifts == 1;
     stage_.core = model_.core_at(stage_.time);
+    if (drifts) average_at_core(stage_, sums_, grid_.ranks());
+    for (const Species& species : model_.species)
+        for (int charge = 1; charge <= species.element().charge && mixture_; ++charge) {
+            Stage& ion = ions()[species.first_ion + charge - 1];
+            ion.core = model_.core_at(stage_.time, species, charge);
+            if (drifts) average_at_core(ion, sums_, grid_.ranks());
+        }
+}
+
+void Plasma::find_explicit_terms(Terms terms) {
+    if (terms == Terms::all) find_core_values();
+    if (flutter_) flutter_->bend_field(stage_);
     if (model_.physics.drifts == 1) {
-        average_at_core(stage_, sums_, grid_.ranks());
         if (filter_) {
             const exec::Phase phase("filter");
             filter_potential(stage_, *filter_);
             grid_.layout().exchange(stage_.work[work::unknown].data);
         }
         find_node_potentials(stage_, filter_ ? stage_.work[work::unknown] : stage_.star[field::potential]);
-        wall_potential_->impose(stage_);
+        terms == Terms::all ? wall_potential_->impose(stage_) : wall_potential_->impose_again(stage_);
     }
-    find_fluxes(stage_);
-    find_boundary_fluxes(stage_);
+    for (const Stage& ion : ions()) {
+        find_fluxes(ion);
+        find_boundary_fluxes(ion);
+        if (flutter_) flutter_->carry(ion);
+    }
+    if (mixture_) mixture_->add_up_fluxes();
     if (model_.physics.currents) find_current_fluxes(stage_, grid_.layout());
-    if (model_.sources_vary) find_sources(stage_, model_.sources.view());
+    if (flutter_) flutter_->carry_current(stage_);
+    if (model_.sources_vary) find_formula_sources();
 }
 
-std::vector<Puffing> Plasma::find_puffs() {
-    const Mesh& mesh = grid_.mesh();
-    const auto separatrix_density = [&] {
-        const int row =
-            grid_.own_row(std::ranges::find_if(mesh.midplane, [](auto point) { return point.distance > 0; })->cell);
-        std::vector<double> ring(mesh.planes, 0.0);
-        if (row >= 0)
-            exec::download(ring.data(), &stage_.star[field::density](row * mesh.planes), ring.size() * sizeof(double));
-        return grid_.ranks().max(std::accumulate(ring.begin(), ring.end(), 0.0) / mesh.planes);
-    };
-    std::vector<Puffing> own;
-    puffed_ = 0;
-    for (const Puff& puff : model_.puffs) {
-        double rate = puff.rate.at_time(stage_.time);
-        if (puff.held_density > 0)
-            rate *= std::max(0.0, 1 + puff.gain * (1 - separatrix_density() / puff.held_density));
-        puffed_ += rate;
-        if (const int row = grid_.own_row(puff.cell); row >= 0)
-            own.push_back({row, rate / (mesh.planes * mesh.wedges)});
-    }
-    return own;
+// In a mixture they act on the first ion, but for the electrode's charge.
+void Plasma::find_formula_sources() {
+    find_sources(stage_, model_.sources.view());
+    if (mixture_) find_sources(ions().front(), model_.sources.view());
 }
 
 double Plasma::largest_rate() {
@@ -223,14 +317,15 @@ void Plasma::advance(double time, double dt) {
 
 /// Finds the fluxes of the present state, without a step.
 void Plasma::look_at_present(double time) {
+    for (std::size_t age = 0; age <= steps_.size() && mixture_; ++age) mixture_->derive({states_[age].view()});
     for (const auto& state : states_) grid_.layout().exchange(state.view());
     const auto steps = std::exchange(steps_, {});
     stage_.time = time;
-    predict(stage_, weigh_history(first_step));
+    predict(first_step);
     steps_ = steps;
     find_explicit_terms();
     find_sheath_heat(stage_);
-    find_sources(stage_, model_.sources.view());
+    find_formula_sources();
     stage_.h = 0;
 }
 
@@ -241,16 +336,16 @@ void Plasma::settle_potential() {
     constexpr double longest = 1e-7;  // s
     const double inertia = std::exchange(stage_.physics.inertia, 0);
     for (int step = 0; step < steps; ++step) {
-        predict(stage_, weigh_history(std::min(longest, model_.cfl / largest_rate())));
+        predict(std::min(longest, model_.cfl / largest_rate()));
         find_explicit_terms();
-        solve_potential(stage_, *potential_, grid_, sums_);
+        solve_potential();
         grid_.layout().exchange(stage_.next.view);
     }
     stage_.physics.inertia = inertia;
 }
 
 void Plasma::begin(const std::vector<std::vector<double>>& values, double time, bool settles_potential) {
-    for (int which = 0; which < field::count; ++which)
+    for (int which = 0; which < model_.field_count(); ++which)
         exec::upload(stage_.next[which].data, values[which].data(), values[which].size() * sizeof(double));
     look_at_present(time);
     if (model_.physics.currents) find_vorticity(stage_);
@@ -273,13 +368,16 @@ void Plasma::save(io::CheckpointWriter& checkpoint) {
     numbers["retries"] = retries_;
     numbers["longest_step"] = longest_step_;
     numbers["short_steps"] = short_steps_;
+    if (model_.physics.kinetic) numbers["steps_taken"] = static_cast<double>(steps_taken_);
+    for (const Atoms& atoms : atoms_)
+        if (atoms.kinetic) atoms.kinetic->save(checkpoint, atoms.species.name_of(0) + "_profile");
     for (std::size_t n = 0; n < steps_.size(); ++n) numbers[stored_name("step", n + 1)] = steps_[n];
-    for (std::size_t n = 0; const auto& name : balance_names(model_.segment_names)) numbers[name] = balance()[n++];
+    for (std::size_t n = 0; const auto& name : balance_names(model_)) numbers[name] = balance()[n++];
     std::vector<double> values(grid_.layout().size());
     for (std::size_t age = 0; age <= steps_.size(); ++age)
-        for (int which = 0; const auto& [name, unit] : field::names()) {
-            exec::download(values.data(), &states_[age].view()(which++, 0), values.size() * sizeof(double));
-            checkpoint.write(stored_name(name, age), unit, own_box(), values.data());
+        for (const auto& [which, info] : model_.stored_fields()) {
+            exec::download(values.data(), &states_[age].view()(which, 0), values.size() * sizeof(double));
+            checkpoint.write(stored_name(info.name, age), info.unit, own_box(), values.data());
         }
 }
 
@@ -288,30 +386,42 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
         steps_.push_back(checkpoint.number(stored_name("step", age)));
     std::vector<double> values(grid_.layout().size());
     for (std::size_t age = 0; age <= steps_.size(); ++age)
-        for (int which = 0; const auto& [name, unit] : field::names()) {
-            if (!values.empty()) checkpoint.read(stored_name(name, age), own_box(), values.data());
-            exec::upload(&states_[age].view()(which++, 0), values.data(), values.size() * sizeof(double));
+        for (const auto& [which, info] : model_.stored_fields()) {
+            if (!values.empty()) checkpoint.read(stored_name(info.name, age), own_box(), values.data());
+            exec::upload(&states_[age].view()(which, 0), values.data(), values.size() * sizeof(double));
         }
     look_at_present(checkpoint.manifest().time);
     next_step_ = checkpoint.number("next_step");
     retries_ = checkpoint.number("retries");
     longest_step_ = checkpoint.number("longest_step");
     short_steps_ = static_cast<int>(checkpoint.number("short_steps"));
-    for (const auto& name : balance_names(model_.segment_names)) balance_.push_back(checkpoint.number(name));
+    if (model_.physics.kinetic) steps_taken_ = static_cast<std::int64_t>(checkpoint.number("steps_taken"));
+    for (Atoms& atoms : atoms_)
+        if (atoms.kinetic) atoms.kinetic->resume(checkpoint, atoms.species.name_of(0) + "_profile");
+    for (const auto& name : balance_names(model_)) balance_.push_back(checkpoint.number(name));
 }
 
 const std::vector<double>& Plasma::balance() {
-    if (balance_.empty())
-        balance_ = find_balance(stage_, puffed_, grid_.mesh().wedges, static_cast<int>(model_.segment_names.size()),
-                                sums_, grid_.ranks());
-    return balance_;
+    if (!balance_.empty()) return balance_;
+    double puffed = 0;
+    for (const Atoms& atoms : atoms_) puffed += atoms.puffed;
+    if (mixture_) mixture_->follow();
+    return balance_ = find_balance(model_, grid_, ions(), puffed, sums_);
 }
 
-std::map<std::string, double> Plasma::mean_iterations() const {
-    std::map<std::string, double> means;
-    for (const auto* system : {&viscosity_, &electron_conduction_, &ion_conduction_, &potential_, &neutrals_, &filter_})
-        if (*system) means[(*system)->name() + "_iterations"] = (*system)->mean_iterations();
-    return means;
+std::map<std::string, double> Plasma::solver_results() const {
+    std::map<std::string, double> results;
+    const auto add = [&](const System& system) { results[system.name() + "_iterations"] = system.mean_iterations(); };
+    for (const auto* system : {&viscosity_, &electron_conduction_, &ion_conduction_, &potential_, &filter_})
+        if (*system) add(**system);
+    if (induction_) add(induction_->system());
+    for (const Atoms& atoms : atoms_) {
+        if (atoms.fluid) add(*atoms.fluid);
+        if (!atoms.kinetic) continue;
+        for (const auto& [name, value] : atoms.kinetic->results())
+            results[(atoms.species.first_ion == 0 ? "" : atoms.species.name + ".") + name] = value;
+    }
+    return results;
 }
 
 std::string Plasma::describe_time_step() const {

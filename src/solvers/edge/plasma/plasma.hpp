@@ -4,9 +4,11 @@
 #include <deque>
 
 #include "io/checkpoint.hpp"
-#include "solvers/edge/plasma/model.hpp"
-#include "solvers/edge/plasma/terms.hpp"
+#include "solvers/edge/magnetic/flutter.hpp"
+#include "solvers/edge/magnetic/induction.hpp"
+#include "solvers/edge/neutrals/atoms.hpp"
 #include "solvers/edge/plasma/wall_potential.hpp"
+#include "solvers/edge/species/mixture.hpp"
 
 namespace flumen::edge {
 
@@ -25,17 +27,37 @@ public:
     /// A step that fails is split, and tried again.
     void advance(double time, double dt);
 
+    /// `nearby` leaves out those that tie distant cells, or keeps them as the last evaluation of all found them.
+    enum class Terms : bool { all, nearby };
+    Fields present() const { return {states_.front().view()}; }
+    /// The state that sets the limits on the fluxes in an evaluation.
+    Fields limiting() const { return {states_[1].view()}; }
+    /// Finds the rates of change of the present state: the stage's `next` less its `base`, over its `h`.
+    void evaluate(Terms terms);
+    /// Makes the last evaluation what the output shows.
+    void keep_evaluation();
+
     /// `next` is the present state; the fluxes and the work arrays are those of the step that led to it.
     const Stage& stage() const { return stage_; }
     const std::vector<double>& balance();
     double retries() const { return retries_; }
-    std::map<std::string, double> mean_iterations() const;
+    /// The systems' mean iterations, and what the last trace of kinetic neutrals found.
+    std::map<std::string, double> solver_results() const;
 
 private:
     void make_systems();
     History weigh_history(double dt);
-    void find_explicit_terms();
-    std::vector<Puffing> find_puffs();
+    void find_explicit_terms(Terms terms = Terms::all);
+    void solve_potential();
+    void find_next(double dt, Terms terms);
+    void predict(double dt);
+    void find_core_values();
+    void find_formula_sources();
+    void advance_neutrals(Terms terms);
+    void update_ions();
+    void conduct_heat(const Stage& stage, System& system, int which);
+    /// With one species, that is the whole plasma's stage.
+    std::span<Stage> ions() { return mixture_ ? mixture_->ions() : std::span(&stage_, 1); }
     void try_step(double time, double dt);
     void watch_for_collapse(double dt, double allowed);
     void look_at_present(double time);
@@ -63,15 +85,20 @@ private:
     std::optional<System> electron_conduction_;
     std::optional<System> ion_conduction_;
     std::optional<System> potential_;
-    std::optional<System> neutrals_;
+
     std::optional<System> filter_;
+    std::deque<Atoms> atoms_;  // by species
+    std::optional<Mixture> mixture_;
+    std::optional<Induction> induction_;
+    std::optional<Flutter> flutter_;
+    exec::Array<double> cooling_curve_;
 
     Stage stage_;
     double next_step_ = 0;
     double longest_step_ = 0;
     int short_steps_ = 0;  // that the plasma has kept far below the longest, less the others since
     bool change_sets_step_ = false;
-    double puffed_ = 0;
+    std::int64_t steps_taken_ = 0;
     double retries_ = 0;
     std::vector<double> balance_;  // empty until it is asked for
 };

@@ -30,31 +30,6 @@ struct SheathCurrent {
     FLUMEN_INLINE double operator()(double potential) const { return at_zero + slope * potential; }
 };
 
-/// Ohm's law as j = conductivity (drive - parallel gradient of the potential), and the polarisation's coefficient.
-void find_coefficients(const Stage& stage) {
-    for_each_plane("potential.ohm", stage.grid.cells_with_ghosts, stage.grid.planes,
-                   [=] FLUMEN_DEVICE(int cell, int k) {
-                       const GridView& grid = stage.grid;
-                       const int place = grid.at(cell, k);
-                       const Values density = stage.star[field::density];
-                       const Values temperature = stage.star[field::electron_temperature];
-                       const double n = grid.link_mean(cell, k, density);
-                       const double te = grid.link_mean(cell, k, temperature);
-                       const double collision_rate =
-                           Physics::friction * n /
-                           (grid.link_mean(cell, k, stage.work[work::electron_collisions]) * power_1_5(te));
-                       const double inertia = electron_mass / (elementary_charge * n);
-                       const double acceleration = stage.physics.inertia / stage.h;
-                       stage.link_coefficient(place) = 1 / (inertia * (collision_rate + acceleration));
-                       stage.work[work::link_flux](place) =
-                           te / n * grid.parallel_gradient(cell, k, density) +
-                           (1 + Physics::thermal_force) * grid.parallel_gradient(cell, k, temperature) +
-                           inertia * acceleration * stage.base[field::current](place);
-                       stage.cell_coefficient(place) =
-                           stage.physics.permittivity(density(place), grid.metric[cell].field) / stage.h;
-                   });
-}
-
 /// Calls `use(place of the face, its current)` for each sheath of each cell.
 template <class Use>
 void for_each_sheath(const char* name, const Stage& stage, const Use& use) {
@@ -126,6 +101,55 @@ void assemble(const Stage& stage, Values mass) {
     });
 }
 
+}  // namespace
+
+void prepare_filter(const Stage& stage, double width, System& system) {
+    const Values mass = system.mass();
+    for_each_plane("filter.prepare", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        mass(stage.grid.at(cell, k)) = stage.grid.metric[cell].volume / (width * width);
+    });
+}
+
+void filter_potential(const Stage& stage, System& system) {
+    const Values mass = system.mass();
+    for_each_plane("filter.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        const int place = stage.grid.at(cell, k);
+        stage.work[work::unknown](place) = stage.star[field::potential](place);
+        stage.work[work::right_side](place) = mass(place) * stage.star[field::potential](place);
+    });
+    system.solve(stage, stage.work[work::unknown]);
+}
+
+/// Ohm's law as j = conductivity (drive - parallel gradient of the potential), and the polarisation's coefficient.
+void find_ohms_law(const Stage& stage) {
+    for_each_plane("potential.ohm", stage.grid.cells_with_ghosts, stage.grid.planes,
+                   [=] FLUMEN_DEVICE(int cell, int k) {
+                       const GridView& grid = stage.grid;
+                       const int place = grid.at(cell, k);
+                       const Values density = stage.star[field::density];
+                       const Values temperature = stage.star[field::electron_temperature];
+                       const double n = grid.link_mean(cell, k, density);
+                       const double te = grid.link_mean(cell, k, temperature);
+                       const double collision_rate =
+                           Physics::friction * n /
+                           (grid.link_mean(cell, k, stage.work[work::electron_collisions]) * power_1_5(te));
+                       const double inertia = electron_mass / (elementary_charge * n);
+                       const double acceleration = stage.physics.inertia / stage.h;
+                       stage.link_coefficient(place) = 1 / (inertia * (collision_rate + acceleration));
+                       stage.work[work::link_flux](place) =
+                           te / n * grid.parallel_gradient(cell, k, density) +
+                           (1 + Physics::thermal_force) * grid.parallel_gradient(cell, k, temperature) +
+                           inertia * acceleration * stage.base[field::current](place);
+                       stage.cell_coefficient(place) =
+                           stage.physics.permittivity(stage.mass_density(place), grid.metric[cell].field) / stage.h;
+                   });
+}
+
+void assemble_potential(const Stage& stage, Values mass, const Grid& grid, comm::ExactSums& sums) {
+    assemble(stage, mass);
+    if (!grid.has_sheath()) remove_net_current(stage, mass, sums, grid.ranks());
+}
+
 /// Also leaves, on the links, the heat that the current carries and the work j E over the electrons' pressure. The heat
 /// goes with the harmonic mean of the temperatures, and cells share the work as they share that pressure, so a current
 /// cannot take more from a cold or thin cell than it has.
@@ -158,33 +182,19 @@ void find_currents(const Stage& stage) {
                     });
 }
 
-}  // namespace
-
-void prepare_filter(const Stage& stage, double width, System& system) {
+// What the system lacks is the vorticity's change by its definition, less that by the current balance.
+void find_charging(const Stage& stage, System& system) {
     const Values mass = system.mass();
-    for_each_plane("filter.prepare", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
-        mass(stage.grid.at(cell, k)) = stage.grid.metric[cell].volume / (width * width);
-    });
-}
-
-void filter_potential(const Stage& stage, System& system) {
-    const Values mass = system.mass();
-    for_each_plane("filter.assemble", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+    system.find_outflow(stage, stage.next[field::potential]);
+    for_each_plane("potential.charging", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const int place = stage.grid.at(cell, k);
-        stage.work[work::unknown](place) = stage.star[field::potential](place);
-        stage.work[work::right_side](place) = mass(place) * stage.star[field::potential](place);
+        const double lacking = stage.work[work::right_side](place) - stage.work[work::image](place) -
+                               mass(place) * stage.next[field::potential](place);
+        const double gap = stage.next[field::vorticity](place) - stage.star[field::vorticity](place);
+        stage.work[work::vorticity_gap](place) = gap;
+        stage.work[work::charging](place) = gap / stage.h - lacking / stage.grid.metric[cell].volume;
+        stage.next[field::vorticity](place) = stage.star[field::vorticity](place);
     });
-    system.solve(stage, stage.work[work::unknown]);
-}
-
-void solve_potential(const Stage& stage, System& system, const Grid& grid, comm::ExactSums& sums) {
-    find_coefficients(stage);
-    assemble(stage, system.mass());
-    if (!grid.has_sheath()) remove_net_current(stage, system.mass(), sums, grid.ranks());
-    system.solve(stage, stage.next[field::potential]);
-    grid.layout().exchange(stage.next[field::potential].data);
-    find_currents(stage);
-    find_vorticity(stage);
 }
 
 }  // namespace flumen::edge

@@ -19,6 +19,8 @@ struct Fields {
     exec::FieldView view;
 
     FLUMEN_INLINE Values operator[](int field) const { return {view.data + field * view.stride}; }
+    /// The set that begins at `first`.
+    FLUMEN_INLINE Fields from(int first) const { return {{(*this)[first].data, view.stride, view.count - first}}; }
     FLUMEN_INLINE Primitives primitives(int place) const {
         return {view(field::density, place), view(field::velocity, place), view(field::ion_temperature, place),
                 view(field::electron_temperature, place)};
@@ -57,6 +59,26 @@ struct Stage {
     Values link_coefficient;
     double h = 0;
     double time = 0;
+    bool evaluates = false;  // the implicit terms too are taken at `star`
+
+    // With one species, these are its density, its temperature and its work arrays of collision times.
+    Values mass_density{};         // over physics.mass
+    Values mass_temperature{};     // the mean of T / Z, by mass
+    Values electron_conduction{};  // the collision times that give the right coefficients by Braginskii's formulas
+    Values ion_conduction{};
+    Values viscous_collisions{};
+
+    void describe_one_species() {
+        mass_density = star[field::density];
+        mass_temperature = star[field::ion_temperature];
+        electron_conduction = work[work::electron_collisions];
+        ion_conduction = viscous_collisions = work[work::ion_collisions];
+    }
+
+    /// The atoms a second that leave the boundary face at `place`.
+    FLUMEN_INLINE double released(const Boundary& boundary, int place) const {
+        return physics.is_mixed ? flux[flux::released](place) : boundary.recycling * flux[flux::particles](place);
+    }
 
     FLUMEN_INLINE double electron_time(int place) const {
         return work[work::electron_collisions](place) * power_1_5(star[field::electron_temperature](place)) /

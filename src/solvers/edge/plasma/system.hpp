@@ -28,13 +28,15 @@ public:
     Values mass() { return {matrix_.mass()}; }
 
     /// For the right side in work::right_side. `x` brings the first guess.
-    void solve(const Stage& stage, Values x) {
+    void solve(const Stage& stage, Values x) { solve(stage, x, stage.work[work::right_side]); }
+    void solve(const Stage& stage, Values x, Values right_side) {
+        if (stage.evaluates) return;
         if (stage.h > 3 * renewed_at_ || 3 * stage.h < renewed_at_) {
             solver_->drop_preconditioner();
             renewed_at_ = stage.h;
         }
-        corrections_.improve(stage.work[work::right_side].data, x.data);
-        const auto outcome = solver_->solve(stage.work[work::right_side].data, x.data);
+        corrections_.improve(right_side.data, x.data);
+        const auto outcome = solver_->solve(right_side.data, x.data);
         outcome.reached ? corrections_.keep(x.data) : corrections_.forget();
         iterations_ += outcome.iterations;
         ++solves_;

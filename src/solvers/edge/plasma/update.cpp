@@ -1,27 +1,12 @@
 // The parts of a step that stay within a cell: the extrapolation, the sum of the explicit terms, and the checks.
 #include "linalg/planes/for_each_plane.hpp"
+#include "solvers/edge/plasma/drift_terms.hpp"
 #include "solvers/edge/plasma/terms.hpp"
 
 namespace flumen::edge {
 namespace {
 
 using linalg::for_each_plane;
-
-/// Per volume or, as rates, per volume and second.
-struct Conserved {
-    double particles;
-    double momentum;
-    double ion_energy;
-    double electron_energy;
-};
-
-/// The weights add up to 1, and taking differences from the newest state keeps it so in spite of rounding.
-template <class Value>
-FLUMEN_INLINE double blend(const History& history, const Vec<double, History::longest>& weights, const Value& value) {
-    const double newest = value(history.states[0]);
-    return newest +
-           (weights[1] * (value(history.states[1]) - newest) + weights[2] * (value(history.states[2]) - newest));
-}
 
 FLUMEN_INLINE Conserved transport(const Stage& stage, int cell, int k, const Primitives& gas) {
     const GridView& grid = stage.grid;
@@ -35,46 +20,20 @@ FLUMEN_INLINE Conserved transport(const Stage& stage, int cell, int k, const Pri
             -divergence(flux::ion_energy) - push, -divergence(flux::electron_energy) + push};
 }
 
-/// The divergence of the polarisation drift is what the vorticity gains. Its ions bring the local flow and enthalpy.
-FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Primitives& gas, Conserved& rates) {
-    const GridView& grid = stage.grid;
-    const int place = grid.at(cell, k);
-    const double per_volume = 1 / grid.metric[cell].volume;
-    const double expansion = per_volume * grid.sideways_outflow(cell, k, stage.flux[flux::exb]);
-    const double charging = (1 / elementary_charge) *
-                            ((stage.next[field::vorticity](place) - stage.base[field::vorticity](place)) / stage.h +
-                             per_volume * grid.outflow(cell, k, stage.flux[flux::vorticity]));
-    const double polarised = stage.physics.polarisation * charging;
-    const double on_ions =
-        stage.physics.ion_energy(polarised, gas.u, gas.ti) + gas.ti * (polarised - gas.n * expansion);
-    // Electrons that the current brings, but that an electrode takes or the density ignores, leave no heat. Those that
-    // stand in for ones that it has taken bring less than it took, or a hot cell would drive the current that heats it.
-    const double ignored = charging - polarised;
-    const double replacing = smaller(gas.te, 2 * grid.least_on_links(cell, k, stage.work[work::link_temperature]));
-    const double taken = (ignored > 0 ? gas.te : replacing) * ignored +
-                         gas.te * stage.work[work::current_source](place) / elementary_charge;
-    const double on_electrons =
-        gas.n * gas.te * (per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) - expansion) -
-        1.5 * taken;
-    rates.particles += polarised;
-    rates.momentum += polarised * gas.u;
-    rates.ion_energy += on_ions;
-    rates.electron_energy += on_electrons - per_volume * grid.parallel_outflow(cell, k, stage.work[work::link_flux]);
-    stage.work[work::drift_work](place) = on_ions + on_electrons;
-}
-
 /// The atoms are at rest. They are heated by the ions on their way, so an ionised one brings only its energy at birth.
 FLUMEN_INLINE void add_reactions(const Stage& stage, int place, const Primitives& gas, Conserved& rates) {
     const Fields& work = stage.work;
     const double ionisation = work[work::ionisation](place);
     const double recombination = work[work::recombination](place);
-    const double exchange = work[work::exchange_rate](place) * larger(stage.next[field::neutral_density](place), 0.0);
+    const Values atoms = (stage.evaluates ? stage.star : stage.next)[field::neutral_density];
+    const double exchange = work[work::exchange_rate](place) * larger(atoms(place), 0.0);
     const double to_neutrals = stage.physics.ion_energy(recombination, gas.u, gas.ti) +
                                stage.physics.ion_energy(exchange, gas.u, 0) - ionisation * stage.physics.neutral_energy;
     rates.particles += ionisation - recombination;
     rates.momentum -= (recombination + exchange) * gas.u;
     rates.ion_energy -= to_neutrals;
-    rates.electron_energy -= work[work::radiation](place) + atomic::hydrogen_potential * (ionisation - recombination);
+    rates.electron_energy -=
+        work[work::radiation](place) + stage.physics.ionisation_potential * (ionisation - recombination);
     work[work::power_to_neutrals](place) = to_neutrals;
 }
 
@@ -131,7 +90,7 @@ FLUMEN_INLINE double electron_wave_rate(const Stage& stage, int cell, int place,
 
 void predict(const Stage& stage, const History& history) {
     const int rows = stage.grid.cells_with_ghosts;
-    constexpr int plain_fields = field::first_ion - field::potential;
+    constexpr int plain_fields = field::density - field::potential;
     for_each_plane("update.extrapolate", plain_fields * rows, stage.grid.planes, [=] FLUMEN_DEVICE(int n, int k) {
         const int which = field::potential + n / rows;
         const int place = stage.grid.at(n % rows, k);

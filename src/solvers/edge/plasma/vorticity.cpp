@@ -12,7 +12,7 @@ using linalg::for_each_plane;
 /// w . A, less the part of the ions' pressure.
 FLUMEN_INLINE double field_polarisation(const Stage& stage, const Face& face, int k, Values potential) {
     const auto permittivity = [&](int n) {
-        return stage.physics.permittivity(stage.star[field::density](stage.grid.at(face.cells[n], k)),
+        return stage.physics.permittivity(stage.mass_density(stage.grid.at(face.cells[n], k)),
                                           stage.grid.metric[face.cells[n]].field);
     };
     return stage.grid.gradient(face, k, potential, permittivity(0), permittivity(1));
@@ -26,9 +26,7 @@ void find_side_currents(const Stage& stage) {
         const auto pressure = [&](int n) { return stage.star.primitives(grid.at(face.cells[n], k)).pressure(); };
         stage.flux[flux::current](place) =
             elementary_charge * (pressure(0) + pressure(1)) / 2 * stage.physics.drifts * face.curvature;
-        const auto ion_pressure = [&](int i) {
-            return stage.star[field::density](i) * stage.star[field::ion_temperature](i);
-        };
+        const auto ion_pressure = [&](int i) { return stage.mass_density(i) * stage.mass_temperature(i); };
         const auto weight = [&](int n) {
             return elementary_charge * stage.physics.mass /
                    (grid.metric[face.cells[n]].field * grid.metric[face.cells[n]].field);

@@ -124,7 +124,10 @@ void WallPotential::impose(const Stage& stage) {
     exec::download(samples.data() + samples_a_side * first_side_, own, samples_.size() * sizeof(double));
     grid_.ranks().max_each(samples);
     potentials_.upload(limit(samples));
+    impose_again(stage);
+}
 
+void WallPotential::impose_again(const Stage& stage) const {
     const Vec<int, 2>* nodes = nodes_.data();
     const double* potentials = potentials_.data();
     linalg::for_each_plane("wall.impose", nodes_.count(), stage.grid.planes, [=] FLUMEN_DEVICE(int n, int k) {

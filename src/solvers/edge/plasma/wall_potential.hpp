@@ -16,6 +16,8 @@ public:
 
     /// Collective. Replaces the potentials of the boundary's nodes. A conducting wall shorts their toroidal variation.
     void impose(const Stage& stage);
+    /// With the values that it found last.
+    void impose_again(const Stage& stage) const;
 
 private:
     /// Nodes that faces without a sheath join are one patch, with one potential.
