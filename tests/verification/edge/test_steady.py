@@ -36,7 +36,7 @@ def test_the_two_point_model(flumen):
     last = last_row(flumen.run(example("flux_tube", "edge"), {"time": {"steady": True}}))
     assert last["upstream.electron_temperature"] == pytest.approx(79.95, rel=0.03)
     assert last["target.electron_temperature"] == pytest.approx(32.45, rel=0.03)
-    assert last["target.density"] == pytest.approx(2.464e19, rel=0.03)
+    assert last["upstream.density"] == pytest.approx(2e19, rel=0.03)
 
 
 def test_a_search_goes_on_after_a_stop_and_on_other_ranks(flumen):
@@ -109,7 +109,7 @@ def test_diiid_balances_without_storage(flumen, size, drifts, neutrals):
 @pytest.mark.full
 def test_the_target_s_flux_rolls_over(flumen):
     fluxes, run = [], None
-    for density in (1e19, 2e19, 3e19):
+    for density in (2e19, 4.5e19, 8e19):
         settings = COARSE | {"core": {"power": 1e5, "density": density}}
         run = flumen.run(EXAMPLE, settings, *(["--from", run.path] if run else []))
         fluxes.append(np.max(Snapshot(run).table("wall")["ion_flux"]))

@@ -39,7 +39,8 @@ FLUMEN_INLINE Real3 scales_of(const Unknown& unknown, const Fields& state, int p
     const Primitives gas = own.primitives(place);
     const double electrons = state[field::density](place);
     const double speed = std::sqrt((gas.ti + gas.te) / unknown.mass);
-    const double atoms = std::abs(own[field::neutral_density](place)) + vacuum;
+    // Where atoms are next to none, a nudge of their own size would be lost in rounding. There they may dip below zero.
+    const double atoms = std::abs(own[field::neutral_density](place)) + 1e-4 * gas.n + vacuum;
     const double matters = gas.n / (gas.n + 1e-3 * electrons);
     switch (unknown.kind) {
         case field::density: return {gas.n, gas.n, matters};
