@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support import tcv_x21
-from support.edge import MEAN_FIELD, Snapshot, assert_balanced, equilibrium, write_case
+from support.edge import MEAN_FIELD, Snapshot, equilibrium, write_case
 from support.program import example, overrides
 from support.results import Run
 
@@ -119,9 +119,9 @@ def test_the_target_s_flux_rolls_over(flumen):
 @pytest.mark.full
 @pytest.mark.parametrize("direction", ["forward", "reversed"])
 def test_tcv_x21_is_scored(flumen, direction):
-    run = flumen.run(write_case(flumen, tcv_x21.case(direction) | {"time": {"end": 2e-4}}))
-    assert_balanced(run)
+    run = flumen.run(write_case(flumen, tcv_x21.case(direction) | {"time": {"steady": True}}))
+    assert_steady(run)
     result = tcv_x21.compare(run, direction)
     assert len(result["distances"]) == 27
-    assert 0 < result["chi"] <= 1
+    assert 0 < result["chi"] < 0.9
     assert result["measured_lambda_q"] == pytest.approx(4.8e-3 if direction == "forward" else 3.6e-3, rel=0.1)

@@ -53,7 +53,8 @@ struct Packed {
 class Batch {
 public:
     FLUMEN_KERNEL Batch(const exec::Team& team, int cells) : team_(team), cells_(cells), scratch_(team.scratch) {
-        if (!exec::on_gpu) scratch_ += -reinterpret_cast<std::uintptr_t>(scratch_) % sizeof(Pack) / sizeof(double);
+        const std::size_t unaligned = -reinterpret_cast<std::uintptr_t>(scratch_) % sizeof(Pack) / sizeof(double);
+        if (!exec::on_gpu) scratch_ += unaligned;
     }
 
     /// Calls `body(row, cell, slots)`. Lanes beyond the last cell repeat it, unless the body `stores`.
