@@ -85,7 +85,7 @@ def test_molecules_break_up_at_janev_s_rate(flumen):
     assert -slope * speed / DENSITY == pytest.approx(1.13e-14, rel=0.05)
 
 
-@pytest.mark.parametrize("planes", [1, 4])
+@pytest.mark.parametrize("planes", [1, pytest.param(4, marks=pytest.mark.full)])
 def test_a_thin_gas_fills_a_torus_evenly(flumen, planes):
     """Straight flights and the cosine law leave no cell fuller than another, whatever its shape."""
     settings = {

@@ -1,5 +1,7 @@
 """Steady states, by Newton's method and by time steps."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -39,6 +41,7 @@ def test_the_two_point_model(flumen):
     assert last["upstream.density"] == pytest.approx(2e19, rel=0.03)
 
 
+@pytest.mark.full
 def test_a_search_goes_on_after_a_stop_and_on_other_ranks(flumen):
     settings = COARSE | {"steady.tolerance": 1e-5, "checkpoint.steps": 10}
     errors = flumen("run", EXAMPLE, "--out", "short", *overrides(settings | {"steady.iterations": 12}), status=1)
@@ -125,3 +128,14 @@ def test_tcv_x21_is_scored(flumen, direction):
     assert len(result["distances"]) == 27
     assert 0 < result["chi"] < 0.9
     assert result["measured_lambda_q"] == pytest.approx(4.8e-3 if direction == "forward" else 3.6e-3, rel=0.1)
+
+
+def test_the_benchmarks_report_what_they_ran(flumen):
+    def bench(name, settings):
+        return json.loads(flumen("bench", f"edge/{name}", "--json", *overrides(settings | {"bench.on_cpu": []})))[0]
+
+    closure = bench("closure", {"mesh.cells": [4, 5, 3]})
+    assert (closure["cells"], closure["ions"]) == (60, 14)
+    steady = bench("steady_state", {"mesh.cells": [8, 24], "bench.steps": 5, "bench.histories": 1000})
+    assert min(steady["fine_iterations"], steady["flights_per_history"]) > 1
+    assert steady["stray_part"] < 1e-2

@@ -250,7 +250,7 @@ def test_the_benchmark_reports_what_it_ran(flumen):
         "mesh.cells": [8, 32, 4],
         "bench": {"on_cpu": [], "spin_up": ["time.steps=3"], "warm_up": 2, "steps": 2, "baselines": []},
     }
-    [result] = json.loads(flumen("bench", "edge", "--json", *overrides(small)))
+    [result] = json.loads(flumen("bench", "edge/turbulence", "--json", *overrides(small)))
     assert 800 < result["cells"] <= 1024
     assert 0 < result["potential_ms"] < result["milliseconds_per_step"]
     assert not list(flumen.folder.iterdir())
@@ -259,7 +259,9 @@ def test_the_benchmark_reports_what_it_ran(flumen):
 def test_a_step_allocates_nothing_and_copies_no_field_to_the_host(flumen):
     bench = {"on_cpu": [], "spin_up": ["time.steps=1"], "warm_up": 2, "steps": 2, "baselines": []}
     few, many = (
-        json.loads(flumen("bench", "edge", "--json", *overrides({"mesh.cells": [8, 32, planes], "bench": bench})))[0]
+        json.loads(
+            flumen("bench", "edge/turbulence", "--json", *overrides({"mesh.cells": [8, 32, planes], "bench": bench}))
+        )[0]
         for planes in (4, 256)
     )
     assert many["allocations"] == 0
