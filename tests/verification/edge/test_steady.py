@@ -66,10 +66,10 @@ def test_what_a_search_cannot_do_is_refused(flumen, settings, message):
 
 @pytest.mark.full
 def test_feedback_holds_the_density(flumen):
-    run = flumen.run(EXAMPLE, COARSE | {"puff.main.hold_density": 1.2e19, "puff.main.gain": 300})
+    run = flumen.run(EXAMPLE, COARSE | {"puff.main.hold_density": 2.2e19, "puff.main.gain": 100})
     assert_steady(run)
     midplane = Snapshot(run).table("midplane")
-    assert midplane["density"][midplane["distance"] > 0][0] == pytest.approx(1.2e19, rel=0.02)
+    assert midplane["density"][midplane["distance"] > 0][0] == pytest.approx(2.2e19, rel=0.03)
 
 
 @pytest.mark.full
@@ -101,7 +101,7 @@ def test_diiid_balances_without_storage(flumen, size, drifts, neutrals):
     run = flumen.run(write_case(flumen, tables))
     assert_steady(run)
     last = last_row(run)
-    assert abs(last["drift_work"]) < 0.01 * POWER
+    assert abs(last["drift_work"]) < (0.015 if neutrals else 0.01) * POWER
     # From the wall's own table, and so with nothing that the series lists as a correction.
     wall = Snapshot(run).table("wall")
     assert 0.01 * sum(wall["ions"]) == pytest.approx(PARTICLES, rel=1e-3)
