@@ -119,18 +119,28 @@ void Units::add_gk(const Document& settings) {
 }
 
 void Units::add_xmhd(const Document& settings) {
-    add("L0", "length axis_x axis_z x_point_x x_point_z poincare/x poincare/z");
+    add("L0",
+        "length axis_x axis_z x_point_x x_point_z poincare/x poincare/z safety_factor/r resonances/r "
+        "resonances/island_width");
     add("L0/vA", "time");
     add("vA/L0", "growth_rate frequency slowest_sought");
-    add("n0 L0^3", "mass");
+    add("n0 L0^3", "mass impurity_atoms");
+    for (int n = 0; settings.has(fmt::format("pellet.{}.width", n)); ++n)
+        add("n0 L0^3", fmt::format("pellet{}_atoms", n));
+    add("B0", "resonances/resonant_field");
+    add("degrees", "resonances/phase");
+    add("B0^2 L0^2/mu0", "force wall_force_radial wall_force_x wall_force_y wall_force_z");
+    add("B0^2 L0^2 vA/mu0", "radiated_power");
+    add("B0 L0 vA", "loop_voltage");
+    add("B0 L0^2/mu0", "current_moment_z");
     add("B0^2 L0^3/mu0", "kinetic_energy poloidal_energy toroidal_energy thermal_energy energy");
     const auto symmetry = static_cast<int>(settings.number("mesh.symmetry").value_or(1));
     for (int n = 1; 2 * n <= settings.number("mesh.planes").value_or(0); ++n)
         add(units_.at("energy"),
             fmt::format("kinetic_energy_n{0} poloidal_energy_n{0} toroidal_energy_n{0}", n * symmetry));
     add("B0 L0^2", "toroidal_flux");
-    add("B0 L0/mu0", "current plasma_current");
-    if (settings.has("equilibrium.file")) add("A", "plasma_current");
+    add("B0 L0/mu0", "current plasma_current wall_current halo_current radial_feedback vertical_feedback");
+    if (settings.has("equilibrium.file")) add("A", "plasma_current radial_feedback vertical_feedback");
 }
 
 }  // namespace flumen::analysis

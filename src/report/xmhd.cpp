@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,6 +13,10 @@ namespace {
 constexpr int surfaces = 20;
 
 bool is_linear(const Subject& subject) { return subject.run.settings().has("linear.n"); }
+
+bool has_table(const Subject& subject, const std::string& name) {
+    return std::ranges::count(subject.run.table_names(), name) > 0;
+}
 
 void add_poincare(Page& page, const Subject& subject, const Snapshot& snapshot) {
     const Table table = subject.run.table("poincare");
@@ -31,7 +37,7 @@ void add_geometry(Page& page, const Subject& subject) {
     const auto snapshot = subject.snapshot();
     page.add(mesh_figure(*snapshot));
     // In 3D the contours of psi are no flux surfaces.
-    if (std::ranges::count(subject.run.table_names(), "poincare") > 0) return add_poincare(page, subject, *snapshot);
+    if (has_table(subject, "poincare")) return add_poincare(page, subject, *snapshot);
     const std::string name = is_linear(subject) ? "equilibrium_psi" : "psi";
     if (among_fields(*snapshot, {name}).empty()) return page.note("The snapshot holds no psi, so no flux surfaces.");
 
@@ -86,10 +92,40 @@ void add_energies(Page& page, const Subject& subject) {
     page.add(relative_changes("conservation", series, {"mass", "energy"}));
 }
 
+void add_islands(Page& page, const Subject& subject) {
+    if (has_table(subject, "safety_factor"))
+        page.add(curves("safety factor", subject.run.table("safety_factor"), "r", "q", {"q"}));
+    if (!has_table(subject, "resonances")) return;
+    const Table table = subject.run.table("resonances");
+    std::vector<std::pair<std::string, double>> widths;
+    widths.reserve(table.rows());
+    for (std::size_t row = 0; row < table.rows(); ++row)
+        widths.emplace_back(fmt::format("m/n = {}/{} at r = {:.3g}", table["m"].values[row], table["n"].values[row],
+                                        table["r"].values[row]),
+                            table["island_width"].values[row]);
+    page.note("The widths of the islands, from the resonant field at the last checkpoint:");
+    page.bars(widths, "L0");
+}
+
+void add_wall(Page& page, const Subject& subject) {
+    const Table& series = subject.series;
+    if (!columns_ending(series, "wall_current").empty()) {
+        page.add(curves("force on the wall", series, "time", "force",
+                        {"wall_force_z", "wall_force_radial", "wall_force_x", "wall_force_y"}));
+        page.add(curves("currents", series, "time", "current", {"current", "wall_current", "halo_current"}));
+    }
+    if (!columns_ending(series, "radiated_power").empty())
+        page.add(curves("radiated power", series, "time", "radiated_power", {"radiated_power"}));
+}
+
 }  // namespace
 
 Parts xmhd_parts() {
-    return {{"Mesh and flux surfaces", add_geometry}, {"Fields", add_fields}, {"Energies", add_energies}};
+    return {{"Mesh and flux surfaces", add_geometry},
+            {"Safety factor and islands", add_islands},
+            {"Fields", add_fields},
+            {"Energies", add_energies},
+            {"Wall and radiation", add_wall}};
 }
 
 }  // namespace flumen::report

@@ -2,10 +2,22 @@
 
 import h5py
 import numpy as np
+import pytest
 
 from support.program import example
 
 MU_0 = 4e-7 * np.pi
+# For the example resistive_wall: its tube alone, and the rates at which m = 1 decays in it with k = 0 and 1.
+NO_FLOW = {"model": {"fields": "four", "hold": ["stream_function", "rotation"]}, "wall": {}}
+TUBE = NO_FLOW | {
+    "physics": {"eta": 10, "eta_wall": 1e-3, "eta_vacuum": 10},
+    "equilibrium": {},
+    "mesh.length": "2*pi",
+    "mesh.spacing": 1,
+    "mesh.cells": [5, 24],
+    "linear": {"n": 1, "near": [-0.032, 0]},
+}
+DECAY = [0.027467, 0.031794]
 
 
 def case(name):
@@ -14,6 +26,18 @@ def case(name):
 
 def results(run):
     return run.summary["results"]
+
+
+def table(run, name):
+    return np.atleast_1d(np.genfromtxt(run.path / f"tables/{name}.csv", delimiter=",", names=True))
+
+
+def assert_same(run, other, tolerance=1e-8):
+    first, second = points(run), points(other)
+    for name, values in first.items():
+        assert abs(values - second[name]).max() <= tolerance * max(abs(values).max(), 1e-3), name
+    for name, values in run.series.items():
+        assert values[-1] == pytest.approx(other.series[name][-1], rel=tolerance, abs=1e-10), name
 
 
 def growth_rate(flumen, name, settings=None, **options):

@@ -10,6 +10,7 @@
 #include "run/simulation.hpp"
 #include "solvers/xmhd/physics/physics.hpp"
 #include "solvers/xmhd/solve/options.hpp"
+#include "steps.hpp"
 
 namespace flumen::xmhd {
 namespace {
@@ -24,6 +25,11 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
                      .type = Type::integer,
                      .help = "mesh.cells on a CPU, on a GPU, or for whole steps.",
                      .shape = config::Shape::list}});
+    for (const char* name : {"cpu_planes", "gpu_planes", "samples"})
+        schema.add({{.path = std::string("bench.") + name,
+                     .type = Type::integer,
+                     .help = "For whole 3D steps: mesh.planes, or the steps that the other method takes.",
+                     .range = {1, 512}}});
     schema.add({{.path = "bench.planes", .type = Type::integer, .help = "Makes it 3D.", .range = {2, 1024}},
                 {.path = "bench.seconds", .help = "For each method.", .fallback = "1", .range = config::positive}});
     return schema;
@@ -129,6 +135,12 @@ public:
     Figures measure(const config::CaseSource& source, const comm::Communicator& ranks) const override {
         Figures figures;
         config::Case for_assembly(source, schema_with_bench_keys);
+        if (const auto bench = for_assembly.table("bench"); bench.has("samples")) {
+            take_cells(for_assembly, exec::on_gpu ? "gpu_cells" : "cpu_cells");
+            for_assembly.table("mesh").set_default(
+                "planes", std::to_string(bench.integer(exec::on_gpu ? "gpu_planes" : "cpu_planes")));
+            return compare_steps(for_assembly, ranks);
+        }
         compare_assembly(for_assembly, ranks, figures);
         config::Case for_steps(source, schema_with_bench_keys);
         if (!for_steps.table("bench").has("planes") && for_steps.table("time").integer("steps") > 1)

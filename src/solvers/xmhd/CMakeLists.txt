@@ -15,20 +15,26 @@ add_custom_target(flumen_xmhd_forms DEPENDS ${generated}/stamp)
 set(bench ${PROJECT_SOURCE_DIR}/bench/xmhd/methods)
 flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokamak USES LAPACK::LAPACK
   SOURCES
-    solver.cpp ${generated}/tables.cpp ${bench}/assembly.cpp
+    solver.cpp ${generated}/tables.cpp ${bench}/assembly.cpp ${bench}/steps.cpp
     assembly/points.cpp assembly/space.cpp assembly/terms.cpp
+    coils/biot_savart.cpp coils/coils.cpp
     element/bell.cpp element/patches.cpp element/toroidal.cpp
-    equilibrium/along_phi.cpp equilibrium/equilibrium.cpp equilibrium/fields.cpp equilibrium/grad_shafranov.cpp
+    equilibrium/along_phi.cpp equilibrium/equilibrium.cpp equilibrium/fields.cpp equilibrium/free_boundary.cpp
+    equilibrium/grad_shafranov.cpp
     forms/model.cpp
-    mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/recipe.cpp mesh/structured.cpp
-    output/harmonics.cpp output/poincare.cpp output/snapshots.cpp output/stored.cpp
+    import/c1input.cpp import/conversion.cpp import/geometry.cpp import/namelist.cpp import/profiles.cpp
+    mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/recipe.cpp mesh/refine.cpp mesh/structured.cpp
+    output/coil_fields.cpp output/harmonics.cpp output/poincare.cpp output/snapshots.cpp output/stored.cpp
+    output/surfaces.cpp
     physics/physics.cpp
-    solve/dynamics.cpp solve/eigenvalue.cpp solve/implicit_system.cpp solve/options.cpp solve/plane_layout.cpp
-    solve/scalar_problem.cpp solve/stepper.cpp
+    solve/dynamics.cpp solve/eigenvalue.cpp solve/implicit_system.cpp solve/memory.cpp solve/options.cpp
+    solve/plane_layout.cpp solve/scalar_problem.cpp solve/split_stepper.cpp solve/stepper.cpp
+    sources/atoms.cpp sources/control.cpp sources/drives.cpp
   KERNELS
     assembly/assembler.cpp assembly/kernels/evaluate_${FLUMEN_BACKEND}.cpp
     assembly/kernels/integrate_${FLUMEN_BACKEND}.cpp
-    solve/linear_system.cpp solve/mode_shape.cpp solve/toroidal_factors.cpp solve/vectors.cpp solve/wedge_system.cpp
+    solve/linear_system.cpp solve/mode_shape.cpp solve/ties.cpp solve/toroidal_factors.cpp solve/vectors.cpp
+    solve/wedge_system.cpp sources/impurity.cpp sources/pellets.cpp
     ${bench}/baselines.cpp)
 add_dependencies(flumen_xmhd flumen_xmhd_forms)
 target_include_directories(flumen_xmhd SYSTEM PRIVATE ${generated})

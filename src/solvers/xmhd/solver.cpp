@@ -5,18 +5,29 @@
 
 #include "solvers/xmhd/equilibrium/along_phi.hpp"
 #include "solvers/xmhd/equilibrium/equilibrium.hpp"
+#include "solvers/xmhd/mesh/refine.hpp"
 #include "solvers/xmhd/output/harmonics.hpp"
 #include "solvers/xmhd/output/poincare.hpp"
 #include "solvers/xmhd/output/snapshots.hpp"
 #include "solvers/xmhd/output/stored.hpp"
+#include "solvers/xmhd/output/surfaces.hpp"
 #include "solvers/xmhd/solve/eigenvalue.hpp"
+#include "solvers/xmhd/solve/memory.hpp"
 #include "solvers/xmhd/solve/mode_shape.hpp"
-#include "solvers/xmhd/solve/options.hpp"
+#include "solvers/xmhd/solve/split_stepper.hpp"
+#include "solvers/xmhd/sources/drives.hpp"
 
 namespace flumen::xmhd {
 namespace {
 
 const std::string result_prefix = "results.";
+
+Results results_of(const io::CheckpointReader& checkpoint) {
+    Results results;
+    for (const auto& [name, value] : checkpoint.manifest().numbers)
+        if (name.starts_with(result_prefix)) results[name.substr(result_prefix.size())] = value;
+    return results;
+}
 
 class Xmhd : public run::Solver {
 public:
@@ -26,10 +37,14 @@ public:
           file_(EquilibriumFile::read(settings.table("equilibrium"))),
           recipe_(settings.table("mesh"), file_ ? &file_->field : nullptr),
           physics_(settings, recipe_, options_.harmonic, options_.takes_steps || options_.finds_response),
-          equilibrium_(settings.table("equilibrium"), file_.get(), recipe_, physics_),
+          coils_(settings, recipe_, options_.harmonic, !options_.finds_eigenvalue),
+          equilibrium_(settings.table("equilibrium"), file_.get(), recipe_, coils_, physics_),
+          drives_(settings, recipe_, physics_, options_.harmonic.has_value()),
           is_frozen_(!options_.harmonic && settings.table("equilibrium").flag("frozen")),
           next_dt_(options_.dt) {
         if (options_.finds_response) require_steady_sources(settings, physics_.model);
+        if (options_.finds_response && *options_.harmonic != 0)
+            physics_.model.set("coil_speed", *options_.frequency / toroidal().wavenumber);
         if (!options_.finds_eigenvalue && !options_.finds_response)
             perturbation_.emplace(settings.table("initial"), physics_);
         if (!is_3d()) return;
@@ -38,9 +53,11 @@ public:
     }
 
     void advance(const run::Clock& clock, double dt) override {
+        drives_.before_step(stepper_->values, clock.time, dt);
         stepper_->advance(clock.time, dt);
+        drives_.after_step(stepper_->values, dt);
         if (!options_.harmonic)
-            require_positive_density();
+            require_sound_state();
         else if (!options_.finds_eigenvalue)
             report(stepper_->growth());
         if (options_.tolerance)
@@ -51,22 +68,22 @@ public:
     std::string time_step_limit() override { return "(to meet time.tolerance)"; }
 
     void start(const comm::Communicator& ranks) override {
-        Projector project(lay_out(checked(recipe_.build(&ranks)), ranks));
-        const HostVector background = equilibrium_.build(project, results_);
-        begin(background, first_state(background, project));
+        if (recipe_.share_to_refine() > 0) settings_.table("mesh").refuse("refine", "needs --from, an earlier run");
+        start_on(recipe_.build(&ranks), ranks);
     }
 
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         lay_out(checked(load_mesh(checkpoint)), ranks);
+        results_ = results_of(checkpoint);
+        apply_coils();
         background_.upload(load_vector(checkpoint, "equilibrium").values);
         make_dynamics();
         freeze();
-        stepper_.emplace(*dynamics_, options_.scheme, to_device(load_vector(checkpoint, "state").values));
+        drives_.resume(*dynamics_, checkpoint);
+        stepper_ = make_stepper(*dynamics_, options_.scheme, to_device(load_vector(checkpoint, "state").values));
         stepper_->change.upload(load_vector(checkpoint, "change").values);
         stepper_->last_dt = checkpoint.number("dt");
         if (options_.tolerance) next_dt_ = checkpoint.number("next_dt");
-        for (const auto& [name, value] : checkpoint.manifest().numbers)
-            if (name.starts_with(result_prefix)) results_[name.substr(result_prefix.size())] = value;
     }
 
     /// A nonlinear run hands on its state: to another, or as the equilibrium of a linear one. A linear run hands its
@@ -74,8 +91,9 @@ public:
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
         const HostVector stored = load_vector(checkpoint, "state");
         const bool is_mode = stored.sets == 2 && stored.planes == 1;
-        if (is_mode && !is_3d())
-            throw InputError("--from {}: a linear run has no state to go on from, but in 3D",
+        const bool refines = recipe_.share_to_refine() > 0;
+        if (is_mode && !is_3d() && !(refines && options_.harmonic))
+            throw InputError("--from {}: a linear run has no state to go on from, but in 3D or to refine its mesh",
                              checkpoint.path().string());
         if ((checkpoint.number("mesh.torus") != 0) != recipe_.is_torus())
             settings_.table("mesh").refuse("geometry", "differs from that of the earlier run");
@@ -83,25 +101,41 @@ public:
             settings_.table("model").refuse("electron_pressure", "was not evolved in the earlier run");
         const int periods = is_3d() && stored.sets == 2 ? periods_of(checkpoint, is_mode) : 0;
 
-        Projector project(lay_out(checked(recipe_.build(&ranks)), ranks));
+        const Mesh earlier = load_mesh(checkpoint);
+        const Mesh mesh =
+            refines ? refined(earlier, errors_of(stored, earlier), recipe_.share_to_refine()) : recipe_.build(&ranks);
+        if (std::ranges::any_of(earlier.vertices(), [](const Vertex& vertex) { return vertex.twin >= 0; }) !=
+            recipe_.has_zones())
+            settings_.table("mesh").refuse("thickness",
+                                           "must be given in both this run and the earlier one, or in neither");
+        if (is_mode && !is_3d()) return start_on(mesh, ranks);
+
+        for (const auto& [name, value] : results_of(checkpoint))
+            if (name.ends_with("_feedback")) results_[name] = value;
+        Projector project(lay_out(checked(mesh), ranks));
         const Form& form = mhd_form();
         const Mask flow = form.mask_of({"U", "chi"});
         // U differs between the walls of a periodic channel by the flow along it.
         const Constraints no_outflow{recipe_.is_periodic() ? 0 : physics_.constraints.value & flow,
-                                     physics_.constraints.slope & flow};
-        const auto moved = [&, mesh = load_mesh(checkpoint)](const HostVector& vector) {
-            return transfer(vector, mesh, project, ~form.algebraic_unknowns(), no_outflow);
+                                     physics_.constraints.slope & flow, 0, physics_.constraints.outside,
+                                     physics_.constraints.kinked};
+        // pe means one thing where it is solved for, and another where it is not.
+        const bool drops_pe = !physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") != 0;
+        const auto moved = [&](const HostVector& vector) {
+            return transfer(vector, earlier, project,
+                            ~form.algebraic_unknowns() & ~(drops_pe ? form.mask_of({"pe"}) : 0), no_outflow);
         };
         const HostVector state = moved(is_mode   ? load_vector(checkpoint, "equilibrium")
                                        : is_3d() ? stored
                                                  : resampled(stored, {}));
-        if (options_.harmonic) return begin(state, first_state(state, project));
+        if (options_.harmonic) return begin(state, first_state(state, project), project);
         // An axisymmetric state would stay so.
         HostVector first =
             is_3d() && state.planes == 1 && !is_mode ? first_state(state, project) : resampled(state, toroidal());
         if (is_mode) add_wave(first, moved(stored), periods, std::sqrt(mode_energy_));
         Results unused;
-        begin(is_frozen_ && !is_mode ? equilibrium_.build(project, unused) : resampled(state, {}), first);
+        begin(is_frozen_ && !is_mode ? equilibrium_.build(project, unused) : resampled(state, {}), first, project,
+              &checkpoint);
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
@@ -116,6 +150,7 @@ public:
         save_vector(checkpoint, "equilibrium", space(), background_);
         save_vector(checkpoint, "state", space(), stepper_->values, recipe_.planes());
         save_vector(checkpoint, "change", space(), stepper_->change, recipe_.planes());
+        drives_.save(checkpoint);
     }
 
     std::vector<exec::FieldInfo> fields() const override { return shown_fields(options_.harmonic.has_value()); }
@@ -123,31 +158,54 @@ public:
 
     std::vector<std::string> integral_names() const override {
         std::vector<std::string> names;
-        for (const auto& measure : options_.harmonic ? mhd_form().mode_integrals : mhd_form().integrals)
-            names.push_back(measure.name);
+        for (const auto& measure : measures()) names.push_back(measure.name);
+        if (shows_wall())
+            for (const auto& measure : mhd_form().wall_integrals) names.push_back(measure.name);
         for (const auto& name : HarmonicEnergies::names(recipe_.planes(), recipe_.symmetry())) names.push_back(name);
+        for (const auto& name : drives_.integral_names()) names.push_back(name);
         return names;
     }
 
     std::vector<double> integrals() override {
         auto values = dynamics_->assembler().integrals(shown());
-        if (harmonics_)
-            for (const double energy : (*harmonics_)(state_on_host())) values.push_back(energy);
+        values.resize(measures().size());
+        const auto append = [&](const std::vector<double>& more) {
+            values.insert(values.end(), more.begin(), more.end());
+        };
+        if (shows_wall()) append(dynamics_->assembler().wall_integrals(shown()));
+        if (harmonics_) append((*harmonics_)(state_on_host()));
+        append(drives_.integrals(stepper_->values));
         return values;
     }
 
     std::map<std::string, double> results() override {
         Results all = results_;
         all["vertices"] = space().mesh().vertex_count();
-        all["factorisations"] = dynamics_->system().factorisations();
-        all["iterations"] = dynamics_->system().iterations();
-        all["most_iterations"] = dynamics_->system().most_iterations();
+        for (const ImplicitSystem* system : stepper_->systems()) {
+            all["factorisations"] += system->factorisations();
+            all["iterations"] += system->iterations();
+            all["most_iterations"] = std::max(all["most_iterations"], 1.0 * system->most_iterations());
+        }
         return all;
     }
 
     std::map<std::string, std::string> tables() override {
-        if (!poincare_ || !poincare_->has_lines()) return {};
-        return {{"poincare.csv", poincare_->section(space(), physics_.model, state_on_host())}};
+        std::map<std::string, std::string> made;
+        const HostVector state = state_on_host();
+        if (coil_fields_.empty()) coil_fields_ = coil_fields(space());
+        if (poincare_ && poincare_->has_lines())
+            made["poincare.csv"] = poincare_->section(space(), physics_.model, state, coil_fields_);
+        const FluxSurfaces surfaces(space(), options_.harmonic ? background_on_host() : resampled(state, {}),
+                                    coil_fields_, recipe_.period() * recipe_.symmetry());
+        if (!surfaces.exist()) return made;
+        made["safety_factor.csv"] = surfaces.safety_factor();
+        std::string rows;
+        if (!options_.finds_eigenvalue && options_.harmonic.value_or(0) != 0)
+            rows = surfaces.resonances(state, *options_.harmonic);
+        for (int periods = 1; periods <= std::min(recipe_.planes() / 2, 4); ++periods)
+            rows += surfaces.resonances(wave_of(state, periods), periods * recipe_.symmetry());
+        if (!rows.empty()) made["resonances.csv"] = FluxSurfaces::resonance_header + rows;
+        return made;
     }
 
     void add_probe(const config::Section& probe) override {
@@ -176,19 +234,9 @@ public:
     void check() const override { checked(recipe_.build()); }
 
     run::Estimate estimate(int ranks) const override {
-        const double vertices = recipe_.vertex_count();
+        // A refined mesh is only known once the earlier run has been read.
+        const double vertices = recipe_.vertex_count() + recipe_.outside_count();
         const Toroidal along = toroidal();
-        const double entries = 7 * vertices * plane_tile * static_cast<double>(blocks_of(physics_.model, along).size());
-        const double per_vertex = along.sides * vertex_dofs * std::popcount(physics_.model.solved());
-        // Nested dissection of a plane mesh.
-        const double factors = std::max(7.0, 6 * std::log2(vertices) - 22) * vertices * per_vertex * per_vertex;
-        double numbers =
-            along.depth * (factors + (options_.harmonic ? 4 : 2) * entries) + 2 * entries + 4 * vertices * basis_size;
-        if (is_3d()) {
-            const double copies = static_cast<double>(options_.preconditioners.size()) * (along.planes + 2);
-            numbers = 12 * entries * along.planes + copies * (factors + 8 * entries) +
-                      (4 + along.planes) * vertices * basis_size;
-        }
         const double vector_bytes =
             8 * vertices * along.planes * vertex_dofs * along.depth * mhd_form().unknown_count();
         const double cells = 2 * vertices * along.planes;
@@ -196,7 +244,7 @@ public:
                                              is_3d() ? "wedges" : "triangles", linalg::direct_solver_name(ranks)),
                 .cells = cells,
                 .most_ranks = 1 + static_cast<std::int64_t>(vertices * along.planes * along.sides / 500),
-                .memory_per_rank = 8 * numbers / ranks + (is_3d() ? 120 : 60) * vector_bytes,
+                .memory_per_rank = memory(recipe_.vertex_count(), recipe_.outside_count(), ranks),
                 .checkpoint_size = 3 * vector_bytes,
                 .snapshot_size_per_field = 8 * 20 * vertices + vector_bytes / static_cast<double>(fields().size()),
                 .size_key = recipe_.size_key(),
@@ -213,6 +261,23 @@ private:
     bool is_3d() const { return recipe_.planes() > 1; }
     const Space& space() const { return toroidal_space_ ? *toroidal_space_ : *plane_space_; }
     State shown() const { return dynamics_->shown(stepper_->values, 0); }
+
+    bool shows_wall() const { return recipe_.has_zones() && !options_.harmonic; }
+
+    std::span<const Measure> measures() const {
+        const auto& all = options_.harmonic ? mhd_form().mode_integrals : mhd_form().integrals;
+        return {all.begin(), shows_wall() ? all.end() : std::ranges::find(all, "wall_current", &Measure::name)};
+    }
+
+    double memory(double vertices, double outside, int ranks) const {
+        return peak_memory({vertices, outside, toroidal(), drives_.table_lines(), ranks}, physics_, options_);
+    }
+
+    HostVector background_on_host() const {
+        HostVector background(0, mhd_form().unknown_count(), 1);
+        background.values = background_.download();
+        return background;
+    }
 
     HostVector state_on_host() const {
         HostVector state(0, mhd_form().unknown_count(), toroidal().depth, recipe_.planes());
@@ -246,6 +311,7 @@ private:
     /// Finds the errors in the case that only a mesh shows.
     Mesh checked(Mesh mesh) const {
         equilibrium_.check(mesh);
+        coils_.check(mesh);
         if (options_.periods_x && mesh.period().x == 0)
             settings_.table("linear").refuse("periods_x", "needs a mesh that is periodic along x");
         require_sound_coefficients(settings_, physics_.model, mesh);
@@ -256,16 +322,30 @@ private:
 
     /// Returns the axisymmetric space.
     const Space& lay_out(const Mesh& mesh, const comm::Communicator& ranks) {
+        const auto inside = static_cast<double>(std::ranges::count(mesh.vertices(), Vertex::plasma, &Vertex::zone));
+        ranks.together([&] { exec::require_memory(memory(inside, mesh.vertex_count() - inside, ranks.size())); });
         plane_space_.emplace(mesh, Toroidal::uniform(recipe_.is_torus(), recipe_.period()), ranks);
         if (options_.harmonic || is_3d()) toroidal_space_.emplace(mesh, toroidal(), ranks);
         if (is_3d()) harmonics_.emplace(space(), physics_.model);
+        return *plane_space_;
+    }
+
+    /// Once their currents are known. The probes follow, since their points hold the coils' field.
+    void apply_coils() {
+        (toroidal_space_ ? *toroidal_space_ : *plane_space_).apply(coils_.field(equilibrium_.feedback(results_)));
+        const Mesh& mesh = space().mesh();
         std::vector<Patch> patches;
         for (std::size_t n = 0; n < probes_.size(); ++n) {
             patches.push_back({mesh.nearest(probes_[n].at), {{probes_[n].at}}});
             if (n + 1 == probes_.size() || probes_[n + 1].phi != probes_[n].phi)
                 probe_points_.push_back(space().sampled_at(std::exchange(patches, {}), probes_[n].phi));
         }
-        return *plane_space_;
+    }
+
+    void start_on(const Mesh& mesh, const comm::Communicator& ranks) {
+        Projector project(lay_out(checked(mesh), ranks));
+        const HostVector background = equilibrium_.build(project, results_);
+        begin(background, first_state(background, project), project);
     }
 
     HostVector first_state(const HostVector& background, Projector& project) const {
@@ -285,14 +365,16 @@ private:
 
     void freeze() {
         if (!is_frozen_) return;
-        HostVector background(0, mhd_form().unknown_count(), 1);
-        background.values = background_.download();
-        Vector steady = to_device(resampled(background, toroidal()).values);
+        Vector steady = to_device(resampled(background_on_host(), toroidal()).values);
         if (is_3d()) dynamics_->complete(steady);
         dynamic_cast<Nonlinear&>(*dynamics_).freeze(steady);
     }
 
-    void begin(const HostVector& background, const HostVector& first) {
+    void begin(HostVector background, HostVector first, Projector& project,
+               const io::CheckpointReader* earlier = nullptr) {
+        clear_outside(background, space().mesh(), physics_.constraints);
+        if (!options_.harmonic) clear_outside(first, space().mesh(), physics_.constraints);
+        apply_coils();
         background_.upload(background.values);
         complete_equilibrium(*plane_space_, physics_.model, background_);
         make_dynamics();
@@ -304,8 +386,9 @@ private:
         else
             dynamics_->complete(values);
         freeze();
-        stepper_.emplace(*dynamics_, options_.scheme, std::move(values));
-        if (!options_.harmonic) require_positive_density();
+        drives_.start(*dynamics_, project, earlier, values);
+        stepper_ = make_stepper(*dynamics_, options_.scheme, std::move(values));
+        if (!options_.harmonic) require_sound_state();
     }
 
     void find_mode(Vector& values) {
@@ -342,7 +425,8 @@ private:
         if (const auto unit = equilibrium_.alfven_time()) results_["growth_rate_per_second"] = rate.real() / *unit;
     }
 
-    void require_positive_density() const {
+    void require_sound_state() {
+        stepper_->require_bounded();
         const auto density = at_nodes(space(), stepper_->values, mhd_form().unknown("n"), work_);
         const auto lowest = std::ranges::min_element(density);
         if (!(*lowest > 0))
@@ -355,7 +439,9 @@ private:
     std::unique_ptr<EquilibriumFile> file_;
     MeshRecipe recipe_;
     Physics physics_;
+    Coils coils_;
     Equilibrium equilibrium_;
+    Drives drives_;
     std::optional<Perturbation> perturbation_;
     bool is_frozen_;
     double mode_energy_ = 0;
@@ -367,20 +453,22 @@ private:
     std::optional<Space> toroidal_space_;
     std::optional<HarmonicEnergies> harmonics_;
     std::vector<Region> probe_points_;  // for each run of probes at one angle
+    CoilFields coil_fields_;
     Vector background_;
     std::unique_ptr<Dynamics> dynamics_;
-    std::optional<Stepper> stepper_;
+    std::unique_ptr<Stepper> stepper_;
     double next_dt_;
     Results results_;
-    mutable Vector work_;
+    Vector work_;
 };
 
 class XmhdKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
         for (const auto& keys : {MeshRecipe::keys(), Physics::keys(), Equilibrium::keys(), Perturbation::keys(),
-                                 Options::keys(), Snapshots::keys(), Poincare::keys()})
+                                 Coils::keys(), Drives::keys(), Options::keys(), Snapshots::keys(), Poincare::keys()})
             schema.add(keys);
+        schema.repeated.insert({"coil", "frame", "pellet"});
     }
 
     std::unique_ptr<run::Solver> make(config::Case& settings) const override {

@@ -29,6 +29,7 @@ const std::vector<Settings> options{
     {{"gyroviscosity", 1}, {"d", 0.7}},
     {{"kappa", 0.2}, {"kappa_parallel", 2}, {"diffusion", 0.1}},
     {{"no_slip", 1}, {"particles", 0.3}, {"force", 0.2}, {"loop_voltage", 0.1}},
+    {{"impurity_mass", 2}, {"kappa", 0.2}, {"kappa_parallel", 2}, {"eta_spitzer", 0.3}, {"spitzer_offset", 0.05}},
 };
 
 Model model_with(Mask solved, const std::vector<Settings>& chosen) {
@@ -146,6 +147,8 @@ TEST(Assembly, TheJacobianIsTheDerivativeOfTheResidual) {
             expect_central_difference(space, model_with(all & ~mhd_form().mask_of({"pe"}), {option}));
         }
         expect_central_difference(space, model_with(mhd_form().mask_of({"psi", "U"}), options));
+        expect_central_difference(space,
+                                  model_with(mhd_form().mask_of({"U", "omega", "chi"}), options).set("lag", 0.4));
     }
 }
 

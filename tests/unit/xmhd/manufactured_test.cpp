@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "meshes.hpp"
-#include "solvers/xmhd/equilibrium/fields.hpp"
+#include "solvers/xmhd/equilibrium/along_phi.hpp"
 #include "solvers/xmhd/solve/stepper.hpp"
 
 namespace flumen::xmhd {
@@ -172,71 +172,48 @@ struct Exact {
     }
 };
 
-Model full_model(bool is_linear) {
+Model full_model(bool has_waves) {
     Model model(mhd_form(),
-                mhd_form().mask_of({"psi", "U", "F", "omega", "chi", "p", "pe", "n", is_linear ? "f" : "n"}));
+                mhd_form().mask_of({"psi", "U", "F", "omega", "chi", "p", "pe", "n", has_waves ? "f" : "n"}));
     model.set("gamma", adiabatic).set("d", skin_depth).set("eta", eta).set("eta_spitzer", spitzer).set("eta_max", 1);
     model.set("mu", mu).set("mu_c", mu_c).set("mu_parallel", mu_parallel).set("gyroviscosity", 1).set("heating", 1);
     model.set("kappa", kappa).set("kappa_parallel", kappa_parallel).set("diffusion", diffusion).set("period", 2 * pi);
-    return model.set("no_slip", is_linear ? 1 : 0);
+    return model.set("no_slip", has_waves ? 1 : 0);
 }
 
-/// The L2 errors of v and B.
-std::array<double, 2> errors(int cells, bool is_linear) {
+Vec3 place(const Sample& sample, double phi) {
+    return {sample.at.x * std::cos(phi), sample.at.x * std::sin(phi), sample.at.z};
+}
+
+/// A linear run takes the sources' change with the wave.
+void set_sources(const Exact& exact, bool is_linear, Vec3 at, double* out) {
+    constexpr double small = 2e-3;
+    const auto above = (is_linear ? Exact{1, small} : exact).sources(at);
+    const auto below = is_linear ? Exact{1, -small}.sources(at) : Tuple<9>{};
+    for (int k = 0; k < 9; ++k) out[k] = (above[k] - below[k]) / (is_linear ? 2 * small : 1);
+    // A frozen equilibrium has no source of particles to drag on the perturbed flow.
+    const Vec3 flow = times(frame(at), part(exact.fields(at), Exact::v));
+    for (int k = 0; k < 3 && is_linear; ++k) out[k] -= (above[6] + below[6]) / 2 * flow[k];
+}
+
+std::array<double, 2> errors_of(Dynamics& dynamics, const Vector& state, const Exact& exact) {
     const Form& form = mhd_form();
-    const Constraints wall{form.mask_of({"psi", "U"}), form.mask_of({"chi", "f"}), form.mask_of({"chi", "f"})};
-    const Space plane(box(cells), Toroidal::uniform(true, 2 * pi), everyone());
-    const Space waves(plane.mesh(), Toroidal::of_harmonic(true, 2 * pi, harmonic), everyone());
-    const Space& space = is_linear ? waves : plane;
-    const auto place = [&](const Sample& sample, int slice) {
-        const double phi = space.toroidal().angle[slice];
-        return Vec3{sample.at.x * std::cos(phi), sample.at.x * std::sin(phi), sample.at.z};
-    };
-    Projector project(plane);
-    const auto projected = [&](Exact exact, int sets, Mask held) {
-        HostVector state(plane.node_count(), form.unknown_count(), sets);
-        for (int k = 0; k < sets * Exact::f_prime; ++k) {
-            const auto value = [&](const Patch&, const Sample& at) {
-                return exact.potentials(place(at, k % sets))[k / sets];
-            };
-            state.add(k / sets, k % sets,
-                      project(value, "", has_bit(held, k / sets) ? wall.of(k / sets) : Constraints{}));
-        }
-        return to_device(state.values);
-    };
-    const Vector background = projected({1, 0}, 1, form.mask_of({"U", "chi"}));
-    const Model model = full_model(is_linear);
-    std::unique_ptr<Dynamics> dynamics = std::make_unique<Nonlinear>(plane, model, wall);
-    if (is_linear) dynamics = std::make_unique<Linearised>(waves, model, wall, background);
-    dynamics->use_sources(tabulate_sources(space, model, [&](const Patch&, const Sample& at, int slice, double* out) {
-        constexpr double small = 2e-3;
-        const auto above = Exact{1, is_linear ? small : 0}.sources(place(at, slice));
-        const auto below = is_linear ? Exact{1, -small}.sources(place(at, slice)) : Tuple<9>{};
-        for (int k = 0; k < 9; ++k)
-            out[form.setting("force").first + k] = (above[k] - below[k]) / (is_linear ? 2 * small : 1);
-        // A frozen equilibrium has no source of particles to drag on the perturbed flow.
-        const Vec3 flow = times(frame(place(at, slice)), part(Exact{0, 1}.fields(place(at, slice)), Exact::v));
-        for (int k = 0; k < 3 && is_linear; ++k)
-            out[form.setting("force").first + k] -= (above[6] + below[6]) / 2 * flow[k];
-    }));
-
-    Stepper stepper(*dynamics, {.is_bdf2 = false, .most_iterations = is_linear ? 1 : 8, .newton_tolerance = 1e-4},
-                    is_linear ? projected({0, 1}, 2, ~0U) : to_device(background.download()));
-    stepper.advance(0, 2);
-
-    const auto values = dynamics->assembler().fields(dynamics->shown(stepper.values, 0), space.volume());
+    const Space& space = dynamics.assembler().space();
+    const Toroidal& toroidal = space.toroidal();
+    const auto values = dynamics.assembler().fields(dynamics.shown(state, 0), space.volume());
     const auto velocity = std::ranges::find(form.fields, "velocity_x", &Measure::name) - form.fields.begin();
-    const int slices = space.toroidal().slices;
     std::array<double, 2> sums{};
-    for (std::size_t n = 0; n < space.volume().on_host.size() * slices; ++n) {
-        const auto& samples = space.volume().patches.on_host()[space.volume().on_host[n / slices].patch].samples;
+    for (std::size_t n = 0; n < space.volume().on_host.size() * toroidal.slices; ++n) {
+        const Element& element = space.volume().on_host[n / toroidal.slices];
+        const auto slice = static_cast<int>(n % toroidal.slices);
+        const auto& samples = space.volume().patches.on_host()[element.patch].samples;
         for (std::size_t point = 0; point < samples.size(); ++point) {
-            const Vec3 at = place(samples[point], n % slices);
-            const auto exact = Exact{is_linear ? 0.0 : 1.0, is_linear ? 1.0 : 0.0}.fields(at);
+            const Vec3 at = place(samples[point], toroidal.phi(element.plane, slice));
+            const auto wanted = exact.fields(at);
             for (int k = 0; k < 6; ++k) {
                 const double found = values[(n * form.fields.size() + velocity + k) * row_size + point];
-                sums[k / 3] +=
-                    samples[point].weight * std::pow(found - inner(frame(at)[k % 3], part(exact, k / 3 * 3)), 2);
+                sums[k / 3] += samples[point].weight * toroidal.weight[slice] / toroidal.period *
+                               std::pow(found - inner(frame(at)[k % 3], part(wanted, k / 3 * 3)), 2);
             }
         }
     }
@@ -244,18 +221,66 @@ std::array<double, 2> errors(int cells, bool is_linear) {
     return {std::sqrt(sums[0]), std::sqrt(sums[1])};
 }
 
+/// The root mean square errors of v and B.
+std::array<double, 2> errors(int cells, const Toroidal& toroidal) {
+    const Form& form = mhd_form();
+    const bool is_linear = toroidal.kind == Toroidal::harmonic;
+    const Exact exact{is_linear ? 0.0 : 1.0, is_linear ? 1 : toroidal.planes > 1 ? 0.5 : 0};
+    const Constraints wall{form.mask_of({"psi", "U"}), form.mask_of({"chi", "f"}), form.mask_of({"chi", "f"})};
+    const Space plane(box(cells), Toroidal::uniform(true, 2 * pi), everyone());
+    const Space space(plane.mesh(), toroidal, everyone());
+    Projector project(plane);
+    const auto projected = [&](Exact wanted, int sets, Mask held) {
+        HostVector state(plane.node_count(), form.unknown_count(), sets);
+        for (int k = 0; k < sets * Exact::f_prime; ++k) {
+            const auto value = [&](const Patch&, const Sample& at) {
+                return wanted.potentials(place(at, -pi / (2 * harmonic) * (k % sets)))[k / sets];
+            };
+            state.add(k / sets, k % sets,
+                      project(value, "", has_bit(held, k / sets) ? wall.of(k / sets) : Constraints{}));
+        }
+        return state;
+    };
+    const HostVector steady = projected({1, 0}, 1, form.mask_of({"U", "chi"}));
+    HostVector first = is_linear ? projected({0, 1}, 2, ~0U) : resampled(steady, toroidal);
+    if (toroidal.planes > 1) add_wave(first, projected({0, 1}, 2, ~0U), 1, exact.wave);
+
+    const Vector background = to_device(steady.values);
+    const Model model = full_model(exact.wave != 0);
+    std::unique_ptr<Dynamics> dynamics = std::make_unique<Nonlinear>(space, model, wall);
+    if (is_linear) dynamics = std::make_unique<Linearised>(space, model, wall, background);
+    const Vector table = tabulate_sources(space, 9, [&](const Patch&, const Sample& at, double phi, double* out) {
+        set_sources(exact, is_linear, place(at, phi), out);
+    });
+    dynamics->add_sources({table.data(), form.setting("force").first, 9, 9});
+    Stepper stepper(*dynamics, {.is_bdf2 = false, .most_iterations = is_linear ? 1 : 8, .newton_tolerance = 1e-4},
+                    to_device(first.values));
+    stepper.advance(0, 2);
+    return errors_of(*dynamics, stepper.values, exact);
+}
+
+void expect_order(const char* name, std::array<double, 2> coarse, std::array<double, 2> fine, double most) {
+    for (int k = 0; k < 2; ++k) {
+        const double order = std::log2(coarse[k] / fine[k]);
+        fmt::print("{}, {}: error {:.3g}, order {:.3g}\n", name, "vB"[k], fine[k], order);
+        EXPECT_GT(order, 2.7);
+        EXPECT_LT(fine[k], most);
+    }
+}
+
 TEST(Manufactured, EveryTermConvergesInATorus) {
     if (everyone().size() > 1) GTEST_SKIP() << "the tests of invariance cover several ranks";
-    for (const bool is_linear : {false, true}) {
-        const auto coarse = errors(4, is_linear);
-        const auto fine = errors(8, is_linear);
-        for (int k = 0; k < 2; ++k) {
-            const double order = std::log2(coarse[k] / fine[k]);
-            fmt::print("{}, {}: error {:.3g}, order {:.3g}\n", is_linear ? "n = 2" : "2D", "vB"[k], fine[k], order);
-            EXPECT_GT(order, 2.7);
-            EXPECT_LT(fine[k], 2e-3);
-        }
-    }
+    for (const Toroidal& toroidal : {Toroidal::uniform(true, 2 * pi), Toroidal::of_harmonic(true, 2 * pi, harmonic)})
+        expect_order(toroidal.depth == 2 ? "n = 2" : "2D", errors(4, toroidal), errors(8, toroidal), 2e-3);
+}
+
+/// It takes a minute, so only the full tests ask for it, with the cells and planes of the coarser mesh.
+TEST(Manufactured, EveryTermConvergesOnWedges) {
+    const char* size = std::getenv("FLUMEN_MANUFACTURED_SIZE");
+    if (size == nullptr) GTEST_SKIP() << "set FLUMEN_MANUFACTURED_SIZE";
+    const int cells = std::stoi(size);
+    expect_order("3D", errors(cells, Toroidal::of_wedges(true, pi, cells)),
+                 errors(2 * cells, Toroidal::of_wedges(true, pi, 2 * cells)), 5e-3);
 }
 
 }  // namespace

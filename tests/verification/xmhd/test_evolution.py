@@ -20,8 +20,9 @@ def test_heat_follows_the_field(flumen, size):
     assert abs(found["pressure"] - np.cos(np.pi * found["x"]) * np.cos(np.pi * found["z"])).max() < 1e-3
 
 
-def test_gem_begins(flumen):
-    run = flumen.run(case("gem"), {"time.end": 10})
+@pytest.mark.parametrize("scheme", ["bdf2", pytest.param("split", marks=pytest.mark.full)])
+def test_gem_begins(flumen, scheme):
+    run = flumen.run(case("gem"), {"time.end": 10, "time.scheme": scheme})
     assert reconnection(run, 10) == pytest.approx((0.2163, 0.2054), rel=0.02)
 
 
@@ -45,7 +46,7 @@ def test_mass_flux_and_energy_are_kept(flumen):
     assert np.ptp(series["energy"]) < 0.01 * np.ptp(series["poloidal_energy"])
 
 
-@pytest.mark.parametrize("scheme", ["bdf2", "theta"])
+@pytest.mark.parametrize("scheme", ["bdf2", "theta", "split"])
 def test_steps_are_of_second_order(flumen, scheme):
     def state(steps):
         time = {"end": 1, "dt": 1 / steps, "scheme": scheme}

@@ -1,10 +1,13 @@
 """Nonlinear runs on wedges."""
 
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
 
-from support.xmhd import case, points, results
+from support.program import PROGRAM, Flumen
+from support.xmhd import assert_same, case, points, results
 
 COARSE = {"mesh.cells": [3, 8]}
 STRONG = COARSE | {
@@ -14,14 +17,6 @@ STRONG = COARSE | {
     "probe": {"name": "p", "at": [0.2, 0.1, 2.5]},
     "output": {"phi": 7},
 }
-
-
-def assert_same(run, other, tolerance=1e-8):
-    first, second = points(run), points(other)
-    for name, values in first.items():
-        assert abs(values - second[name]).max() <= tolerance * max(abs(values).max(), 1e-3), name
-    for name, values in run.series.items():
-        assert values[-1] == pytest.approx(other.series[name][-1], rel=tolerance, abs=1e-10), name
 
 
 def grow_from_mode(flumen, name, settings, more, dt):
@@ -36,15 +31,42 @@ def rate_of(energy, dt):
     return np.log(energy[-1] / energy[-2]) / (2 * dt)
 
 
-def test_a_small_kink_grows_as_the_single_harmonic_does(flumen, size):
-    cells = {"mesh.cells": size([4, 10], [7, 20])}
-    rate, series = grow_from_mode(flumen, "kink", cells, {"mesh.planes": size(4, 8)}, 2)
-    assert rate_of(series["kinetic_energy_n1"], 2) == pytest.approx(rate, rel=0.01)
+@pytest.mark.parametrize(("scheme", "dt"), [("bdf2", 2), ("split", 0.25)])
+def test_a_small_kink_grows_as_the_single_harmonic_does(flumen, size, scheme, dt):
+    cells = {"mesh.cells": size([4, 10], [10, 32])}
+    rate, series = grow_from_mode(flumen, "kink", cells, {"mesh.planes": size(4, 8), "time.scheme": scheme}, dt)
+    assert rate_of(series["kinetic_energy_n1"], dt) == pytest.approx(rate, rel=0.01)
     assert sum(series[f"{part}_energy_n1"][0] for part in ("kinetic", "poloidal", "toroidal")) == pytest.approx(
         1e-10, rel=0.03
     )
     assert series["kinetic_energy"] == pytest.approx(series["kinetic_energy_n1"], rel=2e-3)
     assert series["kinetic_energy_n2"][-1] < 1e-6 * series["kinetic_energy_n1"][-1]
+
+
+@pytest.mark.full
+def test_a_manufactured_solution_converges(tmp_path, size):
+    program = Flumen(tmp_path, str(Path(PROGRAM).with_name("xmhd_tests")))
+    output = program("--gtest_filter=*OnWedges", environment={"FLUMEN_MANUFACTURED_SIZE": size("3", "4")})
+    print(output)
+    assert "3D, B: error" in output
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("scheme", ["bdf2", "split"])
+def test_steps_are_of_second_order(flumen, scheme):
+    def velocity(steps):
+        time = {"time": {"dt": 0.4 / steps, "steps": steps, "scheme": scheme}}
+        return points(flumen.run(case("kink_3d"), STRONG | time))["velocity_x"]
+
+    coarse, middle, fine = map(velocity, (8, 16, 32))
+    assert np.log2(np.linalg.norm(coarse - middle) / np.linalg.norm(middle - fine)) > 1.9
+
+
+def test_split_steps_resume_on_other_ranks(flumen):
+    split = STRONG | {"time.scheme": "split"}
+    run = flumen.run(case("kink_3d"), split | {"time.steps": 1}, ranks=2)
+    flumen.resume(run, {"time.steps": 3})
+    assert_same(flumen.run(case("kink_3d"), split), run)
 
 
 @pytest.mark.full
@@ -115,9 +137,10 @@ def test_from_carries_a_state_to_more_planes(flumen):
 
 
 @pytest.mark.full
-def test_the_balances_of_a_strong_kink(flumen):
+@pytest.mark.parametrize("scheme", ["theta", "split"])
+def test_the_balances_of_a_strong_kink(flumen, scheme):
     settings = {"equilibrium.frozen": False, "physics.heating": True, "mesh.cells": [5, 14], "time.dt": 0.25}
-    series = flumen.run(case("kink_3d"), STRONG | settings | {"time.steps": 20, "time.scheme": "theta"}).series
+    series = flumen.run(case("kink_3d"), STRONG | settings | {"time.steps": 20, "time.scheme": scheme}).series
     for name in ("mass", "toroidal_flux"):
         assert series[name] == pytest.approx(series[name][0], rel=1e-9)
     assert np.ptp(series["energy"]) < 0.01 * np.ptp(series["poloidal_energy"])

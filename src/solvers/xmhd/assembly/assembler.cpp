@@ -40,6 +40,7 @@ Assembler::Assembler(const Space& space, const Model& model)
         throw std::logic_error("the form has too many settings");
     const bool is_mode = space.toroidal().kind == Toroidal::harmonic;
     integrals_ = plan_measures(is_mode ? Purpose::mode_integral : Purpose::integral);
+    wall_integrals_ = plan_measures(Purpose::wall_integral);
     fields_ = plan_measures(is_mode ? Purpose::mode_field : Purpose::field);
     for (const auto& formula : model.givens()) givens_.add(formula);
 }
@@ -71,9 +72,9 @@ Batch Assembler::describe(const State& state, const Region& region, const PointP
     batch.unknowns = model_.form().unknown_count();
     batch.state = state;
     // The table holds the points of the volume, where all sources act.
-    if (&region != &space_->volume()) batch.state.source_table = nullptr;
+    if (&region != &space_->volume()) batch.state.table = {};
     batch.givens = givens_.view();
-    batch.given_count = givens_.count();
+    batch.applied = {region.applied.size() > 0 ? region.applied.data() : nullptr, space_->applied().wavenumber};
     for (int n = 0; n < givens_.count() && toroidal.kind == Toroidal::harmonic; ++n)
         if (!depends_on(model_.givens()[n], "phi")) batch.real_sources |= 1U << n;
     std::ranges::copy(model_.parameters(), batch.uniforms.parameters);
@@ -180,9 +181,8 @@ void Assembler::sum_rows(const Batch& batch, double* sums) {
     });
 }
 
-std::vector<double> Assembler::integrals(const State& state) {
-    const Region& region = space_->volume();
-    const Batch whole = describe(state, region, integrals_);
+std::vector<double> Assembler::integrate(const State& state, const Region& region, const PointProgram& program) {
+    const Batch whole = describe(state, region, program);
     const std::size_t rows = whole.result_rows;
     element_sums_.resize(region.elements.size() * rows);
     for_each_batch(whole, region, point_bytes(whole), [&](const Batch& batch, int first) {

@@ -26,8 +26,16 @@ public:
     const std::vector<Block>& blocks() const { return blocks_; }
     const Terms& volume_terms() const { return volume_terms_; }
 
+    /// The terms stay those of the model as it came.
+    void set_parameter(const std::string& name, double value) { model_.set(name, value); }
+    /// For comparisons. `method` must outlive this.
+    void integrate_by(Integrator* method) { method_ = method; }
+    Integrator* method() const { return method_; }
+
     /// This rank's part, laid out as terms.hpp says. Wall conditions that fix unknowns are not applied.
-    void jacobian(const State& state, Weights weights, Vector& matrix) { jacobian(state, weights, matrix, fast_); }
+    void jacobian(const State& state, Weights weights, Vector& matrix) {
+        jacobian(state, weights, matrix, method_ != nullptr ? *method_ : fast_);
+    }
     /// By another method, and of the volume's batches only while `goes_on(elements so far)`.
     void jacobian(const State& state, Weights weights, Vector& matrix, Integrator& method,
                   const std::function<bool(int)>& goes_on = nullptr);
@@ -36,7 +44,8 @@ public:
     void residual(const State& state, Vector& sums);
 
     /// Collective. The form's integrals or, for a harmonic, its mode integrals.
-    std::vector<double> integrals(const State& state);
+    std::vector<double> integrals(const State& state) { return integrate(state, space_->volume(), integrals_); }
+    std::vector<double> wall_integrals(const State& state) { return integrate(state, space_->wall(), wall_integrals_); }
     /// The form's fields, or their changes, as [patch][slice][field][row].
     std::vector<double> fields(const State& state, const Region& region);
 
@@ -52,6 +61,7 @@ private:
 
     Residual plan_residual(Purpose purpose) const;
     PointProgram plan_measures(Purpose purpose) const;
+    std::vector<double> integrate(const State& state, const Region& region, const PointProgram& program);
     Batch describe(const State& state, const Region& region, const PointProgram& program) const;
     /// Cuts each colour into batches that fit the memory set aside for them. Stops when `work` returns false.
     void for_each_batch(Batch batch, const Region& region, double bytes_per_element,
@@ -66,8 +76,10 @@ private:
     Residual volume_residual_;
     Residual wall_residual_;
     PointProgram integrals_;
+    PointProgram wall_integrals_;
     PointProgram fields_;
     Factorised fast_;
+    Integrator* method_ = nullptr;
     Vector inputs_;
     Vector results_;
     Vector element_sums_;

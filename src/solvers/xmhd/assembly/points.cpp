@@ -5,18 +5,21 @@
 
 namespace flumen::xmhd {
 
-Vector tabulate_sources(const Space& space, const Model& model,
-                        const std::function<void(const Patch&, const Sample&, int slice, double*)>& sources) {
+Vector tabulate_sources(const Space& space, int lines,
+                        const std::function<void(const Patch&, const Sample&, double phi, double*)>& sources) {
     const auto& patches = space.volume().patches.on_host();
-    const std::size_t givens = model.givens().size();
-    const int slices = space.toroidal().slices;
+    const Toroidal& toroidal = space.toroidal();
+    const std::size_t givens = lines;
+    const int slices = toroidal.planes * toroidal.slices;
     std::vector<double> table(patches.size() * slices * givens * row_size);
 #pragma omp parallel for
     for (std::size_t n = 0; n < patches.size() * slices; ++n) {
         const Patch& patch = patches[n / slices];
+        const auto slice = static_cast<int>(n % slices);
         std::vector<double> values(givens);
         for (std::size_t point = 0; point < patch.samples.size(); ++point) {
-            sources(patch, patch.samples[point], static_cast<int>(n % slices), values.data());
+            sources(patch, patch.samples[point], toroidal.phi(slice / toroidal.slices, slice % toroidal.slices),
+                    values.data());
             for (std::size_t given = 0; given < givens; ++given)
                 table[(n * givens + given) * row_size + point] = values[given];
         }

@@ -10,19 +10,26 @@
 
 namespace flumen::xmhd {
 
+/// Numbers at the points of the volume that are added to some of a form's sources: [patch][plane][slice][line][row].
+struct SourceTable {
+    const double* values = nullptr;
+    int first = 0;  // among the coefficients and sources, of the first line
+    int count = 0;
+    int lines = 0;  // at least `count`
+};
+
 /// Where a form is evaluated.
 struct State {
     const double* values = nullptr;  // axisymmetric, with one set a node, in a space of one harmonic; null for zero
     const double* rates = nullptr;   // ∂/∂t of them, or the perturbation; null for zero
     double time = 0;
     bool with_sources = true;
-    /// If not null, it stands in for the sources' formulas: [patch][slice][coefficient or source][row].
-    const double* source_table = nullptr;
+    SourceTable table{};
 };
 
-/// A table for `State`: `sources(patch, sample, slice, values)` sets the form's sources at a point of the volume.
-Vector tabulate_sources(const Space& space, const Model& model,
-                        const std::function<void(const Patch&, const Sample&, int slice, double*)>& sources);
+/// A table with `lines` lines, which `sources(patch, sample, phi, values)` sets at each point.
+Vector tabulate_sources(const Space& space, int lines,
+                        const std::function<void(const Patch&, const Sample&, double phi, double*)>& sources);
 
 /// Elements of one colour, and all that kernels need to evaluate a form on them.
 struct Batch {
@@ -45,7 +52,7 @@ struct Batch {
 
     State state;
     exec::FormulaView givens;
-    int given_count;
+    Applied applied;
     Mask real_sources;  // those of a harmonic that have no imaginary part
     Uniforms uniforms;
 

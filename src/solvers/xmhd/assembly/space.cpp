@@ -44,8 +44,8 @@ Space::Space(const Mesh& mesh, const Toroidal& toroidal, const comm::Communicato
     }
     colour(volume_, colours_of(mesh, inside));
     colour(wall_, colours_of(mesh, on_wall));
-    volume_.patches = {std::move(inside), triangles_, toroidal.torus};
-    wall_.patches = {std::move(on_wall), triangles_, toroidal.torus};
+    volume_.patches = {std::move(inside), mesh, triangles_, toroidal.torus};
+    wall_.patches = {std::move(on_wall), mesh, triangles_, toroidal.torus};
 
     find_pairs();
     std::vector<bool> touched(columns_.size());
@@ -105,6 +105,27 @@ void Space::link(Region& region, std::vector<bool>& touched) const {
     region.pairs.upload(pairs);
 }
 
+void Space::apply(AppliedField field) {
+    applied_ = std::move(field);
+    for (Region* region : {&volume_, &wall_}) tabulate_applied(*region);
+}
+
+void Space::tabulate_applied(Region& region) const {
+    if (!applied_.at) return;
+    const auto& patches = region.patches.on_host();
+    std::vector<double> table(patches.size() * Applied::rows * row_size);
+#pragma omp parallel for schedule(dynamic, 16)
+    for (std::size_t n = 0; n < patches.size(); ++n) {
+        std::array<double, Applied::rows> rows{};
+        for (std::size_t point = 0; point < row_size; ++point) {
+            if (point < patches[n].samples.size()) rows = applied_.at(patches[n].samples[point].at).rows();
+            for (int row = 0; row < Applied::rows; ++row)
+                table[(n * Applied::rows + row) * row_size + point] = rows[row];
+        }
+    }
+    region.applied.upload(table);
+}
+
 Region Space::sampled_at(std::vector<Patch> patches, double phi) const {
     Region region;
     region.phi = phi;
@@ -112,7 +133,8 @@ Region Space::sampled_at(std::vector<Patch> patches, double phi) const {
         region.on_host.push_back(element(n, patches[n].triangle, toroidal_.plane_before(phi)));
     region.elements.upload(region.on_host);
     region.colour_starts = {0, region.elements.count()};
-    region.patches = {std::move(patches), triangles_, toroidal_.torus};
+    region.patches = {std::move(patches), mesh_, triangles_, toroidal_.torus};
+    tabulate_applied(region);
     return region;
 }
 

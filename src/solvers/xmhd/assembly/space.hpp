@@ -10,6 +10,7 @@
 
 #include "comm/communicator.hpp"
 #include "exec/array.hpp"
+#include "solvers/xmhd/assembly/applied.hpp"
 #include "solvers/xmhd/element/patches.hpp"
 #include "solvers/xmhd/element/toroidal.hpp"
 
@@ -33,6 +34,7 @@ struct Region {
     /// add to it.
     exec::Array<int> pairs;
     std::optional<double> phi;  // of samples
+    Vector applied;             // the table of `Applied`
 };
 
 class Space {
@@ -51,7 +53,11 @@ public:
     }
 
     const Region& volume() const { return volume_; }
+    /// With both sides of each face between zones.
     const Region& wall() const { return wall_; }
+    /// Before any region is sampled.
+    void apply(AppliedField field);
+    const AppliedField& applied() const { return applied_; }
     /// For sampling in the given order; on wedges, at this angle.
     Region sampled_at(std::vector<Patch> patches, double phi = 0) const;
 
@@ -66,6 +72,7 @@ public:
 private:
     Element element(int patch, int triangle, int plane) const;
     void colour(Region& region, const std::vector<int>& triangle_colours) const;
+    void tabulate_applied(Region& region) const;
     void find_pairs();
     void link(Region& region, std::vector<bool>& touched) const;
 
@@ -73,6 +80,7 @@ private:
     std::vector<BellTriangle> triangles_;
     Toroidal toroidal_;
     comm::Communicator ranks_;
+    AppliedField applied_;
     Region volume_;
     Region wall_;
     std::vector<int> row_starts_;

@@ -60,17 +60,25 @@ std::vector<GaussPoint> gauss_legendre(int count) {
     return points;
 }
 
-Patches::Patches(std::vector<Patch> patches, const std::vector<BellTriangle>& triangles, bool torus)
+Patches::Patches(std::vector<Patch> patches, const Mesh& mesh, const std::vector<BellTriangle>& triangles, bool torus)
     : patches_(std::move(patches)) {
     std::vector<double> basis(patches_.size() * basis_size);
     std::vector<double> geometry(patches_.size() * Geometry::rows * row_size);
 #pragma omp parallel for
     for (std::size_t n = 0; n < patches_.size(); ++n) {
         const auto& samples = patches_[n].samples;
+        const auto zone = mesh.zone(patches_[n].triangle);
         for (std::size_t point = 0; point < row_size; ++point) {
             const Sample& sample = samples[point < samples.size() ? point : 0];
             const double weight = point < samples.size() ? sample.weight * (torus ? sample.at.x : 1) : 0;
-            const std::array rows{sample.at.x, sample.at.z, weight, sample.normal.x, sample.normal.z, sample.height};
+            const std::array rows{sample.at.x,
+                                  sample.at.z,
+                                  weight,
+                                  sample.normal.x,
+                                  sample.normal.z,
+                                  sample.height,
+                                  zone == Vertex::plasma ? 1.0 : 0.0,
+                                  zone == Vertex::conductor ? 1.0 : 0.0};
             for (int row = 0; row < Geometry::rows; ++row)
                 geometry[(n * Geometry::rows + row) * row_size + point] = rows[row];
             const auto shapes = triangles[patches_[n].triangle].shapes(sample.at);

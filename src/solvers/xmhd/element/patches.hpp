@@ -17,7 +17,7 @@ inline constexpr int row_size = padded(patch_points);
 inline constexpr int basis_size = vertex_dofs * triangle_dofs * row_size;
 
 struct Geometry {
-    enum Row : int { x, z, weight, normal_x, normal_z, height, rows };
+    enum Row : int { x, z, weight, normal_x, normal_z, height, plasma, conductor, rows };
 };
 
 struct Sample {
@@ -45,7 +45,7 @@ std::vector<GaussPoint> gauss_legendre(int count);
 class Patches {
 public:
     Patches() = default;
-    Patches(std::vector<Patch> patches, const std::vector<BellTriangle>& triangles, bool torus);
+    Patches(std::vector<Patch> patches, const Mesh& mesh, const std::vector<BellTriangle>& triangles, bool torus);
 
     const std::vector<Patch>& on_host() const { return patches_; }
     /// [patch][derivative][shape function][row].

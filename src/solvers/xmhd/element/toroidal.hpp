@@ -1,6 +1,8 @@
 // How fields vary along φ: not at all, as one harmonic exp(i k φ), or as cubics between planes.
 #pragma once
 
+#include "config/portable.hpp"
+
 namespace flumen::xmhd {
 
 struct Toroidal {
@@ -14,6 +16,8 @@ struct Toroidal {
     /// Of wedges: the plane on which the one that holds this angle starts, and that one with a single slice there.
     int plane_before(double phi) const;
     Toroidal cut_at(double phi) const;
+
+    FLUMEN_INLINE double phi(int plane, int slice) const { return plane * period / planes + angle[slice]; }
 
     Kind kind = axisymmetric;
     bool torus = false;  // else R = 1, and φ is a length

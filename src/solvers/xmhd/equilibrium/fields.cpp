@@ -1,6 +1,35 @@
 #include "solvers/xmhd/equilibrium/fields.hpp"
 
+#include "solvers/xmhd/mesh/refine.hpp"
+
 namespace flumen::xmhd {
+
+std::vector<double> errors_of(const HostVector& state, const Mesh& mesh) {
+    const auto triangles = bell_triangles(mesh);
+    std::vector<double> errors(mesh.triangle_count());
+    for (const auto& group : {std::vector{"psi"}, std::vector{"U", "chi"}}) {
+        std::vector<HostField> fields;
+        for (const char* name : group)
+            for (int part = 0; part < state.sets * state.planes; ++part)
+                fields.emplace_back(mesh, triangles,
+                                    state.first(mhd_form().unknown(name), part % state.sets, part / state.sets),
+                                    state.stride());
+        const Roughness rough(fields);
+        for (std::size_t n = 0; n < errors.size() && rough.slopes > 0; ++n) errors[n] += rough.jumps[n] / rough.slopes;
+    }
+    return errors;
+}
+
+void clear_outside(HostVector& state, const Mesh& mesh, const Constraints& constraints) {
+    const int density = mhd_form().unknown("n");
+    for (int vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+        for (int n = 0; mesh.vertices()[vertex].zone != Vertex::plasma && n < state.stride(); ++n) {
+            const int unknown = n / (state.sets * vertex_dofs) % state.unknowns;
+            if (!has_bit(constraints.outside, unknown))
+                state.values[vertex * state.stride() + n] = unknown == density && n % (state.sets * vertex_dofs) == 0;
+        }
+    }
+}
 
 std::vector<double> Projector::constant(double value) const {
     std::vector<double> field(space_->vector_size(1));
@@ -16,10 +45,11 @@ std::vector<double> Projector::operator()(const ScalarProblem::Load& value, cons
                 if (const double here = value(patch, sample); !std::isfinite(here))
                     throw InputError("{} is {} at {}", place, here, to_string(sample.at));
     });
-    auto& problem = problems_[{constraints.value, constraints.slope}];
+    auto& problem = problems_[{constraints.value, constraints.slope, constraints.outside, constraints.kinked}];
     if (!problem)
-        problem =
-            std::make_unique<ScalarProblem>(*space_, "projection", Constraints{constraints.value, constraints.slope});
+        problem = std::make_unique<ScalarProblem>(
+            *space_, "projection",
+            Constraints{constraints.value, constraints.slope, 0, constraints.outside, constraints.kinked});
     auto field = problem->solve(value);
     // Only the gradient of a pinned field matters, and the pin is at zero.
     const double offset = constraints.pinned != 0 ? field[0] : 0;

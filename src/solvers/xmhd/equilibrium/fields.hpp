@@ -48,6 +48,12 @@ struct HostVector {
     }
 };
 
+/// Gives the fields of the plasma the values that mhd.form expects beyond it: a density of 1, and zeros.
+void clear_outside(HostVector& state, const Mesh& mesh, const Constraints& constraints);
+
+/// By triangle: the jumps of the second derivatives of the flux and the flow, each over the size of its gradient.
+std::vector<double> errors_of(const HostVector& state, const Mesh& mesh);
+
 /// L2 projections onto an axisymmetric space. Every call is collective.
 class Projector {
 public:
@@ -55,14 +61,14 @@ public:
 
     const Space& space() const { return *space_; }
     std::vector<double> constant(double value) const;
-    /// The unknowns that `constraints` fix become zero. Throws an InputError that starts with `place` if a value is
-    /// not finite.
+    /// The unknowns that `constraints` fix become zero; by default those beyond the plasma. Throws an InputError that
+    /// starts with `place` if a value is not finite.
     std::vector<double> operator()(const ScalarProblem::Load& value, const std::string& place,
                                    const Constraints& constraints = {});
 
 private:
     const Space* space_;
-    std::map<std::array<Mask, 2>, std::unique_ptr<ScalarProblem>> problems_;
+    std::map<std::array<Mask, 4>, std::unique_ptr<ScalarProblem>> problems_;
 };
 
 }  // namespace flumen::xmhd

@@ -22,7 +22,7 @@ struct Factor {
 
 /// A number that point functions read. For all kinds but the first two, `of.unknown` says which one.
 struct Input {
-    enum Kind : int { state, rate, coefficient, source, geometry } kind;
+    enum Kind : int { state, rate, coefficient, source, geometry, applied } kind;
     Factor of;
 };
 
@@ -41,7 +41,8 @@ enum class Purpose : int {
     field,
     mode_field,
     integral,
-    mode_integral
+    mode_integral,
+    wall_integral
 };
 
 struct Routine {
@@ -76,6 +77,7 @@ struct Form {
     std::vector<Measure> fields;
     std::vector<Measure> integrals;
     std::vector<Measure> mode_integrals;
+    std::vector<Measure> wall_integrals;
 
     int unknown_count() const { return static_cast<int>(unknowns.size()); }
     int unknown(const std::string& name) const;

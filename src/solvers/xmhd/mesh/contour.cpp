@@ -66,6 +66,30 @@ double Contour::parameter_nearest(Xz point) const {
     return parameter;
 }
 
+Contour Contour::offset(double distance) const {
+    constexpr int count = 2048;
+    std::vector<Xz> points;
+    for (int n = 0; n < count; ++n) {
+        const Vertex on_wall = wall_vertex(1.0 * n / count);
+        if (!(on_wall.curvature * distance > -0.9))
+            throw InputError("the wall is too hollow at {} for a conductor so thick. Give mesh.rounding",
+                             to_string(on_wall.at));
+        points.push_back(on_wall.at + on_wall.normal * distance);
+    }
+    return Contour(points, Pace::by_point);
+}
+
+double Contour::parameter_towards(Xz from, Xz direction) const {
+    constexpr int count = 256;
+    const auto is_before = [&](double parameter) { return cross(direction, at(parameter) - from) < 0; };
+    double parameter = 0;
+    for (int n = 0; n < count; ++n)
+        if (is_before(1.0 * n / count) && !is_before((n + 1.0) / count)) parameter = 1.0 * n / count;
+    for (int halvings = 1; halvings < 44; ++halvings)
+        if (const double next = parameter + std::ldexp(1.0 / count, -halvings); is_before(next)) parameter = next;
+    return parameter;
+}
+
 double Contour::area() const {
     double sum = 0;
     for (std::size_t n = 0; n < points_.size(); ++n) sum += cross(points_[n], points_[(n + 1) % points_.size()]);

@@ -20,6 +20,10 @@ public:
     double parameter_nearest(Xz point) const;
     Xz centroid() const;
     double area() const;
+    /// The curve at this distance outside it, with the same parameter.
+    Contour offset(double distance) const;
+    /// Where a ray from a point inside last crosses it.
+    double parameter_towards(Xz from, Xz direction) const;
 
 private:
     std::array<Xz, 3> derivatives(double parameter) const;
@@ -27,6 +31,12 @@ private:
     std::vector<Xz> points_;
     std::vector<double> knots_;  // one more than points
     std::vector<Xz> bends_;      // second derivatives
+};
+
+/// What lies round the plasma: a conductor, and then a vacuum inside a perfect conductor.
+struct Surroundings {
+    double thickness;
+    Contour outer_wall;
 };
 
 }  // namespace flumen::xmhd

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "config/error.hpp"
 
@@ -18,6 +19,30 @@ std::vector<std::array<int, 2>> open_sides(const std::vector<Triangle>& triangle
     for (const auto& [from, to] : sides)
         if (!std::ranges::binary_search(sides, std::array{to, from})) open.push_back({from, to});
     return open;
+}
+
+Mesh split_into_zones(const std::vector<Vertex>& vertices, std::vector<Triangle> triangles,
+                      const std::vector<Vertex::Zone>& zones) {
+    std::vector<Vertex> split;
+    std::vector<int> latest(vertices.size(), -1);
+    for (const auto zone : {Vertex::plasma, Vertex::conductor, Vertex::vacuum}) {
+        std::vector<bool> is_used(vertices.size());
+        for (std::size_t n = 0; n < 3 * triangles.size(); ++n)
+            if (zones[n / 3] == zone) is_used[triangles[n / 3][n % 3]] = true;
+        for (std::size_t vertex = 0; vertex < vertices.size(); ++vertex) {
+            if (!is_used[vertex]) continue;
+            const int twin = std::exchange(latest[vertex], static_cast<int>(split.size()));
+            if (twin >= 0 && split[twin].twin >= 0)
+                throw InputError("the plasma, the conductor and the vacuum all meet at {}", to_string(split[twin].at));
+            if (twin >= 0) split[twin].twin = latest[vertex];
+            split.push_back(vertices[vertex]);
+            split.back().zone = zone;
+            split.back().twin = twin;
+        }
+        for (std::size_t n = 0; n < 3 * triangles.size(); ++n)
+            if (zones[n / 3] == zone) triangles[n / 3][n % 3] = latest[triangles[n / 3][n % 3]];
+    }
+    return {std::move(split), std::move(triangles), true};
 }
 
 Mesh::Mesh(std::vector<Vertex> vertices, std::vector<Triangle> triangles, bool curved, Xz period)
@@ -41,7 +66,10 @@ Mesh::Mesh(std::vector<Vertex> vertices, std::vector<Triangle> triangles, bool c
             ++valences[vertex];
         }
     }
-    for (int vertex = 0; vertex < vertex_count(); ++vertex) scales_[vertex] /= valences[vertex];
+    for (int vertex = 0; vertex < vertex_count(); ++vertex) {
+        const int twin = vertices_[vertex].twin;
+        scales_[vertex] = twin >= 0 && twin < vertex ? scales_[twin] : scales_[vertex] / valences[vertex];
+    }
     fill_buckets();
 }
 
@@ -73,7 +101,8 @@ std::array<double, 2> Mesh::bulge(int triangle, int side, double s) const {
     const Xz chord = to.at - from.at;
     const auto slope = [&](const Vertex& end) { return cross(end.normal.turned(), chord) / cross(end.normal, chord); };
     const auto bend = [&](const Vertex& end) {
-        return -end.curvature * chord.length() * std::pow(1 + slope(end) * slope(end), 1.5);
+        const double outward = cross(end.normal, chord) > 0 ? 1 : -1;
+        return -outward * end.curvature * chord.length() * std::pow(1 + slope(end) * slope(end), 1.5);
     };
     const double first = slope(from);
     const double last = -slope(to);
@@ -150,19 +179,21 @@ void Mesh::fill_buckets() {
     }
 }
 
-int Mesh::nearest(Xz point) const {
+int Mesh::nearest(Xz point, std::optional<Vertex::Zone> within) const {
     const auto [i, k] = bucket_of(point);
-    const auto& near = buckets_[i * buckets_along_ + k];
-    int best = 0;
-    double deepest = -std::numeric_limits<double>::infinity();
-    for (int n = 0; n < (near.empty() ? triangle_count() : std::ssize(near)); ++n) {
-        const int triangle = near.empty() ? n : near[n];
-        if (const double depth = depth_in(triangle, point); depth > deepest) {
+    int best = -1;
+    double deepest = 0;
+    const auto consider = [&](int triangle) {
+        if (within && zone(triangle) != *within) return;
+        if (const double depth = depth_in(triangle, point); best < 0 || depth > deepest) {
             best = triangle;
             deepest = depth;
         }
-    }
-    return best;
+    };
+    for (const int triangle : buckets_[i * buckets_along_ + k]) consider(triangle);
+    if (best < 0)
+        for (int triangle = 0; triangle < triangle_count(); ++triangle) consider(triangle);
+    return best < 0 ? nearest(point) : best;
 }
 
 std::optional<int> Mesh::find(Xz point) const {

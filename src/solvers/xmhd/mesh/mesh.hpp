@@ -28,11 +28,15 @@ std::string to_string(Xz point);
 
 struct Vertex {
     enum Place : int { inside, wall, corner };
+    enum Zone : int { plasma, conductor, vacuum };
 
     Xz at;
     Place place = inside;  // the walls at a corner are straight and meet at a right angle
     Xz normal{1, 0};       // outward; derivatives are stored along it and along the tangent
     double curvature = 0;  // positive where the wall is convex
+    Zone zone = plasma;
+    /// On a face between two zones, each has a vertex of its own, with the inner one's normal. This is the other.
+    int twin = -1;
 };
 
 using Triangle = std::array<int, 3>;
@@ -51,7 +55,9 @@ public:
     Xz period() const { return period_; }
 
     std::array<Xz, 3> corners(int triangle) const;
-    /// Side s runs from corner s to the next.
+    Vertex::Zone zone(int triangle) const { return vertices_[triangles_[triangle][0]].zone; }
+    bool in_plasma(int triangle) const { return zone(triangle) == Vertex::plasma; }
+    /// Side s runs from corner s to the next. The faces of a zone count as its walls.
     bool is_wall(int triangle, int side) const { return ((wall_sides_[triangle] >> side) & 1) != 0; }
     /// The size of the triangles round a vertex, by whose powers its derivatives are scaled.
     double scale(int vertex) const { return scales_[vertex]; }
@@ -66,8 +72,9 @@ public:
 
     /// The triangle that holds the point, if any does.
     std::optional<int> find(Xz point) const;
-    /// Likewise, or one close by.
-    int nearest(Xz point) const;
+    bool holds_plasma_at(Xz point) const { return find(point) && in_plasma(nearest(point)); }
+    /// The triangle that holds it, or one close by; if a zone is given, of that.
+    int nearest(Xz point, std::optional<Vertex::Zone> within = {}) const;
 
 private:
     void find_walls();
@@ -89,6 +96,11 @@ private:
     int buckets_along_ = 1;
     std::vector<std::vector<int>> buckets_;
 };
+
+/// A mesh with curved walls, from one piece whose triangles have zones. The vertices on the faces must have their
+/// normals. Those of the plasma come first.
+Mesh split_into_zones(const std::vector<Vertex>& vertices, std::vector<Triangle> triangles,
+                      const std::vector<Vertex::Zone>& zones);
 
 /// The sides that belong to one triangle only, each as {from, to} with the mesh on its left.
 std::vector<std::array<int, 2>> open_sides(const std::vector<Triangle>& triangles);

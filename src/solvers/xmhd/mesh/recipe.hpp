@@ -29,8 +29,13 @@ public:
     bool is_periodic() const { return is_periodic_; }
     /// The file's level on the wall, if that is one of its flux surfaces.
     std::optional<double> wall_level() const { return wall_level_; }
-    /// Close, if not exact.
+    /// Whether a conductor or a vacuum lies round the plasma.
+    bool has_zones() const { return outside_count_ > 0; }
+    /// Close, if not exact: those of the plasma, and the rest.
     double vertex_count() const { return vertex_count_; }
+    double outside_count() const { return outside_count_; }
+    /// The share of an earlier run's triangles that are to be cut.
+    double share_to_refine() const { return share_to_refine_; }
     std::string size_key() const { return keys_.place(size_key_); }
 
     /// With `ranks` it is collective, and only the root runs Gmsh.
@@ -38,7 +43,11 @@ public:
 
 private:
     void read_rectangle();
+    std::vector<Xz> read_curve(const std::string& key) const;
     Contour read_wall();
+    /// Against the root of the level, over that of `edge`.
+    tokamak::Profile safety_factor(double edge, bool is_wanted) const;
+    void read_surroundings(const Contour& wall);
     void read_rings(const Contour& wall);
     void read_gmsh_sizes(const Contour& wall);
     std::array<int, 2> read_cells(std::array<int, 2> least);
@@ -54,7 +63,10 @@ private:
     bool has_walls_ = true;
     bool is_periodic_ = false;
     std::optional<double> wall_level_;
+    std::optional<Surroundings> around_;
     double vertex_count_ = 0;
+    double outside_count_ = 0;
+    double share_to_refine_ = 0;
     std::string size_key_ = "cells";
     std::string shape_key_;
     std::function<Mesh(const comm::Communicator*)> build_;

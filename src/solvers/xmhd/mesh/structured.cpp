@@ -60,24 +60,31 @@ Mesh rectangle_mesh(const std::vector<double>& x, const std::vector<double>& z, 
     return mesh;
 }
 
-Mesh ring_mesh(const Contour& wall, const RingShape& shape, const std::vector<double>& radii, int sectors) {
-    std::vector<Vertex> vertices{{.at = shape(0, wall.at(0))}};
-    std::vector<Triangle> triangles;
-    int inner_first = 0;
-    int inner_count = 1;
+std::vector<int> ring_counts(const std::vector<double>& radii, int sectors) {
+    std::vector<int> counts{1};
     for (std::size_t ring = 1; ring < radii.size(); ++ring) {
         const double squares = 2 * std::numbers::pi * radii[ring] / (radii[ring] - radii[ring - 1]);
-        const int most = std::min(sectors, std::max(2 * inner_count, 6));
-        const bool is_wall = ring + 1 == radii.size();
-        const int count = std::clamp(2 * static_cast<int>(std::lround(std::min(squares, 1e6) / 2)), inner_count, most);
+        const int most = std::min(sectors, std::max(2 * counts.back(), 6));
+        counts.push_back(
+            std::clamp(2 * static_cast<int>(std::lround(std::min(squares, 1e6) / 2)), counts.back(), most));
+    }
+    return counts;
+}
+
+Mesh ring_mesh(const Contour& wall, const RingShape& shape, const std::vector<double>& radii, int sectors,
+               const std::optional<Surroundings>& around, std::array<int, 2> layers) {
+    const Xz centre = shape(0, wall.at(0));
+    std::vector<Vertex> vertices{{.at = centre}};
+    std::vector<Triangle> triangles;
+    std::vector<Vertex::Zone> zones;
+    int inner_first = 0;
+    int inner_count = 1;
+    const auto add_ring = [&](int count, Vertex::Zone zone, const std::function<Vertex(double)>& vertex_at) {
         const int first = static_cast<int>(vertices.size());
-        for (int n = 0; n < count; ++n) {
-            const double angle = static_cast<double>(n) / count;
-            vertices.push_back(is_wall ? wall.wall_vertex(angle) : Vertex{.at = shape(radii[ring], wall.at(angle))});
-        }
+        for (int n = 0; n < count; ++n) vertices.push_back(vertex_at(static_cast<double>(n) / count));
         // Go round both rings, always stepping along the one whose next side comes first. Ties keep the mirror
         // symmetry.
-        for (int inner = ring == 1 ? 1 : 0, outer = 0; inner < inner_count || outer < count;) {
+        for (int inner = inner_count == 1 ? 1 : 0, outer = 0; inner < inner_count || outer < count;) {
             const int from_inner = inner_first + inner % inner_count;
             const int from_outer = first + outer % count;
             const int lead = (2 * outer + 1) * inner_count - (2 * inner + 1) * count;
@@ -85,10 +92,33 @@ Mesh ring_mesh(const Contour& wall, const RingShape& shape, const std::vector<do
             const int next = steps_outside ? first + ++outer % count : inner_first + ++inner % inner_count;
             triangles.push_back({from_inner, from_outer, next});
         }
+        zones.resize(triangles.size(), zone);
         inner_first = first;
         inner_count = count;
-    }
-    return {std::move(vertices), std::move(triangles), true};
+    };
+    const auto counts = ring_counts(radii, sectors);
+    for (std::size_t ring = 1; ring < radii.size(); ++ring)
+        add_ring(counts[ring], Vertex::plasma, [&](double angle) {
+            return ring + 1 == radii.size() ? wall.wall_vertex(angle)
+                                            : Vertex{.at = shape(radii[ring], wall.at(angle))};
+        });
+    if (!around) return {std::move(vertices), std::move(triangles), true};
+
+    const Contour face = wall.offset(around->thickness);
+    for (int ring = 1; ring <= layers[0]; ++ring)
+        add_ring(inner_count, Vertex::conductor, [&](double angle) {
+            if (ring == layers[0]) return face.wall_vertex(angle);
+            return Vertex{.at = wall.at(angle) + (face.at(angle) - wall.at(angle)) * (1.0 * ring / layers[0])};
+        });
+    for (int ring = 1; ring <= layers[1]; ++ring)
+        add_ring(inner_count, Vertex::vacuum, [&](double angle) {
+            const Xz ray = face.at(angle) - centre;
+            const Vertex end = around->outer_wall.wall_vertex(around->outer_wall.parameter_towards(centre, ray));
+            if (ring == layers[1]) return end;
+            return Vertex{.at = centre +
+                                ray * std::pow((end.at - centre).length() / ray.length(), 1.0 * ring / layers[1])};
+        });
+    return split_into_zones(vertices, std::move(triangles), zones);
 }
 
 }  // namespace flumen::xmhd

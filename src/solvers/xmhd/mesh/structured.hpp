@@ -17,6 +17,10 @@ Mesh rectangle_mesh(const std::vector<double>& x, const std::vector<double>& z, 
 using RingShape = std::function<Xz(double radius, Xz wall)>;
 
 /// `radii` run from 0 to 1. The outer rings have `sectors` vertices, and those near the centre fewer.
-Mesh ring_mesh(const Contour& wall, const RingShape& shape, const std::vector<double>& radii, int sectors);
+/// `layers` are the rings in the conductor and in the vacuum, if there are any.
+Mesh ring_mesh(const Contour& wall, const RingShape& shape, const std::vector<double>& radii, int sectors,
+               const std::optional<Surroundings>& around = {}, std::array<int, 2> layers = {});
+/// The vertices on each ring of the plasma, from the one in the centre.
+std::vector<int> ring_counts(const std::vector<double>& radii, int sectors);
 
 }  // namespace flumen::xmhd

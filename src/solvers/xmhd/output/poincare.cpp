@@ -10,15 +10,17 @@ namespace {
 
 std::ranges::minmax_result<double> extent(const Mesh& mesh, double Xz::* axis) {
     return std::ranges::minmax(mesh.vertices() |
+                               std::views::filter([](const Vertex& vertex) { return vertex.zone == Vertex::plasma; }) |
                                std::views::transform([&](const Vertex& vertex) { return vertex.at.*axis; }));
 }
 
 /// B = ∇ψ×∇φ - ∇⊥f′ + F∇φ, as mhd.form has it, on the planes that the steps of a line need.
 class MagneticField {
 public:
-    MagneticField(const Space& space, const Model& model, const HostVector& state)
+    MagneticField(const Space& space, const Model& model, const HostVector& state, const CoilFields& coils)
         : steps(std::max(64, 8 * state.planes)),
           space_(space),
+          coils_(coils),
           lower_{extent(space.mesh(), &Xz::x).min, extent(space.mesh(), &Xz::z).min} {
         const Form& form = model.form();
         const double* uniform = &model.parameters()[form.setting("uniform_field").first];
@@ -44,7 +46,7 @@ public:
         const Xz second = shift(from + first * 0.5, 2 * step + 1);
         const Xz third = shift(from + second * 0.5, 2 * step + 1);
         const Xz to = wrapped(from + (first + (second + third) * 2 + shift(from + third, 2 * step + 2)) * (1.0 / 6));
-        return std::isfinite(to.length()) && mesh.find(to) ? std::optional(to) : std::nullopt;
+        return std::isfinite(to.length()) && mesh.holds_plasma_at(to) ? std::optional(to) : std::nullopt;
     }
 
     const int steps;  // in a period
@@ -62,7 +64,7 @@ private:
     Xz shift(Xz at, int cut) const {
         if (!std::isfinite(at.length())) return at;
         at = wrapped(at);
-        const int triangle = space_.mesh().nearest(at);
+        const int triangle = space_.mesh().nearest(at, Vertex::plasma);
         const auto shapes = space_.triangles()[triangle].shapes(at);
         const HostVector& fields = cuts_[cut % cuts_.size()];
         std::array<std::array<double, 3>, 3> jets{};  // each field, and its slopes
@@ -73,11 +75,29 @@ private:
                 for (int order = 0; order < 3; ++order) jets[field][order] += value * shapes[dof][order];
             }
         const double radius = space_.toroidal().torus ? at.x : 1;
-        const Xz poloidal = Xz{jets[0][1], jets[0][2]}.turned() * (1 / radius) - Xz{jets[1][1], jets[1][2]} + uniform_;
-        return poloidal * (radius * radius / jets[2][0] * space_.toroidal().period / steps);
+        Xz poloidal = Xz{jets[0][1], jets[0][2]}.turned() * (1 / radius) - Xz{jets[1][1], jets[1][2]} + uniform_;
+        double toroidal = jets[2][0] / radius;
+        for (int axis = 0; axis < 3 && !coils_.empty(); ++axis) {
+            const auto turn =
+                std::polar(1.0, space_.applied().wavenumber * space_.toroidal().period * cut / (2 * steps));
+            const auto part = [&](int row) {
+                double sum = 0;
+                for (int dof = 0; dof < triangle_dofs; ++dof)
+                    sum += shapes[dof][0] *
+                           coils_[row + axis][space_.mesh().triangles()[triangle][dof / vertex_dofs] * vertex_dofs +
+                                              dof % vertex_dofs];
+                return sum;
+            };
+            (axis == 0   ? poloidal.x
+             : axis == 1 ? toroidal
+                         : poloidal.z) += part(Applied::steady_row) + turn.real() * part(Applied::real_row) -
+                                          turn.imag() * part(Applied::imaginary_row);
+        }
+        return poloidal * (radius / toroidal * space_.toroidal().period / steps);
     }
 
     const Space& space_;
+    const CoilFields& coils_;
     Xz lower_;
     Xz uniform_;
     std::vector<HostVector> cuts_;
@@ -111,18 +131,19 @@ Poincare::Poincare(const config::Section& table) : lines_(static_cast<int>(table
     if (ends_.size() != 4) table.refuse("start", "must be four numbers: x and z of each end");
 }
 
-std::string Poincare::section(const Space& space, const Model& model, const HostVector& state) const {
+std::string Poincare::section(const Space& space, const Model& model, const HostVector& state,
+                              const CoilFields& coils) const {
     const Mesh& mesh = space.mesh();
     const auto [left, right] = extent(mesh, &Xz::x);
     const double middle = (extent(mesh, &Xz::z).min + extent(mesh, &Xz::z).max) / 2;
     const Xz from = ends_.empty() ? Xz{left, middle} : Xz{ends_[0], ends_[1]};
     const Xz to = ends_.empty() ? Xz{right, middle} : Xz{ends_[2], ends_[3]};
-    const MagneticField field(space, model, state);
+    const MagneticField field(space, model, state, coils);
     std::vector<double> crossings(3 * static_cast<std::size_t>(lines_) * (turns_ + 1));  // 1, x and z, or zeros
 #pragma omp parallel for schedule(dynamic)
     for (int line = space.ranks().rank(); line < lines_; line += space.ranks().size()) {
         std::optional<Xz> at = from + (to - from) * ((line + 0.5) / lines_);
-        if (!mesh.find(*at)) continue;
+        if (!mesh.holds_plasma_at(*at)) continue;
         for (int turn = 0; at && turn <= turns_; ++turn) {
             std::ranges::copy(std::array{1.0, at->x, at->z},
                               crossings.begin() + 3 * (std::ptrdiff_t{line} * (turns_ + 1) + turn));

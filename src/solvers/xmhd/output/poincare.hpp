@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/section.hpp"
-#include "solvers/xmhd/equilibrium/fields.hpp"
+#include "solvers/xmhd/output/coil_fields.hpp"
 
 namespace flumen::xmhd {
 
@@ -14,7 +14,7 @@ public:
 
     bool has_lines() const { return lines_ > 0; }
     /// Collective. A table of line, x and z. A line ends at the wall, or where the field nearly lies in the plane.
-    std::string section(const Space& space, const Model& model, const HostVector& state) const;
+    std::string section(const Space& space, const Model& model, const HostVector& state, const CoilFields& coils) const;
 
 private:
     int lines_;

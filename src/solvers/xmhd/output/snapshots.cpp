@@ -55,7 +55,9 @@ void add_equilibrium_flux(const Space& space, const std::vector<Patch>& patches,
     content.fields.push_back({"equilibrium_psi", "B0 L0^2"});
     auto& values = content.values.emplace_back();
     for (const Patch& patch : patches)
-        for (const Sample& sample : patch.samples) values.push_back(flux.in(patch.triangle, sample.at)[0]);
+        for (const Sample& sample : patch.samples)
+            values.push_back(flux.in(patch.triangle, sample.at)[0] +
+                             (space.applied().at ? space.applied().at(sample.at).flux : 0));
 }
 
 /// The mesh, and u, ux, uz, uxx, uxz and uzz of each unknown at its vertices; the root writes them.
@@ -70,6 +72,9 @@ void add_unknowns(const Space& space, const std::vector<double>& values, Content
     for (int triangle = 0; triangle < mesh.triangle_count() && vertices > 0; ++triangle)
         for (const int corner : mesh.triangles()[triangle]) corners.values.push_back(corner);
     content.integers.push_back(corners);
+    Rows<int> zones{"/flumen/zones", 1};
+    for (const Vertex& vertex : std::span(mesh.vertices()).first(vertices)) zones.values.push_back(vertex.zone);
+    content.integers.push_back(zones);
     const Form& form = mhd_form();
     const int sets = space.toroidal().depth;
     const int planes = space.toroidal().planes;

@@ -33,12 +33,16 @@ void save_mesh(io::CheckpointWriter& checkpoint, const Space& space) {
                                           {"mesh.period_x", mesh.period().x},
                                           {"mesh.period_z", mesh.period().z}});
     std::vector<double> vertices;
-    for (const auto& [at, place, normal, curvature] : mesh.vertices())
+    std::vector<int> zones;
+    for (const auto& [at, place, normal, curvature, zone, twin] : mesh.vertices()) {
         vertices.insert(vertices.end(), {at.x, at.z, static_cast<double>(place), normal.x, normal.z, curvature});
+        zones.insert(zones.end(), {zone, twin});
+    }
     std::vector<int> triangles;
     for (const Triangle& triangle : mesh.triangles())
         triangles.insert(triangles.end(), triangle.begin(), triangle.end());
     write_rows(checkpoint, "mesh/vertices", space, vertices, vertex_width);
+    write_rows(checkpoint, "mesh/zones", space, zones, 2);
     write_rows(checkpoint, "mesh/triangles", space, triangles, 3);
 }
 
@@ -48,6 +52,13 @@ Mesh load_mesh(const io::CheckpointReader& checkpoint) {
     std::vector<Vertex> vertices;
     for (const double* row = rows.data(); row != rows.data() + rows.size(); row += vertex_width)
         vertices.push_back({{row[0], row[1]}, static_cast<Vertex::Place>(row[2]), {row[3], row[4]}, row[5]});
+    if (checkpoint.has("mesh/zones")) {
+        const auto zones = read_rows<int>(checkpoint, "mesh/zones", "mesh.vertices", 2);
+        for (std::size_t n = 0; n < vertices.size(); ++n) {
+            vertices[n].zone = static_cast<Vertex::Zone>(zones[2 * n]);
+            vertices[n].twin = zones[2 * n + 1];
+        }
+    }
     std::vector<Triangle> triangles;
     for (std::size_t n = 0; n < corners.size(); n += 3)
         triangles.push_back({corners[n], corners[n + 1], corners[n + 2]});
@@ -58,10 +69,9 @@ Mesh load_mesh(const io::CheckpointReader& checkpoint) {
 }
 
 void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector,
-                 int planes) {
+                 int planes, const std::vector<std::string>& unknowns) {
     const std::size_t nodes = static_cast<std::size_t>(space.mesh().vertex_count()) * planes;
     if (planes > 1) checkpoint.manifest().numbers[name + ".planes"] = planes;
-    const auto& unknowns = mhd_form().unknowns;
     const auto values = vector.download();
     const std::size_t width = values.size() / unknowns.size() / nodes;
     checkpoint.manifest().numbers[name + ".sets"] = static_cast<double>(width) / vertex_dofs;
@@ -73,10 +83,10 @@ void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, cons
     }
 }
 
-HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name) {
-    const auto& unknowns = mhd_form().unknowns;
+HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name,
+                       const std::vector<std::string>& unknowns) {
     const bool has_planes = checkpoint.manifest().numbers.contains(name + ".planes");
-    HostVector vector(static_cast<int>(checkpoint.number("mesh.vertices")), mhd_form().unknown_count(),
+    HostVector vector(static_cast<int>(checkpoint.number("mesh.vertices")), static_cast<int>(unknowns.size()),
                       static_cast<int>(checkpoint.number(name + ".sets")),
                       has_planes ? static_cast<int>(checkpoint.number(name + ".planes")) : 1);
     const std::size_t width = vector.sets * vertex_dofs;
@@ -94,10 +104,12 @@ HostVector transfer(const HostVector& stored, const Mesh& from, Projector& proje
                     const Constraints& constraints) {
     const Mesh& to = project.space().mesh();
     for (const Vertex& vertex : to.vertices()) {
-        const int triangle = from.nearest(vertex.at);
+        const int triangle = from.nearest(vertex.at, vertex.zone);
         const Xz centre = from.map(triangle, 1.0 / 3, 1.0 / 3).at;
-        if (!from.find(vertex.at + (centre - vertex.at) * 0.1))
-            throw InputError("--from: the mesh reaches {}, outside that of the earlier run", to_string(vertex.at));
+        const auto found = from.find(vertex.at + (centre - vertex.at) * 0.1);
+        if (!found || (vertex.twin < 0 && from.zone(*found) != vertex.zone))
+            throw InputError("--from: the mesh reaches {}, outside that of the earlier run, or its zone",
+                             to_string(vertex.at));
     }
     const auto triangles = bell_triangles(from);
     HostVector moved(to.vertex_count(), stored.unknowns, stored.sets, stored.planes);
@@ -106,10 +118,10 @@ HostVector transfer(const HostVector& stored, const Mesh& from, Projector& proje
             const int set = part % stored.sets;
             const int plane = part / stored.sets;
             const HostField field(from, triangles, stored.first(unknown, set, plane), stored.stride());
-            moved.add(unknown, set,
-                      project([&](const Patch&, const Sample& sample) { return field.at(sample.at)[0]; },
-                              "the earlier run", constraints.of(unknown)),
-                      plane);
+            const auto value = [&](const Patch& patch, const Sample& sample) {
+                return field.in(from.nearest(sample.at, to.zone(patch.triangle)), sample.at)[0];
+            };
+            moved.add(unknown, set, project(value, "the earlier run", constraints.of(unknown)), plane);
         }
     }
     return moved;

@@ -12,8 +12,9 @@ Mesh load_mesh(const io::CheckpointReader& checkpoint);
 
 /// Each unknown is an array of its own, so that a form may gain unknowns and still read older checkpoints.
 void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector,
-                 int planes = 1);
-HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name);
+                 int planes = 1, const std::vector<std::string>& unknowns = mhd_form().unknowns);
+HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name,
+                       const std::vector<std::string>& unknowns = mhd_form().unknowns);
 
 /// Collective. Projects the unknowns in `which` from another mesh, whose polynomials go on a little past its wall.
 HostVector transfer(const HostVector& stored, const Mesh& from, Projector& project, Mask which,

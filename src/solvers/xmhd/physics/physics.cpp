@@ -92,7 +92,8 @@ void read_given(const config::Section& table, const Setting& setting, const Mesh
 /// Whether the terms of a setting vanish, although their equation is solved. The settings before it have been read.
 bool is_idle(const std::string& name, config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic,
              const Model& model) {
-    if (name == "eta_max") return !model.is_on("eta_spitzer");
+    if (name == "eta_wall" || name == "eta_vacuum") return !mesh.has_zones();
+    if (name == "eta_max" || name == "spitzer_offset") return !model.is_on("eta_spitzer");
     if (name == "electron_share")
         return !model.is_on("p") && !model.is_on("pe") && !model.is_on("d") &&
                settings.table("physics").number("eta_spitzer") == 0;
@@ -130,7 +131,8 @@ void read_settings(config::Case& settings, const MeshRecipe& mesh, std::optional
 
 Constraints read_wall(const config::Section& wall, Model& model) {
     const Form& form = model.form();
-    Constraints constraints{form.mask_of({"psi", "U", "j"}), form.mask_of({"chi", "f"}), form.mask_of({"chi", "f"})};
+    Constraints constraints{form.mask_of({"psi", "U", "j"}), form.mask_of({"chi", "f"}), form.mask_of({"chi", "f"}),
+                            form.mask_of({"psi", "F", "f"}), form.mask_of({"F"})};
     const Mask fixed = named_in(wall, "fixed");
     if ((fixed & ~model.solved()) != 0) wall.refuse("fixed", "names a field that this model does not solve for");
     constraints.value |= fixed;
@@ -233,6 +235,8 @@ Physics::Physics(config::Case& settings, const MeshRecipe& mesh, std::optional<i
     model.set("period", mesh.period());
     if (model.is_on("gyroviscosity") && !model.is_on("d"))
         settings.table("physics").refuse("gyroviscosity", "needs an ion skin depth, physics.d");
+    if (mesh.has_zones() && model.is_on("psi") && !model.is_on("eta_wall"))
+        settings.table("physics").refuse("eta_wall", "must be given, since a conductor lies round the plasma");
     if (mesh.has_walls())
         constraints = read_wall(settings.table("wall"), model);
     else

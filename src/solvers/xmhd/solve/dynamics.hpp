@@ -16,9 +16,10 @@ public:
     virtual ~Dynamics() = default;
 
     Assembler& assembler() { return assembler_; }
-    ImplicitSystem& system() { return *system_; }
-    /// Stands in for the formulas of the sources; see `State`.
-    void use_sources(Vector table) { source_table_ = std::move(table); }
+    /// It is made when first asked for, since split steps need only those of the parts.
+    ImplicitSystem& system();
+    /// Its values must last while it is used.
+    void add_sources(const SourceTable& table) { table_ = table; }
 
     /// What measures are taken of.
     virtual State shown(const Vector& values, double time) const = 0;
@@ -30,12 +31,14 @@ public:
 
 protected:
     virtual Constraints constraints_to_complete() const = 0;
-    const double* source_table() const { return source_table_.size() > 0 ? source_table_.data() : nullptr; }
 
     Assembler assembler_;
-    std::unique_ptr<ImplicitSystem> system_;
     Constraints constraints_;
-    Vector source_table_;
+    Preconditioners preconditioners_;
+    SourceTable table_;
+
+private:
+    std::unique_ptr<ImplicitSystem> system_;
 };
 
 class Nonlinear : public Dynamics {
@@ -44,6 +47,9 @@ public:
 
     /// Subtracts the residual of this state, without sources, which so becomes steady.
     void freeze(const Vector& equilibrium);
+    /// The equations of these unknowns alone, with the terms of a split step. It follows this one's sources and loop
+    /// voltage, and must not outlive it.
+    std::unique_ptr<Nonlinear> part(Mask unknowns) const;
 
     State shown(const Vector& values, double time) const override { return {.values = values.data(), .time = time}; }
     void residual(const Vector& values, const Vector& rates, double time, Vector& result) override;
@@ -52,6 +58,7 @@ public:
 private:
     Constraints constraints_to_complete() const override;
 
+    const Nonlinear* whole_ = this;
     Vector frozen_;
 };
 
@@ -65,7 +72,7 @@ public:
     void residual(const Vector& values, const Vector& rates, double time, Vector& result) override;
     void linearise(const Vector& values, const Vector& rates, double time, Weights weights) override;
 
-    LinearSystem& system() { return dynamic_cast<LinearSystem&>(*system_); }
+    LinearSystem& system() { return dynamic_cast<LinearSystem&>(Dynamics::system()); }
     /// What follows sources that go as exp(-i ω t), as a whole vector.
     Vector response(double frequency);
     /// Factors K + σ M, for `apply_inverse`.
@@ -75,6 +82,8 @@ public:
 
 private:
     Constraints constraints_to_complete() const override { return constraints_; }
+    /// The rows whose sum says only that a total does not change: that of the toroidal flux, or of the mass.
+    std::vector<std::vector<int>> conserved_rows();
 
     const double* equilibrium_;
     Vector stiffness_;

@@ -13,11 +13,13 @@ constexpr exec::TileShape warp_a_row{.gpu_threads = 32};
 LinearSystem::LinearSystem(Assembler& assembler, const Constraints& constraints, std::string name)
     : ImplicitSystem(std::move(name), {.factors = 20, .most_iterations = 60, .restart = 30, .is_exact = true}),
       assembler_(&assembler),
+      ties_(assembler, constraints),
       parts_(assembler.space().toroidal().depth) {
     const Space& space = assembler.space();
     const PlaneLayout layout(assembler, constraints, space.row_starts(), space.columns());
     free_.upload(layout.free);
     sources_.upload(layout.sources);
+    shared_.upload(layout.shared);
     row_starts_.upload(layout.pattern.row_starts);
     columns_.upload(layout.pattern.columns);
     direct_ = linalg::make_direct_solver(space.ranks(), layout.pattern);
@@ -34,7 +36,7 @@ void LinearSystem::pack(const Vector& whole, Vector& packed) const {
                    [=] FLUMEN_DEVICE(int n) { to[n] = from[free[n / parts] + n % parts * vertex_dofs]; });
 }
 
-void LinearSystem::unpack(const Vector& packed, Vector& whole) const {
+void LinearSystem::unpack_rows(const Vector& packed, Vector& whole) const {
     whole.assign_bytes(assembler_->vector_size(), 0);
     const int parts = parts_;
     const int* free = free_.data();
@@ -49,12 +51,12 @@ void LinearSystem::assemble(const State& state, Weights weights, Vector& entries
     const exec::Phase phase("assembly");
     entries.resize(sources_.size() * parts_);
     const int parts = parts_;
-    const int* sources = sources_.data();
+    const EntrySources sources{sources_.data(), shared_.data()};
     const double* from = assembled_.data();
     double* to = entries.data();
     exec::for_each("xmhd.gather", sources_.count(), [=] FLUMEN_DEVICE(int n) {
-        to[n * parts] = from[sources[n]];
-        if (parts == 2) to[2 * n + 1] = from[sources[n] + plane_tile];
+        to[n * parts] = sources.sum(n, [&](int source) { return from[source]; });
+        if (parts == 2) to[2 * n + 1] = sources.sum(n, [&](int source) { return from[source + plane_tile]; });
     });
 }
 
@@ -115,6 +117,26 @@ void LinearSystem::set(double a, const Vector& first, Complex b, const Vector& s
     note_new_matrix();
 }
 
+std::vector<int> LinearSystem::value_rows(int unknown) const {
+    const int dofs = assembler_->space().node_dofs();
+    const auto free = free_.download();
+    std::vector<int> rows;
+    for (int row = 0; row < std::ssize(free); ++row)
+        if (free[row] % (dofs * assembler_->model().form().unknown_count()) == unknown * dofs) rows.push_back(row);
+    return rows;
+}
+
+void LinearSystem::double_diagonal(int row) {
+    const int parts = parts_;
+    const int* starts = row_starts_.data();
+    const int* columns = columns_.data();
+    double* entries = entries_.data();
+    exec::for_each("xmhd.double_diagonal", parts, [=] FLUMEN_DEVICE(int part) {
+        for (int entry = starts[row]; entry < starts[row + 1]; ++entry)
+            if (columns[entry] == row) entries[entry * parts + part] *= 2;
+    });
+}
+
 void LinearSystem::apply_scales(const double* factors) {
     const exec::Phase phase("solve");
     const int parts = parts_;
@@ -172,8 +194,9 @@ void LinearSystem::find_factors() {
 }
 
 void LinearSystem::solve_whole(const Vector& b, Vector& x, double tolerance) {
-    pack(b, packed_);
-    x.resize(assembler_->vector_size());
+    copy(b, x);
+    ties_.fold(x.data());
+    pack(x, packed_);
     solve(packed_, x, tolerance);
     copy(x, packed_);
     unpack(packed_, x);

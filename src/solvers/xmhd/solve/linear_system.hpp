@@ -7,6 +7,7 @@
 
 #include "solvers/xmhd/solve/implicit_system.hpp"
 #include "solvers/xmhd/solve/plane_layout.hpp"
+#include "solvers/xmhd/solve/ties.hpp"
 
 namespace flumen::xmhd {
 
@@ -16,8 +17,13 @@ public:
 
     std::size_t packed_size() const { return free_.size() * parts_; }
     void pack(const Vector& whole, Vector& packed) const;
-    /// The unknowns that are not free become zero.
-    void unpack(const Vector& packed, Vector& whole) const;
+    /// Of equations. Those that are not free become zero.
+    void unpack_rows(const Vector& packed, Vector& whole) const;
+    /// Of unknowns, so twins become equal.
+    void unpack(const Vector& packed, Vector& whole) const {
+        unpack_rows(packed, whole);
+        ties_.spread(whole.data());
+    }
 
     /// The entries of a Jacobian, for `multiply` and `set`.
     void assemble(const State& state, Weights weights, Vector& entries);
@@ -26,6 +32,11 @@ public:
     void set(const State& state, Weights weights) override;
     /// Makes the matrix to solve with a `first` + b `second`.
     void set(double a, const Vector& first, Complex b, const Vector& second);
+
+    /// The packed rows of an unknown's values at the vertices.
+    std::vector<int> value_rows(int unknown) const;
+    /// Of the matrix to solve with.
+    void double_diagonal(int row);
 
     /// Of packed vectors.
     using ImplicitSystem::solve;
@@ -42,10 +53,12 @@ private:
     void find_factors() override;
 
     Assembler* assembler_;
+    Ties ties_;
 
     int parts_;                 // two for complex numbers
     exec::Array<int> free_;     // the place of each free unknown in a whole vector
     exec::Array<int> sources_;  // the place of each entry in the assembled matrix
+    exec::Array<int> shared_;
     exec::Array<int> row_starts_;
     exec::Array<int> columns_;
     std::unique_ptr<linalg::DirectSolver> direct_;

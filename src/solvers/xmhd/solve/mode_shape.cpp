@@ -1,10 +1,11 @@
 #include "solvers/xmhd/solve/mode_shape.hpp"
 
 #include <complex>
-#include <map>
 #include <numbers>
+#include <numeric>
 
 #include "solvers/xmhd/forms/form.hpp"
+#include "solvers/xmhd/mesh/refine.hpp"
 
 namespace flumen::xmhd {
 namespace {
@@ -24,41 +25,8 @@ std::vector<HostField> parts_of(const Space& space, const std::vector<double>& s
 }  // namespace
 
 double roughness(const Space& space, const std::vector<double>& shape) {
-    const Mesh& mesh = space.mesh();
-    const auto parts = parts_of(space, shape, {"U", "chi"});
-    struct Side {
-        double height;
-        std::vector<double> bends;  // the second derivative across it, as [point][part]
-    };
-    std::map<std::array<int, 2>, Side> unpaired;
-    double jumps = 0;
-    double slopes = 0;
-    for (int triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-        const auto corners = mesh.corners(triangle);
-        const double area = cross(corners[1] - corners[0], corners[2] - corners[0]) / 2;
-        for (int n = 0; n < 3; ++n) {
-            const int from = mesh.triangles()[triangle][n];
-            const int to = mesh.triangles()[triangle][(n + 1) % 3];
-            const Xz along = corners[(n + 1) % 3] - corners[n];
-            const Xz normal = along.unit().turned();
-            Side side{2 * area / along.length(), {}};
-            for (const double fraction : {0.25, 0.75}) {
-                for (const HostField& part : parts) {
-                    const Jet u = part.in(triangle, corners[n] + along * (from < to ? fraction : 1 - fraction));
-                    slopes += area * (u[1] * u[1] + u[2] * u[2]);
-                    side.bends.push_back(dot(normal, {dot(normal, {u[3], u[4]}), dot(normal, {u[4], u[5]})}));
-                }
-            }
-            const auto [other, is_first] = unpaired.try_emplace({std::min(from, to), std::max(from, to)}, side);
-            if (is_first) continue;
-            const double height = std::min(side.height, other->second.height);
-            for (std::size_t k = 0; k < side.bends.size(); ++k) {
-                jumps += along.length() * height * std::pow(height * (side.bends[k] - other->second.bends[k]), 2);
-            }
-            unpaired.erase(other);
-        }
-    }
-    return slopes > 0 ? std::sqrt(jumps / slopes) : 0;
+    const Roughness rough(parts_of(space, shape, {"U", "chi"}));
+    return rough.slopes > 0 ? std::sqrt(std::reduce(rough.jumps.begin(), rough.jumps.end()) / rough.slopes) : 0;
 }
 
 double share_along_x(const Space& space, const std::vector<double>& shape, int periods) {

@@ -61,9 +61,10 @@ std::vector<config::Key> Options::keys() {
          .range = positive},
         {.path = "time.scheme",
          .type = Type::choice,
-         .help = "Both are implicit. bdf2 damps what a step cannot follow.",
+         .help = "bdf2 and theta solve for all fields together, and bdf2 damps what a step cannot follow. split solves "
+                 "for the flow, the density and the rest in turn, in less time and memory.",
          .fallback = "\"bdf2\"",
-         .choices = {"bdf2", "theta"}},
+         .choices = {"bdf2", "theta", "split"}},
         {.path = "time.theta",
          .help = "0.5 is Crank-Nicolson, and 1 backward Euler.",
          .fallback = "0.5",
@@ -124,6 +125,8 @@ Options::Options(config::Case& settings) {
     if (!takes_steps) return;
     dt = time.number("dt");
     scheme.is_bdf2 = time.text("scheme") == "bdf2";
+    scheme.is_split = time.text("scheme") == "split";
+    if (scheme.is_split && harmonic) time.refuse("scheme", "cannot be split in a linear run, which factors only once");
     if (!scheme.is_bdf2) scheme.theta = time.number("theta");
     scheme.solve_tolerance = time.number("solve_tolerance");
     if (harmonic) return;

@@ -1,5 +1,6 @@
 #include "solvers/xmhd/solve/plane_layout.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace flumen::xmhd {
@@ -34,13 +35,19 @@ PlaneLayout::PlaneLayout(const Assembler& assembler, const Constraints& constrai
             if (!has_bit(assembler.model().solved(), unknown)) continue;
             for (int dof = 0; dof < dofs; ++dof) {
                 if (has_bit(constraints.fixed_at(space.mesh(), vertex, unknown), dof % vertex_dofs)) continue;
-                numbers[(vertex * unknowns + unknown) * dofs + dof] = static_cast<int>(free.size());
+                int& number = numbers[(vertex * unknowns + unknown) * dofs + dof];
+                if (has_bit(constraints.tied_at(space.mesh(), vertex, unknown), dof % vertex_dofs)) {
+                    number = numbers[(space.mesh().vertices()[vertex].twin * unknowns + unknown) * dofs + dof];
+                    continue;
+                }
+                number = static_cast<int>(free.size());
                 free.push_back((vertex * toroidal.planes * unknowns + unknown) * space.node_dofs() + dof);
                 rows.push_back({vertex, unknown, dof});
             }
         }
     }
     pattern.group_starts.push_back(static_cast<int>(free.size()));
+    pattern.group_starts.erase(std::ranges::unique(pattern.group_starts).begin(), pattern.group_starts.end());
 
     const auto in_tile = [&](int test, int trial) {
         return toroidal.kind == Toroidal::wedges ? wedge_tile_index(test % vertex_dofs, trial % vertex_dofs,
@@ -50,16 +57,33 @@ PlaneLayout::PlaneLayout(const Assembler& assembler, const Constraints& constrai
     pattern.row_starts = {0};
     pattern.is_complex = toroidal.kind == Toroidal::harmonic;
     for (auto* list : {&sources, &pattern.columns}) list->reserve(columns.size() * blocks.size() * dofs * dofs);
-    for (const Row& row : rows) {
-        for (int pair = row_starts[row.vertex]; pair < row_starts[row.vertex + 1]; ++pair) {
+    std::vector<std::array<int, 2>> entries;  // of a row: each column and source
+    const auto add_entries = [&](const Row& row, int vertex) {
+        for (int pair = row_starts[vertex]; pair < row_starts[vertex + 1]; ++pair) {
             for (int block = 0; block < std::ssize(blocks); ++block) {
                 if (blocks[block][0] != row.equation) continue;
                 const int* trials = &numbers[(columns[pair] * unknowns + blocks[block][1]) * dofs];
-                for (int dof = 0; dof < dofs; ++dof) {
-                    if (trials[dof] < 0) continue;
-                    pattern.columns.push_back(trials[dof]);
-                    sources.push_back((pair * static_cast<int>(blocks.size()) + block) * tile + in_tile(row.dof, dof));
-                }
+                const int first = (pair * static_cast<int>(blocks.size()) + block) * tile;
+                for (int dof = 0; dof < dofs; ++dof)
+                    if (trials[dof] >= 0) entries.push_back({trials[dof], first + in_tile(row.dof, dof)});
+            }
+        }
+    };
+    for (const Row& row : rows) {
+        entries.clear();
+        add_entries(row, row.vertex);
+        const int twin = space.mesh().vertices()[row.vertex].twin;
+        if (twin >= 0 && has_bit(constraints.tied_at(space.mesh(), twin, row.equation), row.dof % vertex_dofs))
+            add_entries(row, twin);
+        if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
+        for (std::size_t n = 0; n < entries.size(); ++n) {
+            const auto [column, source] = entries[n];
+            if (n > 0 && column == entries[n - 1][0]) {
+                shared.insert(shared.end(), {sources.back(), source});
+                sources.back() = ~static_cast<int>(shared.size() - 2);
+            } else {
+                pattern.columns.push_back(column);
+                sources.push_back(source);
             }
         }
         pattern.row_starts.push_back(static_cast<int>(sources.size()));

@@ -13,8 +13,23 @@ struct PlaneLayout {
                 const std::vector<int>& columns);
 
     linalg::SparsePattern pattern;
-    std::vector<int> free;     // the place of each free unknown in a whole vector, on the first plane
-    std::vector<int> sources;  // of each entry: its place in a matrix of [pair of vertices][block][tile]
+    std::vector<int> free;  // the place of each free unknown in a whole vector, on the first plane
+    /// Of each entry: its place in a matrix of [pair of vertices][block][tile]. If negative, its complement is the
+    /// first of two places in `shared`, one in each zone of a face.
+    std::vector<int> sources;
+    std::vector<int> shared;
+};
+
+/// A layout's sources, for kernels.
+struct EntrySources {
+    const int* sources;
+    const int* shared;
+
+    template <class Value>
+    FLUMEN_INLINE double sum(std::ptrdiff_t entry, const Value& value_at) const {
+        const int source = sources[entry];
+        return source >= 0 ? value_at(source) : value_at(shared[~source]) + value_at(shared[~source + 1]);
+    }
 };
 
 /// Throws an InputError if a rank's matrix would have more numbers than an index can count.

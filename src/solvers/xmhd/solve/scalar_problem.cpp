@@ -11,12 +11,12 @@ ScalarProblem::ScalarProblem(const Space& space, const std::string& kind, const 
 
 std::vector<double> ScalarProblem::solve(const Load& load, const std::vector<double>& start) {
     const Vector table = tabulate_sources(
-        assembler_.space(), assembler_.model(),
-        [&](const Patch& patch, const Sample& sample, int, double* out) { *out = load(patch, sample); });
+        assembler_.space(), 1,
+        [&](const Patch& patch, const Sample& sample, double, double* out) { *out = load(patch, sample); });
     Vector field = start.empty() ? zeros(assembler_.vector_size()) : to_device(start);
     Vector residual;
     Vector excess;
-    assembler_.residual({.values = field.data(), .source_table = table.data()}, residual);
+    assembler_.residual({.values = field.data(), .table = {table.data(), 0, 1, 1}}, residual);
     system_.solve_whole(residual, excess, 1e-12);
     combine(1, field, -1, excess, field);
     return field.download();

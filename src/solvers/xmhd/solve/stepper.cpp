@@ -13,17 +13,24 @@ void Stepper::advance(double time, double dt) {
     // One Newton step from δ = 0 would be of first order, since n ∂v/∂t is not linear. From a straight line it is not.
     combine(ratio, before_, 0, before_, guess_);
     copy(guess_, change);
-    const bool is_linear = dynamics_->assembler().space().toroidal().kind == Toroidal::harmonic;
-    const int iterations = std::max(scheme_.most_iterations, last_dt > 0 || is_linear ? 1 : 2);
     const auto evaluate = [&] {
         combine(1, values, weights.state, change, at_);
         combine(weights.rate, change, -history * ratio / dt, before_, rates_);
     };
+    converge(*dynamics_, time + weights.state * dt, weights, evaluate);
+    evaluate();
+    combine(1, values, 1, change, values);
+    last_dt = dt;
+}
+
+void Stepper::converge(Dynamics& dynamics, double time, Weights weights, const std::function<void()>& evaluate) {
+    const bool is_linear = dynamics.assembler().space().toroidal().kind == Toroidal::harmonic;
+    const int iterations = std::max(scheme_.most_iterations, last_dt > 0 || is_linear ? 1 : 2);
     for (int iteration = 1; iteration <= iterations; ++iteration) {
         evaluate();
-        dynamics_->residual(at_, rates_, time + weights.state * dt, residual_);
-        dynamics_->linearise(at_, rates_, time + weights.state * dt, {1, weights.rate / weights.state});
-        dynamics_->system().solve_whole(residual_, excess_, scheme_.solve_tolerance);
+        dynamics.residual(at_, rates_, time, residual_);
+        dynamics.linearise(at_, rates_, time, {1, weights.rate / weights.state});
+        dynamics.system().solve_whole(residual_, excess_, scheme_.solve_tolerance);
         combine(1, change, -1 / weights.state, excess_, change);
         if (scheme_.most_iterations == 1) continue;
         if (norm(excess_) <= scheme_.newton_tolerance * norm(change) + 1e-13 * norm(values)) break;
@@ -33,9 +40,14 @@ void Stepper::advance(double time, double dt) {
                 "time.dt, or more time.iterations",
                 iteration, norm(excess_) / norm(change));
     }
-    evaluate();
-    combine(1, values, 1, change, values);
-    last_dt = dt;
+}
+
+void Stepper::require_bounded() {
+    if (first_norm_ == 0) first_norm_ = norm(values);
+    if (!(norm(values) <= 1e3 * first_norm_))
+        throw RunError(
+            "the fields have grown a thousandfold, so the steps are unstable. Take a smaller time.dt, or give "
+            "time.tolerance");
 }
 
 double Stepper::error() {

@@ -55,6 +55,7 @@ ToroidalFactors::ToroidalFactors(const Space& space, const VertexPairs& pairs, c
     require_indexable(space, static_cast<double>(layout.sources.size()) * systems_);
     free_.upload(layout.free);
     sources_.upload(layout.sources);
+    shared_.upload(layout.shared);
     row_starts_.upload(layout.pattern.row_starts);
     columns_.upload(layout.pattern.columns);
     node_pairs_.upload(pairs.node_pairs);
@@ -77,7 +78,7 @@ void ToroidalFactors::factor(const Vector& matrix, const Vector& scales) {
     const int pair_size = pair_size_;
     const std::ptrdiff_t count = sources_.count();
     const int* free = free_.data();
-    const int* sources = sources_.data();
+    const EntrySources sources{sources_.data(), shared_.data()};
     const int* starts = row_starts_.data();
     const int* columns = columns_.data();
     const int* node_pairs = node_pairs_.data();
@@ -89,10 +90,11 @@ void ToroidalFactors::factor(const Vector& matrix, const Vector& scales) {
         team.for_each(starts[team.tile + 1] - starts[team.tile], [&](int item) {
             const int entry = starts[team.tile] + item;
             const double factor = scale[free[team.tile]] * scale[free[columns[entry]]];
-            const int* pairs = node_pairs + std::ptrdiff_t{sources[entry] / pair_size} * planes * 3;
             const auto value = [&](int plane, int side) {
-                const std::ptrdiff_t pair = pairs[3 * plane + side];
-                return pair < 0 ? 0 : factor * tiles[pair * pair_size + sources[entry] % pair_size];
+                return factor * sources.sum(entry, [&](int source) {
+                    const std::ptrdiff_t pair = node_pairs[(source / pair_size * planes + plane) * 3 + side];
+                    return pair < 0 ? 0 : tiles[pair * pair_size + source % pair_size];
+                });
             };
             if (!takes_modes) {
                 for (int plane = 0; plane < planes; ++plane) entries[plane * count + entry] = value(plane, 1);

@@ -41,6 +41,7 @@ private:
     int systems_;
     exec::Array<int> free_;
     exec::Array<int> sources_;
+    exec::Array<int> shared_;
     exec::Array<int> row_starts_;
     exec::Array<int> columns_;
     exec::Array<int> node_pairs_;

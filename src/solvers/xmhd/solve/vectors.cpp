@@ -30,6 +30,18 @@ void combine(double a, const Vector& x, double b, const Vector& y, Vector& resul
                    [=] FLUMEN_DEVICE(std::int64_t n) { out[n] = a * first[n] + b * second[n]; });
 }
 
+void add_in(const Space& space, Mask unknowns, const Vector& x, double a, const Vector& y, Vector& result) {
+    result.resize(x.size());
+    const int dofs = space.node_dofs();
+    const int count = mhd_form().unknown_count();
+    const double* first = x.data();
+    const double* second = y.data();
+    double* out = result.data();
+    exec::for_each("xmhd.add_in", x.count(), [=] FLUMEN_DEVICE(int n) {
+        out[n] = first[n] + (has_bit(unknowns, n / dofs % count) ? a * second[n] : 0);
+    });
+}
+
 std::vector<double> at_nodes(const Space& space, const Vector& whole, int unknown, Vector& work) {
     work.resize(space.node_count());
     const int stride = whole.count() / space.node_count();

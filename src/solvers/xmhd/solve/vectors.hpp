@@ -5,6 +5,7 @@
 #include <span>
 
 #include "solvers/xmhd/assembly/space.hpp"
+#include "solvers/xmhd/forms/form.hpp"
 
 namespace flumen::xmhd {
 
@@ -15,6 +16,8 @@ Vector to_device(const std::vector<double>& values);
 void copy(const Vector& from, Vector& to);
 /// result = a x + b y. `result` may be `x` or `y`.
 void combine(double a, const Vector& x, double b, const Vector& y, Vector& result);
+/// result = x + a y in the `unknowns` of mhd.form, and x in the others. `result` may be `x` or `y`.
+void add_in(const Space& space, Mask unknowns, const Vector& x, double a, const Vector& y, Vector& result);
 /// The values of one unknown at the nodes of a real space.
 std::vector<double> at_nodes(const Space& space, const Vector& whole, int unknown, Vector& work);
 

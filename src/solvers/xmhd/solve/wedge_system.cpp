@@ -60,8 +60,9 @@ void multiply(const Tiles matrix, int nodes, const double* x, double* products) 
 
 WedgeSystem::WedgeSystem(Assembler& assembler, const Constraints& constraints, const Preconditioners& kinds,
                          std::string name)
-    : ImplicitSystem(std::move(name), {.factors = 100, .most_iterations = 1000, .restart = 100, .is_exact = false}),
+    : ImplicitSystem(std::move(name), {.factors = 40, .most_iterations = 1000, .restart = 100, .is_exact = false}),
       assembler_(&assembler),
+      ties_(assembler, constraints),
       pair_size_(assembler.volume_terms().view().pair_size) {
     const Space& space = assembler.space();
     const int unknowns = assembler.model().form().unknown_count();
@@ -89,6 +90,13 @@ void WedgeSystem::set(const State& state, Weights weights) {
     note_new_matrix();
 }
 
+void WedgeSystem::solve_whole(const Vector& b, Vector& x, double tolerance) {
+    copy(b, folded_);
+    ties_.fold(folded_.data());
+    solve(folded_, x, tolerance);
+    ties_.spread(x.data());
+}
+
 void WedgeSystem::scale(const Vector& from, Vector& to) const {
     to.resize(from.size());
     const double* scales = scales_.data();
@@ -103,14 +111,17 @@ void WedgeSystem::apply(const double* x, double* result, bool sizes_only) {
     double* scaled = scaled_.data();
     double* products = products_.data();
     exec::for_each("xmhd.scale", scales_.count(), [=] FLUMEN_DEVICE(int n) { scaled[n] = scales[n] * x[n]; });
+    ties_.spread(scaled);
     const Tiles matrix{row_starts_.data(), columns_.data(), block_starts_.data(),     trials_.data(),
                        matrix_.data(),     pair_size_,      block_starts_.count() - 1};
     (sizes_only ? multiply<true> : multiply<false>)(matrix, space.node_count(), scaled, products);
     exec::for_each("xmhd.join_sets", scales_.count(), [=] FLUMEN_DEVICE(int n) {
         const double* halves = products + std::ptrdiff_t{n / node_dofs} * tile_row +
                                wedge_tile_index(n % vertex_dofs, 0, n % node_dofs / vertex_dofs * 2);
-        result[n] = scales[n] * (halves[0] + halves[1]);
+        result[n] = halves[0] + halves[1];
     });
+    ties_.fold(result);
+    exec::for_each("xmhd.scale", scales_.count(), [=] FLUMEN_DEVICE(int n) { result[n] *= scales[n]; });
     space.sum_over_ranks(result, scales_.size());
 }
 
@@ -134,18 +145,23 @@ void WedgeSystem::find_factors() {
     const Tiles matrix{row_starts_.data(), columns_.data(), block_starts_.data(),     trials_.data(),
                        matrix_.data(),     pair_size_,      block_starts_.count() - 1};
     const int* free = free_.data();
+    double* entries = scaled_.data();
+    exec::for_each("xmhd.diagonal", scaled_.count(), [=] FLUMEN_DEVICE(int n) {
+        const int unknown = n / node_dofs % matrix.unknowns;
+        const int node = n / node_dofs / matrix.unknowns;
+        const int within = wedge_tile_index(n % vertex_dofs, n % vertex_dofs, n % node_dofs / vertex_dofs * 3);
+        entries[n] = 0;
+        for (int pair = matrix.row_starts[node]; pair < matrix.row_starts[node + 1]; ++pair)
+            for (int block = matrix.block_starts[unknown]; block < matrix.block_starts[unknown + 1]; ++block)
+                if (matrix.columns[pair] == node && matrix.trials[block] == unknown)
+                    entries[n] = matrix.entries[std::ptrdiff_t{pair} * matrix.pair_size + block * tile + within];
+    });
+    ties_.fold(entries);
     Vector diagonals(free_.size());
     double* diagonal = diagonals.data();
-    exec::for_each("xmhd.diagonal", free_.count(), [=] FLUMEN_DEVICE(int row) {
-        const int unknown = free[row] / node_dofs % matrix.unknowns;
-        const int dof = free[row] % vertex_dofs;
-        const int within = wedge_tile_index(dof, dof, free[row] % node_dofs / vertex_dofs * 3);
+    exec::for_each("xmhd.mean_diagonal", free_.count(), [=] FLUMEN_DEVICE(int row) {
         double sum = 0;
-        for (int plane = 0, node = free[row] / node_dofs / matrix.unknowns; plane < planes; ++plane, ++node)
-            for (int pair = matrix.row_starts[node]; pair < matrix.row_starts[node + 1]; ++pair)
-                for (int block = matrix.block_starts[unknown]; block < matrix.block_starts[unknown + 1]; ++block)
-                    if (matrix.columns[pair] == node && matrix.trials[block] == unknown)
-                        sum += matrix.entries[std::ptrdiff_t{pair} * matrix.pair_size + block * tile + within];
+        for (int plane = 0; plane < planes; ++plane) sum += entries[free[row] + plane * matrix.unknowns * node_dofs];
         diagonal[row] = sum / planes;
     });
     space.sum_over_ranks(diagonal, diagonals.size());

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "solvers/xmhd/solve/implicit_system.hpp"
+#include "solvers/xmhd/solve/ties.hpp"
 #include "solvers/xmhd/solve/toroidal_factors.hpp"
 
 namespace flumen::xmhd {
@@ -17,7 +18,7 @@ public:
     WedgeSystem(Assembler& assembler, const Constraints& constraints, const Preconditioners& kinds, std::string name);
 
     void set(const State& state, Weights weights) override;
-    void solve_whole(const Vector& b, Vector& x, double tolerance) override { solve(b, x, tolerance); }
+    void solve_whole(const Vector& b, Vector& x, double tolerance) override;
 
     // Public only because they launch kernels.
     void scale(const Vector& from, Vector& to) const override;
@@ -27,6 +28,7 @@ public:
 
 private:
     Assembler* assembler_;
+    Ties ties_;
     int pair_size_;
     exec::Array<int> row_starts_;
     exec::Array<int> columns_;
@@ -39,6 +41,7 @@ private:
     Vector scales_;
     Vector scaled_;
     Vector products_;
+    Vector folded_;
     Vector residual_;
     Vector correction_;
 };

@@ -10,7 +10,10 @@ from reader import Form, Setting
 from scalars import NO_ATOM, Atom, Monomial, Node, Scalar
 
 POLOIDAL = [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)]
-GEOMETRY = ["x", "z", "weight", "normal_x", "normal_z", "height"]  # as `Geometry` in element/patches.hpp
+# As `Geometry` in element/patches.hpp, and `Applied` in assembly/applied.hpp.
+GEOMETRY = ["x", "z", "weight", "normal_x", "normal_z", "height", "plasma", "conductor"]
+APPLIED = [f"coil_{part}{axis}" for part in ("field", "wave") for axis in range(3)]
+APPLIED += ["coil_flux", "cos_phi", "sin_phi"]
 
 
 def braces(items: Iterable[object], separator: str = ", ") -> str:
@@ -66,7 +69,8 @@ class Translation:
     def input(self, atom: Atom) -> str:
         if atom.kind in ("state", "rate"):
             return braces([f"Input::{atom.kind}", self.factor(atom)])
-        index = GEOMETRY.index(atom.name) if atom.kind == "geometry" else self.givens.index(atom)
+        names = {"geometry": GEOMETRY, "applied": APPLIED}.get(atom.kind)
+        index = names.index(atom.name) if names else self.givens.index(atom)
         return braces([f"Input::{atom.kind}", braces([index])])
 
     def result(self, result: Result) -> str:

@@ -15,8 +15,8 @@ from scalars import Atom, FormError, Scalar
 from tensors import Tensor
 
 MOST_DERIVATIVES = 2
-REGIONS = ("volume", "wall")
-MEASURES = ("field", "integral", "mode_integral")
+REGIONS = ("volume", "wall", "split_volume", "split_wall")
+MEASURES = ("field", "integral", "mode_integral", "wall_integral")
 SETTING = re.compile(
     r"(parameter|coefficient|source|switch)\s+(\w+)(\[3])?\s*(?:=\s*([^:>]+?))?\s*(?:>=\s*([-\d.e]+))?\s*(?::\s*(.+))?"
 )
@@ -152,7 +152,7 @@ class Form:
         value = tensors.value_of("an integrand", self.evaluate(text, self.tests))
         if value.factor and scalars.test_degrees(value.node) != {1}:
             raise FormError(f"the integrand is not linear in the test function {next(iter(self.tests))}")
-        if region != "wall" and any(atom.kind == "geometry" for atom in value.node.atoms):
+        if "volume" in region and any(atom.name in tensors.WALL_ONLY for atom in value.node.atoms):
             raise FormError("normal and height exist only on the wall")
         check_derivatives(value)
         self.equations[-1].integrands[region].append(value)

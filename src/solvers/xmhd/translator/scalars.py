@@ -19,7 +19,7 @@ class FormError(Exception):
 class Atom(NamedTuple):
     """A number that a point function reads. `order` counts the derivatives along R, φ and Z."""
 
-    kind: str  # state, rate, test, parameter, coefficient, source or geometry
+    kind: str  # state, rate, test, parameter, coefficient, source, geometry or applied
     name: str
     order: tuple[int, int, int] = (0, 0, 0)
 

@@ -166,6 +166,11 @@ def geometry(name: str) -> Scalar:
     return scalars.of_atom(scalars.Atom("geometry", name))
 
 
+def applied(name: str) -> Scalar:
+    return scalars.of_atom(scalars.Atom("applied", name))
+
+
+WALL_ONLY = ("normal_x", "normal_z", "height")
 CONSTANTS = {
     "R": scalar(scalars.RADIUS),
     "gphi": Tensor((ZERO, INVERSE_RADIUS, ZERO)),
@@ -174,5 +179,8 @@ CONSTANTS = {
     "eZ": Tensor((ZERO, ZERO, ONE)),
     "I": Tensor(tuple(ONE if i == j else ZERO for i in AXES for j in AXES)),
     "normal": Tensor((geometry("normal_x"), ZERO, geometry("normal_z"))),
-    "height": scalar(geometry("height")),
+    "Z": scalar(geometry("z")),
+    **{name: scalar(geometry(name)) for name in ("height", "plasma", "conductor")},
+    **{name: scalar(applied(name)) for name in ("coil_flux", "cos_phi", "sin_phi")},
+    **{name: Tensor(tuple(applied(f"{name}{axis}") for axis in AXES)) for name in ("coil_field", "coil_wave")},
 }

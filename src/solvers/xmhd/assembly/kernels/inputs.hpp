@@ -38,20 +38,49 @@ FLUMEN_KERNEL double given_at(const Batch& batch, const Element& element, int sl
     const Toroidal& toroidal = batch.toroidal;
     const int index = input.of.unknown;
     const std::ptrdiff_t patch = element.patch;
+    double added = 0;
     if (input.kind == Input::source) {
         if (!batch.state.with_sources) return 0;
-        if (batch.state.source_table != nullptr)
-            return batch.state
-                .source_table[((patch * toroidal.slices + slice) * batch.given_count + index) * row_size + point];
-        if (slice == 1 && has_bit(batch.real_sources, index)) return 0;
+        const SourceTable& table = batch.state.table;
+        const std::ptrdiff_t layer = (patch * toroidal.planes + element.plane) * toroidal.slices + slice;
+        if (index >= table.first && index < table.first + table.count)
+            added = table.values[(layer * table.lines + index - table.first) * row_size + point];
+        if (slice == 1 && has_bit(batch.real_sources, index)) return added;
     }
     const int* starts = batch.givens.starts + index;
     const config::Instruction& first = batch.givens.instructions[starts[0]];
-    if (starts[1] == starts[0] + 1 && first.operation == config::Operation::number) return first.number;
+    if (starts[1] == starts[0] + 1 && first.operation == config::Operation::number) return added + first.number;
     const double* geometry = batch.geometry + patch * Geometry::rows * row_size + point;
     const double variables[]{geometry[Geometry::x * row_size], geometry[Geometry::z * row_size], batch.state.time,
-                             element.plane * toroidal.period / toroidal.planes + toroidal.angle[slice]};
-    return batch.givens(index, variables);
+                             toroidal.phi(element.plane, slice)};
+    return added + batch.givens(index, variables);
+}
+
+/// Sets `width` points of one of `Applied`'s inputs.
+template <int width>
+FLUMEN_KERNEL void applied_at(const Batch& batch, const Element& element, int slice, int which, int point,
+                              double* out) {
+    const Toroidal& toroidal = batch.toroidal;
+    const double phi = toroidal.phi(element.plane, slice);
+    const bool has_wedges = toroidal.kind == Toroidal::wedges;
+    if (which >= Applied::cos_phi || batch.applied.table == nullptr) {
+        // Round an axisymmetric torus both have the mean zero, and a slab does not turn.
+        double value = which == Applied::cos_phi && !toroidal.torus ? 1 : 0;
+        if (which >= Applied::cos_phi && toroidal.torus && has_wedges)
+            value = which == Applied::cos_phi ? std::cos(phi) : std::sin(phi);
+        for (int n = 0; n < width; ++n) out[n] = value;
+        return;
+    }
+    const int part = which - which % 3;
+    const double* rows = batch.applied.table + std::ptrdiff_t{element.patch} * Applied::rows * row_size + point;
+    const double* steady = rows + (part == Applied::flux ? Applied::flux_row : which % 3) * row_size;
+    const bool has_wave = batch.state.with_sources && part == (has_wedges ? Applied::field : Applied::wave);
+    const double of_real = has_wave ? std::cos(batch.applied.wavenumber * phi) : 0;
+    const double of_imaginary = has_wave ? -std::sin(batch.applied.wavenumber * phi) : 0;
+    for (int n = 0; n < width; ++n)
+        out[n] = (part != Applied::wave ? steady[n] : 0) +
+                 of_real * rows[(Applied::real_row + which % 3) * row_size + n] +
+                 of_imaginary * rows[(Applied::imaginary_row + which % 3) * row_size + n];
 }
 
 FLUMEN_KERNEL void evaluate_inputs(const exec::Team& team, const Batch& batch, const Element& element, int slice,
@@ -70,6 +99,8 @@ FLUMEN_KERNEL void evaluate_inputs(const exec::Team& team, const Batch& batch, c
             const double scale = input.of.unknown == Geometry::weight ? batch.toroidal.weight[slice] : 1;
             const double* from = batch.geometry + (patch * Geometry::rows + input.of.unknown) * row_size + point;
             for (int n = 0; n < width; ++n) out[n] = scale * from[n];
+        } else if (input.kind == Input::applied) {
+            applied_at<width>(batch, element, slice, input.of.unknown, point, out);
         } else if (input.kind == Input::coefficient || input.kind == Input::source) {
             for (int n = 0; n < width; ++n) out[n] = given_at(batch, element, slice, input, point + n);
         } else {
