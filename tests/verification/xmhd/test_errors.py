@@ -120,11 +120,19 @@ def test_a_failed_step_stops_the_run(flumen, settings, cause, ranks):
 
 def test_the_benchmark_reports_a_speedup_for_each_mode(flumen):
     small = {"mesh.cells": [2, 12], "bench.seconds": 0.02, "time.steps": 3}
-    rows = json.loads(flumen("bench", "xmhd", "--json", *overrides(small)))
+    rows = json.loads(flumen("bench", "xmhd/2d", "xmhd/3d", "xmhd/single_n", "--json", *overrides(small)))
     assert [row["name"] for row in rows] == ["xmhd/2d", "xmhd/3d", "xmhd/single_n"]
     for row in rows:
         best = min(row[f"{method}_microseconds"] for method in ("j", "ij", "separated"))
         assert row["speedup"] == pytest.approx(best / row["microseconds_per_element"])
+
+
+@pytest.mark.full
+def test_the_benchmark_of_whole_steps_compares_equal_steps(flumen):
+    small = {"mesh.cells": [2, 8], "mesh.planes": 3, "bench.samples": 1, "time.steps": 3}
+    (row,) = json.loads(flumen("bench", "xmhd/steps", "--json", *overrides(small)))
+    assert row["speedup"] == pytest.approx(row["baseline_milliseconds_per_step"] / row["milliseconds_per_step"])
+    assert row["difference_of_a_step"] < 1e-4
 
 
 @pytest.mark.readers

@@ -49,14 +49,15 @@ def test_a_state_goes_on_to_its_refined_mesh(flumen):
         ("tilt", {"mesh.cells": [50, 50]}),
         ("gem", {"mesh.cells": [30, 30], "time.end": 0.5}),
         ("coil_response", {}),
-        ("kink_3d", {"time.steps": 2}),
-        ("kink_3d", {"time.steps": 2, "mesh.cells": [8, 24], "time.scheme": "split", "time.preconditioner": "both"}),
+        ("kink_3d", {"time": {"steps": 2}}),
+        ("kink_3d", {"time.steps": 2, "mesh.cells": [8, 24], "time.preconditioner": "both"}),
     ],
 )
 def test_check_predicts_the_memory(flumen, name, settings):
     text = flumen("check", case(name), *overrides(settings))
     number, unit = re.search(r"[Mm]emory\D*([\d.]+) ([MG])B", text).groups()
     peak = flumen.run(case(name), settings).summary["peak_memory_bytes"]
+    print(number, unit, peak)
     assert float(number) * {"M": 1e6, "G": 1e9}[unit] == pytest.approx(peak, rel=0.25)
 
 

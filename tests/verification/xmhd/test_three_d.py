@@ -137,10 +137,20 @@ def test_from_carries_a_state_to_more_planes(flumen):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("scheme", ["theta", "split"])
-def test_the_balances_of_a_strong_kink(flumen, scheme):
-    settings = {"equilibrium.frozen": False, "physics.heating": True, "mesh.cells": [5, 14], "time.dt": 0.25}
-    series = flumen.run(case("kink_3d"), STRONG | settings | {"time.steps": 20, "time.scheme": scheme}).series
+@pytest.mark.parametrize("saturates", [False, True])
+def test_the_balances_of_a_strong_kink(flumen, size, saturates):
+    settings = STRONG | {"equilibrium.frozen": False, "physics.heating": True}
+    if saturates:
+        settings |= {
+            "mesh.cells": size([4, 14], [7, 20]),
+            "mesh.planes": size(4, 8),
+            "time": {"dt": 3, "end": 240, "scheme": "split"},
+        }
+    else:
+        settings |= {"mesh.cells": [5, 14], "time": {"dt": 0.25, "steps": 20, "scheme": "theta"}}
+    series = flumen.run(case("kink_3d"), settings).series
+    print(np.ptp(series["energy"]) / np.ptp(series["poloidal_energy"]), series["poloidal_energy_n1"])
+    assert not saturates or series["poloidal_energy_n1"][-1] < 0.5 * series["poloidal_energy_n1"].max()
     for name in ("mass", "toroidal_flux"):
         assert series[name] == pytest.approx(series[name][0], rel=1e-9)
     assert np.ptp(series["energy"]) < 0.01 * np.ptp(series["poloidal_energy"])
@@ -150,7 +160,8 @@ def test_the_balances_of_a_strong_kink(flumen, scheme):
     ("settings", "cause"),
     [
         ({"mesh.planes": 2}, "mesh.planes"),
-        ({"linear.n": 1}, "is for nonlinear runs"),
+        ({"linear.n": 1, "time.scheme": "bdf2"}, "is for nonlinear runs"),
+        ({"linear.n": 1}, "cannot be split"),
         ({"probe": {"name": "p", "at": [0, 0]}}, "must be three numbers"),
         ({"mesh.symmetry": 2}, "mesh.symmetry"),
     ],

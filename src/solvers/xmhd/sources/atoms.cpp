@@ -1,5 +1,5 @@
-// Ionisation is from published fits. Recombination and radiation are from general formulas, with two lines for each
-// ion, and are good to a factor of about 3.
+// Ionisation is from published fits, as Cloudy tabulates them. Recombination and radiation are from general formulas,
+// with two lines for each ion, and are good to a factor of about 3.
 #include "solvers/xmhd/sources/atoms.hpp"
 
 #include <algorithm>
