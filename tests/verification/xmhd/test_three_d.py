@@ -149,7 +149,6 @@ def test_the_balances_of_a_strong_kink(flumen, size, saturates):
     else:
         settings |= {"mesh.cells": [5, 14], "time": {"dt": 0.25, "steps": 20, "scheme": "theta"}}
     series = flumen.run(case("kink_3d"), settings).series
-    print(np.ptp(series["energy"]) / np.ptp(series["poloidal_energy"]), series["poloidal_energy_n1"])
     assert not saturates or series["poloidal_energy_n1"][-1] < 0.5 * series["poloidal_energy_n1"].max()
     for name in ("mass", "toroidal_flux"):
         assert series[name] == pytest.approx(series[name][0], rel=1e-9)

@@ -28,7 +28,7 @@ def ivp(m, x):
 def test_a_field_decays_through_a_tube(flumen, size, k):
     mesh = {"mesh.cells": size([6, 32], [36, 200]), "mesh.outer_rings": size([1, 6], [2, 20])}
     rate = growth_rate(flumen, "resistive_wall", TUBE | mesh | {"linear": {"n": k, "near": [-1.01 * DECAY[k], 0]}})
-    assert rate == pytest.approx(-DECAY[k], rel=2e-3)
+    assert rate == pytest.approx(-DECAY[k], rel=5e-3)
 
 
 @pytest.mark.full

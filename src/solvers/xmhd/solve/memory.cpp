@@ -1,4 +1,4 @@
-// The arrays are counted. The constants of the direct solvers are fitted to runs of 100 to 10,000 vertices.
+// The arrays are counted. The constants of the factors are those of MUMPS, on 80 to 5,000 vertices.
 #include "solvers/xmhd/solve/memory.hpp"
 
 #include <algorithm>
