@@ -54,9 +54,22 @@ def test_a_manufactured_solution_converges(tmp_path, size):
 @pytest.mark.full
 @pytest.mark.parametrize("scheme", ["bdf2", "split"])
 def test_steps_are_of_second_order(flumen, scheme):
+    """In a box, since on a coarse curved wall the stiff ripples of the flow would need far shorter steps."""
+    settings = {
+        "linear": {},
+        "mesh": {"lower": [0, 0], "upper": ["2*pi", "2*pi"], "periodic": ["x", "z"], "cells": [3, 3], "planes": 3},
+        "mesh.length": "2*pi",
+        "physics": {"d": 0.1, "eta": 0.01, "mu": 0.01},
+        "initial": {
+            "stream_function": "0.2*cos(x + phi)",
+            "psi": "0.2*sin(z)",
+            "flow_potential": "0.1*sin(x + z - phi)",
+        },
+    }
+
     def velocity(steps):
-        time = {"time": {"dt": 0.4 / steps, "steps": steps, "scheme": scheme}}
-        return points(flumen.run(case("kink_3d"), STRONG | time))["velocity_x"]
+        time = {"time": {"dt": 0.4 / steps, "steps": steps, "scheme": scheme}, "poincare.lines": 0}
+        return points(flumen.run(case("wave"), settings | time))["velocity_x"]
 
     coarse, middle, fine = map(velocity, (8, 16, 32))
     assert np.log2(np.linalg.norm(coarse - middle) / np.linalg.norm(middle - fine)) > 1.9
