@@ -85,4 +85,4 @@ def test_the_example_balances_on_any_rank_count(flumen):
 def test_the_example_s_turbulence_saturates(flumen):
     run = flumen.run(EXAMPLE)
     assert_balanced(run)
-    assert 0.03 < np.mean(run.series["fluctuation"][run.series["time"] > 2e-4]) < 0.3
+    assert 0.03 < np.mean(run.series["fluctuation"][run.series["time"] > 7e-5]) < 0.3
