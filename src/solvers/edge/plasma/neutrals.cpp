@@ -35,14 +35,16 @@ FLUMEN_INLINE double steepness(const Stage& stage, int cell, int k) {
 }
 
 void find_diffusivity(const Stage& stage) {
+    // A mixture has its closure, and keeps the atoms' elastic collisions in the place of the ions' own.
+    const double elastic = stage.physics.is_mixed ? 1 : 0;
     for_each_plane(
         "neutrals.diffusivity", stage.grid.cells_with_ghosts, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
             const Physics& physics = stage.physics;
             const int place = stage.grid.at(cell, k);
-            // A mixture has its closure, and keeps the atoms' elastic collisions in the place of the ions' own.
+
             const double collisions = stage.work[work::ionisation_rate](place) +
                                       stage.work[work::exchange_rate](place) +
-                                      (physics.is_mixed ? stage.work[work::ion_collisions](place) : 0);
+                                      elastic * stage.work[work::ion_collisions](place);
             // The second term keeps the flux below the density times the thermal speed.
             const double free_streaming =
                 steepness(stage, cell, k) * std::sqrt(stage.star[field::ion_temperature](place) / physics.mass);

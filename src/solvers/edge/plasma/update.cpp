@@ -21,11 +21,11 @@ FLUMEN_INLINE Conserved transport(const Stage& stage, int cell, int k, const Pri
 }
 
 /// The atoms are at rest. They are heated by the ions on their way, so an ionised one brings only its energy at birth.
-FLUMEN_INLINE void add_reactions(const Stage& stage, int place, const Primitives& gas, Conserved& rates) {
+FLUMEN_INLINE void add_reactions(const Stage& stage, Values atoms, int place, const Primitives& gas, Conserved& rates) {
     const Fields& work = stage.work;
     const double ionisation = work[work::ionisation](place);
     const double recombination = work[work::recombination](place);
-    const Values atoms = (stage.evaluates ? stage.star : stage.next)[field::neutral_density];
+
     const double exchange = work[work::exchange_rate](place) * larger(atoms(place), 0.0);
     const double to_neutrals = stage.physics.ion_energy(recombination, gas.u, gas.ti) +
                                stage.physics.ion_energy(exchange, gas.u, 0) - ionisation * stage.physics.neutral_energy;
@@ -39,13 +39,14 @@ FLUMEN_INLINE void add_reactions(const Stage& stage, int place, const Primitives
 
 template <bool currents, bool neutrals>
 void update(const Stage& stage) {
+    const Values atoms = (stage.evaluates ? stage.star : stage.next)[field::neutral_density];
     for_each_plane("update.explicit", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         const Fields& work = stage.work;
         const int place = stage.grid.at(cell, k);
         const Primitives gas = stage.star.primitives(place);
         Conserved rates = transport(stage, cell, k, gas);
         if (currents) add_drift_terms(stage, cell, k, gas, rates);
-        if (neutrals) add_reactions(stage, place, gas, rates);
+        if (neutrals) add_reactions(stage, atoms, place, gas, rates);
         const double to_ions =
             1.5 * gas.n * stage.physics.exchange_rate(stage.electron_time(place)) * (gas.te - gas.ti);
         const auto advanced = [&](int conserved, double rate, int source) {
