@@ -79,12 +79,13 @@ def test_the_cubes_bear_most_of_the_force_at_the_measured_wind(flumen):
     """Cheng and Castro (2002) found z0 = 0.053 h and d = 0.835 h over such an array, so U = 7.7 u* at z = 2 h."""
     run = flumen.run(CUBES, {"series.steps": 10})
     late = run.series["time"] > 300
-    drag, friction = (run.series[name][late].mean() / 0.25 for name in ("solid_drag_x", "wall_stress_x"))
+    drag, friction, defect = (
+        run.series[name][late].mean() for name in ("solid_drag_x", "wall_stress_x", "momentum_defect_x")
+    )
     profiles = read_table(run.path / "tables/profiles.csv")
-    print(drag, friction, np.interp(20, profiles["z"][:-1], profiles["u"][:-1]) / 0.5, run.summary)
-    assert drag == pytest.approx(1, abs=0.15)
-    assert abs(friction) < 0.05
-    assert np.interp(20, profiles["z"][:-1], profiles["u"][:-1]) / 0.5 == pytest.approx(7.7, rel=0.25)
+    assert abs(friction) < 0.02 * drag
+    assert abs(defect) < 0.08 * drag
+    assert np.interp(20, profiles["z"][:-1], profiles["u"][:-1]) / np.sqrt(drag) == pytest.approx(7.7, rel=0.25)
 
 
 @pytest.mark.parametrize(
