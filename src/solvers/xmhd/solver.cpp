@@ -83,6 +83,7 @@ public:
         stepper_ = make_stepper(*dynamics_, options_.scheme, to_device(load_vector(checkpoint, "state").values));
         stepper_->change.upload(load_vector(checkpoint, "change").values);
         stepper_->last_dt = checkpoint.number("dt");
+        has_inherited_equilibrium_ = checkpoint.number("has_inherited_equilibrium") != 0;
         if (options_.tolerance) next_dt_ = checkpoint.number("next_dt");
     }
 
@@ -108,7 +109,12 @@ public:
             recipe_.has_zones())
             settings_.table("mesh").refuse("thickness",
                                            "must be given in both this run and the earlier one, or in neither");
-        if (is_mode && !is_3d()) return start_on(mesh, ranks);
+        // The state holds only the plasma's own flux.
+        if (const double rings = checkpoint.number("rings"); rings != static_cast<double>(coils_.rings().given.size()))
+            throw InputError("--from {}: the coils of that run have {} filaments, and this case's have {}",
+                             checkpoint.path().string(), rings, coils_.rings().given.size());
+        if (is_mode && !is_3d() && checkpoint.number("has_inherited_equilibrium") == 0) return start_on(mesh, ranks);
+        has_inherited_equilibrium_ = true;
 
         for (const auto& [name, value] : results_of(checkpoint))
             if (name.ends_with("_feedback")) results_[name] = value;
@@ -141,6 +147,8 @@ public:
     void save(io::CheckpointWriter& checkpoint) override {
         auto& numbers = checkpoint.manifest().numbers;
         numbers["next_dt"] = next_dt_;
+        numbers["rings"] = static_cast<double>(coils_.rings().given.size());
+        numbers["has_inherited_equilibrium"] = has_inherited_equilibrium_ ? 1 : 0;
         numbers["mesh.torus"] = recipe_.is_torus() ? 1 : 0;
         if (!physics_.is_axisymmetric)
             numbers["wavenumber"] = is_3d() ? 2 * std::numbers::pi / recipe_.period() : toroidal().wavenumber;
@@ -444,6 +452,7 @@ private:
     Drives drives_;
     std::optional<Perturbation> perturbation_;
     bool is_frozen_;
+    bool has_inherited_equilibrium_ = false;
     double mode_energy_ = 0;
     std::optional<Poincare> poincare_;
     std::vector<Probe> probes_;

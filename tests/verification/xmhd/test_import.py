@@ -114,6 +114,8 @@ def test_the_beam_is_refused_by_name(flumen):
         ("inertia = 0", "inertia = 0 is not supported"),
         ("iresfunc = 2", "iresfunc = 2 is not supported"),
         ("eta_min = 1d-6", "eta_min = 1d-6 is not supported"),
+        ("pscale = 2", "pscale = 2 is not supported"),
+        ("ifixedb = 1", "ifixedb = 1 is not supported"),
         ("kprad_z = 5", "carbon, neon and argon"),
         ("amu = big", "amu = big is not a number"),
         ("amu = 1 2", "takes one value"),

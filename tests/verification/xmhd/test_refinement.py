@@ -24,6 +24,15 @@ def test_refinement_finds_the_layer_of_a_kink(flumen):
     assert errors[1] < min(0.01, errors[0] / 5)
 
 
+def test_a_refined_mode_keeps_an_inherited_equilibrium(flumen):
+    mesh = {"mesh.cells": [6, 20], "mesh.spacing": 1}
+    parent = flumen.run(case("cylinder"), mesh | {"constants.q0": 0.7, "linear": {}, "time": {"dt": 1, "steps": 0}})
+    settings = mesh | {"constants.q0": 0.9, "linear": {"n": 1, "near": [4.4e-3, 0]}}
+    coarse = flumen.run(case("cylinder"), settings, "--from", parent.path)
+    fine = flumen.run(case("cylinder"), settings | {"mesh.refine": 0.3}, "--from", coarse.path)
+    assert results(fine)["growth_rate"] == pytest.approx(4.4471e-3, rel=0.15)
+
+
 @pytest.mark.full
 def test_the_faces_of_a_wall_stay_joined_and_round(flumen):
     settings = TUBE | {"mesh.cells": [3, 16], "mesh.outer_rings": [1, 2]}

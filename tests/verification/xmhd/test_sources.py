@@ -45,9 +45,7 @@ def test_a_pellet_ablates_by_parks_law(flumen):
     atoms = 4 / 3 * np.pi * 2e-3**3 * 0.2 / 3.3445e-24
     rate = 39.0 * (1000 / 2000) ** (5 / 3) * (2e-3 / 0.2) ** (4 / 3) / 3.3445e-24
     life = 9 / 5 * atoms / rate / SECONDS
-    series = flumen.run(
-        case("wave"), box(1000, {"pellet": pellet, "time": {"dt": life / 5, "steps": 6, "scheme": "theta"}})
-    ).series
+    series = flumen.run(case("wave"), box(1000, {"pellet": pellet, "time": {"dt": life / 5, "steps": 6}})).series
     wanted = atoms / 1e20 * (1 - np.maximum(0, 1 - series["time"] / life) ** 1.8)
     assert series["pellet0_atoms"] == pytest.approx(wanted, rel=2e-3)
     assert series["mass"] - 1 == pytest.approx(series["pellet0_atoms"], abs=1e-12)
@@ -57,7 +55,7 @@ def test_a_pellet_leaves_its_atoms_along_its_path(flumen):
     pellet = {"at": [1, 2, 1], "velocity": [0.5, 0.5, 0], "launch": 1, "width": 0.4, "length": 1, "rate": 0.1}
     mesh = {"lower": [0, 0], "upper": [3, 2], "cells": [4, 3], "planes": 6, "length": 6}
     probes = [{"name": name, "at": [1.5, 1, phi]} for name, phi in (("before", 1.5), ("on", 2.5), ("after", 3.5))]
-    settings = {"mesh": mesh, "pellet": pellet, "probe": probes, "time": {"dt": 0.5, "steps": 6, "scheme": "theta"}}
+    settings = {"mesh": mesh, "pellet": pellet, "probe": probes, "time": {"dt": 0.5, "steps": 6}}
     series = flumen.run(case("wave"), box(100, settings), ranks=2).series
     assert series["mass"] - 36 == pytest.approx(0.1 * np.maximum(0, series["time"] - 1), abs=1e-8)
     gain = {name: series[f"{name}.density"][-1] - 1 for name in ("before", "on", "after")}
@@ -68,7 +66,7 @@ def test_a_pellet_leaves_its_atoms_along_its_path(flumen):
 def carbon(flumen, temperature, density, dt, steps):
     settings = {
         "impurity": {"element": "carbon", "density": density},
-        "time": {"dt": dt, "steps": steps, "scheme": "theta"},
+        "time": {"dt": dt, "steps": steps},
     }
     return flumen.run(case("wave"), box(temperature, settings)).series
 
@@ -94,7 +92,7 @@ def test_carbon_settles_near_the_charge_and_radiation_of_other_models(flumen, te
 
 def test_a_quench_takes_no_more_than_the_electrons_have(flumen):
     settings = {"impurity": {"element": "neon", "density": 3}, "model.electron_pressure": True}
-    settings |= {"time": {"dt": 20, "steps": 10, "scheme": "theta"}, "probe": {"name": "p", "at": [0.5, 0.5]}}
+    settings |= {"time": {"dt": 20, "steps": 10}, "probe": {"name": "p", "at": [0.5, 0.5]}}
     series = flumen.run(case("wave"), box(1000, settings)).series
     electrons = series["p.electron_pressure"]
     assert 0 < electrons.min() < 0.05 * electrons[0]
@@ -105,7 +103,7 @@ def test_ions_flow_with_the_plasma_and_resume(flumen):
     """Argon from a pellet, in a rotating plasma."""
     pellet = {"at": [0.5, 0, 0.5], "width": 0.3, "length": 0.7, "rate": 1e-4, "impurity_share": 1}
     settings = box(50, {"impurity.element": "argon", "pellet": pellet, "mesh.planes": 4, "mesh.length": 4})
-    settings |= {"equilibrium.rotation": 0.1, "time": {"dt": 1, "steps": 6, "scheme": "split"}}
+    settings |= {"equilibrium.rotation": 0.1, "time": {"dt": 1, "steps": 6}}
     run = flumen.run(case("wave"), settings)
     assert run.series["impurity_atoms"] == pytest.approx(1e-4 * run.series["time"], abs=1e-13)
     with h5py.File(run.snapshots[-1]) as file:
@@ -116,3 +114,31 @@ def test_ions_flow_with_the_plasma_and_resume(flumen):
     assert_same(run, other)
     child = flumen.run(case("wave"), settings | {"mesh.cells": [4, 3], "time.steps": 0}, "--from", run.path)
     assert child.series["impurity_atoms"][0] == pytest.approx(6e-4, rel=1e-3)
+
+
+def test_ionised_atoms_share_the_plasma_s_momentum(flumen):
+    settings = {"impurity": {"element": "neon", "density": 0.1}, "time": {"dt": 0.01, "steps": 40}}
+    settings |= {"model.hold": ["psi", "stream_function", "toroidal_field", "flow_potential"]}
+    series = flumen.run(case("wave"), box(1000, settings | {"equilibrium.rotation": 0.05})).series
+    assert series["mass"][-1] > 1.5
+    assert np.sqrt(2 * series["mass"] * series["kinetic_energy"]) == pytest.approx(0.05, rel=0.02)
+
+
+def test_a_later_run_keeps_the_impurity_and_may_launch_a_new_pellet(flumen):
+    pellet = {"at": [0.5, 0, 0.5], "width": 0.3, "radius": 2e-5}
+    settings = {"pellet": pellet, "time": {"dt": 1e3, "steps": 1}}
+    carbon = {"impurity.element": "carbon"}
+    first = flumen.run(case("wave"), box(1000, settings | carbon))
+    settings["pellet"] = pellet | {"launch": 1e3}
+    second = flumen.run(case("wave"), box(1000, settings | carbon), "--from", first.path)
+    assert second.series["mass"][-1] - 1 == pytest.approx(2 * first.series["pellet0_atoms"][-1], rel=1e-3)
+    assert "must name it" in flumen.refusal(case("wave"), box(1000, settings), "--from", first.path)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"time.scheme": "bdf2"}, "must be theta"), ({"model.density": False}, "needs the density to evolve")],
+)
+def test_what_an_impurity_needs(flumen, settings, cause):
+    impurity = {"impurity.element": "neon", "time": {"dt": 1, "steps": 1}}
+    assert cause in flumen.refusal(case("wave"), box(100, impurity | settings))

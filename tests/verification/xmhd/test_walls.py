@@ -204,6 +204,8 @@ def test_the_island_of_a_helical_field_has_the_pendulums_width(flumen):
     profile = table(run, "safety_factor")
     assert profile["q"] == pytest.approx(1.2 * (1 + 2 * profile["r"] ** 2), rel=2e-3)
     assert "m/n = 2/1" in report(flumen, run)
+    mirrored = flumen.run(case("kink_3d"), settings | {"applied.m": -2, "applied.n": -1, "poincare.lines": 0})
+    assert table(mirrored, "resonances")[0]["island_width"] == pytest.approx(found["island_width"], rel=1e-9)
 
 
 def report(flumen, run):

@@ -18,7 +18,7 @@ constexpr const char* harmless =
     "isurface regular max_ke equilibrate nskip pskip iskippc iteratephi irecalc_eta idiff idifv ksp_* solver_* "
     "num_iter iprecompute_metric ipressplit itemp icurv nonrect mesh_filename ipartitioned icsubtract extsubtract "
     "igs th_gs tol_gs sigma0 tcuro xnull xnull2 znull znull2 xmag* zmag* xlim* zlim* rzero bzero itaylor idevice "
-    "ifixedb maxn ln xzero zzero mpol ntor eps deex ihyp* ntime* dt thimp integrator isplitstep eta0 etar eta_fac "
+    "maxn ln xzero zzero mpol ntor eps deex ihyp* ntime* dt thimp integrator isplitstep eta0 etar eta_fac "
     "eta_max eta_te_offset eta_vac eta_wall eta_gs "
     "tcur control_* beam_* pellet_* kprad_z kprad_nz pe_floor iset_pe_floor iconst_p iconst_n iconst_t iconst_bz "
     "ifbound denm gs_vertical_feedback* gs_radial_feedback*";
@@ -134,7 +134,8 @@ void convert_physics(Conversion& to) {
     if (!heats && to.fields == 3) to.set("heating", false, "iohmic_heating");
 
     // M3D-C1's voltage is that against +φ.
-    const bool is_controlled = to.choice("control_type", {-1, 1}) == 1 && !to.is_linear;
+    const bool is_controlled =
+        to.choice("control_type", {-1, 1}) == 1 && !to.is_linear && input.number("eqsubtract") == 0;
     if (input.number("vloop") != 0 && !to.is_linear && !is_controlled) {
         if (input.number("eqsubtract") != 0) input.refuse("vloop", "is not supported with eqsubtract = 1");
         to.carry("loop_voltage", "vloop", -1);
@@ -165,7 +166,7 @@ void convert_wall(Conversion& to) {
     const bool holds_temperature = input.number("itemp") != 0 && input.number("iconst_t", 1) != 0;
     if (holds_temperature && to.has_density && !holds_density && to.fields == 3)
         input.refuse("iconst_n", "is not supported with a fixed temperature, iconst_t = 1");
-    const bool holds_pressure = holds_temperature || (input.number("itemp") == 0 && input.number("iconst_p", 1) != 0);
+    const bool holds_pressure = holds_temperature || input.number("iconst_p", 1) != 0;
     std::vector<std::string> fixed;
     for (const auto& [name, is_fixed] : {std::pair{"density", to.has_density && holds_density},
                                          {"pressure", to.fields == 3 && holds_pressure},
@@ -187,7 +188,9 @@ void convert_impurity(Conversion& to) {
     to.table("[impurity]");
     to.set("element", fmt::format("\"{}\"", atom->name), "ikprad");
     to.carry("density", "kprad_nz");
-    to.note("ikprad: the atomic rates are not KPRAD's, and may differ from them by a factor of 3.");
+    to.note(
+        "ikprad: the atomic rates are not KPRAD's, and may differ from them by a factor of 3. The atoms diffuse, and "
+        "the steps are those of the theta scheme, unsplit.");
 }
 
 void convert_time(Conversion& to) {
@@ -213,8 +216,9 @@ void convert_time(Conversion& to) {
     to.table("[time]");
     to.carry("dt", "dt", 1, 0.1);
     to.set("steps", input.number("ntimemax", 20), "ntimemax");
-    const bool is_split = to.choice("isplitstep", {1, 0}) == 1 && !to.is_linear;
-    if (to.choice("integrator", {0, 1}) == 1) {
+    const bool has_impurity = input.number("ikprad") != 0;
+    const bool is_split = to.choice("isplitstep", {1, 0}) == 1 && !to.is_linear && !has_impurity;
+    if (to.choice("integrator", {0, 1}) == 1 && !has_impurity) {
         to.set("scheme", "\"bdf2\"", "integrator");
     } else {
         to.set("scheme", is_split ? "\"split\"" : "\"theta\"", "isplitstep");

@@ -102,18 +102,17 @@ void convert_tokamak(Conversion& to) {
     const std::string text = config::read_text(name);
     const tokamak::Equilibrium file(tokamak::Geqdsk::read(text, name), name);
     to.set("file", to.add_file("geqdsk", text), "iread_eqdsk");
-    if (input.has("pscale")) to.set("pressure_scale", input.number("pscale"), "pscale");
-    to.carry("field_scale", "bscale");
+    to.carry("field_scale", "batemanscale");
+    if (input.number("xlim") != 0 || input.number("xlim2") != 0)
+        to.note("xlim: limiter points are not carried over. The wall and the file's limiter bound the plasma.");
     if ((input.number("iread_eqdsk") == 3 || input.number("idevice") == -1) && input.number("xmag0") != 0)
         to.set("axis", fmt::format("[{}, {}]", input.number("xmag0"), input.number("zmag0")), "xmag0");
 
-    const double to_pressure = mu_0 * input.number("pscale", 1);
-    const double edge =
-        input.number("pedge") > 0 ? input.number("pedge") : to_pressure * std::max(0.0, file.pressure(1));
+    const double edge = input.number("pedge") > 0 ? input.number("pedge") : mu_0 * std::max(0.0, file.pressure(1));
     const auto measured = read_profile(to, "iread_ne", "ne", 1e20 / to.units.density);
     const Function density = [&](double level) {
         if (measured) return (*measured)(level);
-        const double pressure = edge + to_pressure * std::max(0.0, file.pressure(level) - file.pressure(1));
+        const double pressure = edge + mu_0 * std::max(0.0, file.pressure(level) - file.pressure(1));
         return input.number("den0", 1) * std::pow(pressure / input.number("p0", 0.01), input.number("expn"));
     };
     const auto temperature = read_profile(to, "iread_te", "te", 1e3 / to.electronvolts());
@@ -125,7 +124,10 @@ void convert_tokamak(Conversion& to) {
     const Function electrons = [&](double level) {
         return density(level) * (temperature ? (*temperature)(level) : to.electron_share * edge / density(1));
     };
-    if (temperature && (to.has_spitzer || to.has_electron_pressure || input.number("db") > 0))
+    const bool needs_electrons = to.has_spitzer || to.has_electron_pressure || input.number("db") > 0;
+    if (temperature && !needs_electrons && input.number("ikprad") != 0)
+        input.refuse("iread_te", "is not supported where only the impurity needs it; set ipres = 1");
+    if (temperature && needs_electrons)
         tabulate(to, "electron_pressure", "iread_te", "psi_n", is_extended ? end : 1, electrons);
     if (is_extended) {
         // The ions keep the temperature that they have on the last closed surface.

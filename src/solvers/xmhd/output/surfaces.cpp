@@ -122,7 +122,8 @@ std::string FluxSurfaces::safety_factor() const {
 // separatrix is 4 √(a q / k q′) wide in ψ.
 std::string FluxSurfaces::resonances(const HostVector& wave, int n) const {
     const double k = two_pi * n / turn_;
-    const bool has_coils = !coils_.empty() && std::abs(space_.applied().wavenumber - k) < 1e-9 * std::abs(k);
+    const double applied = space_.applied().wavenumber;  // the wave of -k is its conjugate
+    const bool has_coils = !coils_.empty() && std::abs(std::abs(applied) - std::abs(k)) < 1e-9 * std::abs(k);
     const auto turns = [&](const Surface& surface) { return std::abs(k * surface.travel) / two_pi; };
     const auto field_across = [&](const Crossing& at) {
         const auto slopes = [&](const char* name, int set) {
@@ -137,7 +138,8 @@ std::string FluxSurfaces::resonances(const HostVector& wave, int n) const {
             const int row = set == 0 ? Applied::real_row : Applied::imaginary_row;
             if (has_coils)
                 poloidal = poloidal + Xz{field(coils_[row]).in(at.triangle, at.at)[0],
-                                         field(coils_[row + 2]).in(at.triangle, at.at)[0]};
+                                         field(coils_[row + 2]).in(at.triangle, at.at)[0]} *
+                                          (set == 1 && applied * k < 0 ? -1.0 : 1.0);
             parts[set] = dot(poloidal, at.gradient) * at.pitch;
         }
         return Complex(parts[0], parts[1]);

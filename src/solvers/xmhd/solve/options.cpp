@@ -62,7 +62,8 @@ std::vector<config::Key> Options::keys() {
         {.path = "time.scheme",
          .type = Type::choice,
          .help = "bdf2 and theta solve for all fields together, and bdf2 damps what a step cannot follow. split solves "
-                 "for the flow, the density and the rest in turn, in less time and memory.",
+                 "for the flow, the density and the rest in turn, in less time and memory. A pellet or an impurity "
+                 "needs theta, which is then the default.",
          .fallback = "\"bdf2\"",
          .choices = {"bdf2", "theta", "split"}},
         {.path = "time.theta",
@@ -124,6 +125,11 @@ Options::Options(config::Case& settings) {
     }
     if (!takes_steps) return;
     dt = time.number("dt");
+    // Their sources are the whole change over one step, of which the other schemes would carry a part into the next.
+    if (!harmonic && (settings.table("impurity").has("element") || !settings.entries("pellet").empty())) {
+        time.set_default("scheme", "\"theta\"");
+        if (time.text("scheme") != "theta") time.refuse("scheme", "must be theta with a pellet or an impurity");
+    }
     scheme.is_bdf2 = time.text("scheme") == "bdf2";
     scheme.is_split = time.text("scheme") == "split";
     if (scheme.is_split && harmonic) time.refuse("scheme", "cannot be split in a linear run, which factors only once");

@@ -40,13 +40,19 @@ int Drives::table_lines() const {
 void Drives::load(const io::CheckpointReader& checkpoint) {
     if (control_) control_->load(checkpoint);
     for (std::size_t n = 0; n < pellets_.size(); ++n)
-        if (checkpoint.manifest().numbers.contains(pellet_name(n)))
+        if (checkpoint.manifest().numbers.contains(pellet_name(n)) && pellets_[n].launch() < checkpoint.manifest().time)
             pellets_[n].atoms_lost = checkpoint.number(pellet_name(n));
 }
 
 void Drives::start(Dynamics& dynamics, Projector& project, const io::CheckpointReader* earlier, Vector& state) {
     dynamics_ = &dynamics;
-    if (earlier != nullptr) load(*earlier);
+    if (earlier != nullptr) {
+        load(*earlier);
+        for (const Atom& atom : Atom::all())
+            if (earlier->has(fmt::format("impurity/{}_0", atom.name)) && !(impurity_ && &impurity_->atom() == &atom))
+                throw InputError("--from {}: that run holds {}, so impurity.element must name it",
+                                 earlier->path().string(), atom.name);
+    }
     if (impurity_) {
         const bool is_stored = earlier != nullptr && earlier->has("impurity/" + impurity_->names()[0]);
         const HostVector first = is_stored ? transfer(load_vector(*earlier, "impurity", impurity_->names()),

@@ -100,7 +100,10 @@ void react(const Impurity::View view, const PointTable table, double dt) {
         const auto before = view.at(table, place);
         auto after = before;
         after.charges[0] += dt * place.column[PointTable::neutrals * row_size];
+        const double atoms = after.charges[0];
         view.react(after, dt);
+        // Those that recombine take their momentum along.
+        place.column[PointTable::ionised * row_size] = larger(atoms - after.charges[0], 0.0) / dt;
         for (int z = 0; z < view.states; ++z)
             place.column[(PointTable::neutrals + z) * row_size] = (after.charges[z] - before.charges[z]) / dt;
         place.column[PointTable::heat * row_size] = place.column[PointTable::electron_heat * row_size] =
@@ -171,6 +174,7 @@ Impurity::Impurity(config::Case& settings, Physics& physics)
       model_(&physics.model) {
     if (!model_->is_on("p") || !(model_->parameter("gamma") > 1))
         keys_.refuse("element", "needs the pressure's equation, with physics.gamma above 1");
+    if (!model_->is_on("n")) keys_.refuse("element", "needs the density to evolve: see model.density");
     physics.model.set("impurity_mass", atom_->mass / units_.ion_mass);
 }
 

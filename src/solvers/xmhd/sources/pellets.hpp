@@ -20,6 +20,8 @@ public:
     void deposit(const Space& space, const Model& model, const Vector& state, double time, double dt,
                  const PointTable& table);
 
+    double launch() const { return launch_; }
+
     /// Of all kinds, in n0 L0³.
     double atoms_lost = 0;
 

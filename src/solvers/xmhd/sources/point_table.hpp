@@ -7,8 +7,8 @@ namespace flumen::xmhd {
 
 /// What kernels need to fill it, one point each.
 struct PointTable {
-    /// The first three are the sources of mhd.form. Then each charge state has one.
-    enum Line : int { particles, heat, electron_heat, neutrals };
+    /// The first four are the sources of mhd.form. Then each charge state has one.
+    enum Line : int { particles, heat, electron_heat, ionised, neutrals };
 
     struct Place {
         const Element& element;
