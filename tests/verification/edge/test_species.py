@@ -223,3 +223,21 @@ def test_the_example_radiates(flumen):
     run = flumen.run(example("impurity", "edge"))
     assert_balanced(run)
     assert min(run.series["Ne.radiation"][-1], run.series["C.radiation"][-1]) > 1e-3 * run.series["core_power"][-1]
+
+
+@pytest.mark.parametrize("neutrals", [{}, {"model": "kinetic", "histories": 500}])
+def test_carbon_atoms_stick_as_at_a_pump(flumen, neutrals):
+    """In the first step, before the pump has changed the plasma."""
+    settings = {"mesh.cells": [12, 32], "time.steps": 1, "neutrals": neutrals}
+    settings |= {"species": [{}, {"element": "C", "sputter_yield": 0.02}]}
+    sticking, pumped = (flumen.run(MEAN_FIELD, settings | {"wall.albedo": albedo}) for albedo in (1, 0))
+    assert sticking.series["C.pumped"][-1] == pytest.approx(pumped.series["C.pumped"][-1], rel=1e-6)
+    assert sticking.series["C.pumped"][-1] > 0
+    assert_balanced(sticking)
+
+
+def test_a_puff_of_another_isotope_leaves_the_steps_as_long(flumen):
+    settings = {"mesh.cells": [12, 32], "time.steps": 200, "species": [{}, {"element": "T"}]}
+    own, other = (flumen.run(MEAN_FIELD, settings | {"puff": {"species": name, "rate": 1e20}}) for name in "DT")
+    assert other.series["time"][-1] == pytest.approx(own.series["time"][-1], rel=0.2)
+    assert_balanced(other)

@@ -173,6 +173,7 @@ void Grid::make_faces(const FaceRules& rules) {
                 boundary.reflection = rules.reflects ? wall.recycling * wall.reflection : 0;
                 boundary.reflected_energy = wall.reflected_energy;
                 boundary.segments = wall.segments;
+                boundary.exposed_area = patch.exposed_area;
                 boundary.pump_area = (1 - wall.albedo) * patch.exposed_area;
             }
             metrics_[row].faces[s] = static_cast<int>(faces.size());
@@ -186,11 +187,13 @@ void Grid::make_faces(const FaceRules& rules) {
         for (int s = 0; s < side::count; ++s)
             if (cell(row).neighbours[s] == beyond::nothing) metrics_[row].faces[s] = static_cast<int>(faces.size());
     faces.emplace_back();
+    // Atoms that stick do so where there is no pump too.
+    const auto pumping = [](const Boundary& boundary) { return boundary.pump_area + 1e-15 * boundary.exposed_area; };
     std::map<int, double> pump_areas;
-    for (std::size_t n = 0; n < boundaries.size(); ++n) pump_areas[boundary_sides_[n][0]] += boundaries[n].pump_area;
+    for (std::size_t n = 0; n < boundaries.size(); ++n) pump_areas[boundary_sides_[n][0]] += pumping(boundaries[n]);
     for (std::size_t n = 0; n < boundaries.size(); ++n)
-        if (boundaries[n].pump_area > 0)
-            boundaries[n].pump_share = boundaries[n].pump_area / pump_areas[boundary_sides_[n][0]];
+        if (pumping(boundaries[n]) > 0)
+            boundaries[n].pump_share = pumping(boundaries[n]) / pump_areas[boundary_sides_[n][0]];
     make_flow_weights(faces);
 
     faces_.upload(faces);

@@ -48,9 +48,10 @@ struct Boundary {
     double distance = 0;    // from the cell's centre
     double core_share = 0;  // of the whole core boundary, in all planes
     double recycling = 0;
-    double pump_area = 0;   // of the real wall, times one less the albedo
-    double pump_share = 0;  // of its cell's
-    double reflection = 0;  // the part of the ions that comes back fast
+    double exposed_area = 0;  // of the real wall
+    double pump_area = 0;     // that, times one less the albedo
+    double pump_share = 0;    // of its cell's
+    double reflection = 0;    // the part of the ions that comes back fast
     double reflected_energy = 0;
     std::uint32_t segments = 0;  // a bit for each that it belongs to
 };

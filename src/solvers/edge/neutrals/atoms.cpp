@@ -21,7 +21,13 @@ Atoms::Atoms(const Model& model, const Grid& its_grid, int number, const double*
     KineticOptions options = model.kinetic;
     options.seed = 64 * options.seed + number;
     if (!species.is_hydrogen()) options.wall_temperature = 0;
-    kinetic.emplace(grid, model.face_rules(), options, nozzles);
+    FaceRules rules = model.face_rules();
+    rules.wall = [shared = rules.wall, sticking = species.sticking()](const auto&... place) {
+        auto wall = shared(place...);
+        wall.albedo *= 1 - sticking;
+        return wall;
+    };
+    kinetic.emplace(grid, rules, options, nozzles);
 }
 
 void Atoms::open_valves(const Stage& whole) {

@@ -61,7 +61,8 @@ struct Tallies {
     /// After those.
     enum : int { pumped_by_batch = 0, lost = batches, flights, overall };
     // The integers that stand for 1 s, 1, 1 m/s and 1 eV.
-    static constexpr double time_unit = 1e20, count_unit = 1e15, flow_unit = 1e11, energy_unit = 1e12;
+    static constexpr double time_unit = 1e20, count_unit = 1e13, flow_unit = 1e11, energy_unit = 1e12;
+    static constexpr double molecule_unit = 1e16;  // also for 1 s: they are slow, and last long in a cold plasma
 
     std::int64_t* data;
     std::int64_t places;
@@ -276,7 +277,7 @@ private:
     FLUMEN_KERNEL void tally(const FlightCell& cell, const Background& plasma, double time, double frequency,
                              double energy) {
         const Tallies& tallies = world_.tallies;
-        if (is_molecule_) return tallies.add(place(), Tallies::molecule_time, Tallies::time_unit * weight_ * time);
+        if (is_molecule_) return tallies.add(place(), Tallies::molecule_time, Tallies::molecule_unit * weight_ * time);
         const double absorbed = -weight_ * std::expm1(-plasma.ionisation * time);
         const double stay = absorbed * exec::reciprocal(plasma.ionisation);
         weight_ -= absorbed;

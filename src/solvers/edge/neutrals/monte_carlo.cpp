@@ -163,7 +163,7 @@ void MonteCarlo::keep_profile(const World& world) {
         const double per_collision = sum(Tallies::collision_energy) > 100 && time > 0 ? 1 / collisions : 0;
         profile[i] = {per_volume * time,
                       per_volume * std::sqrt(squares * batches / (batches - 1)) / Tallies::time_unit,
-                      per_volume * sum(Tallies::molecule_time) / (2 * Tallies::time_unit),
+                      per_volume * sum(Tallies::molecule_time) / (2 * Tallies::molecule_unit),
                       per_volume * sum(Tallies::pumped) / Tallies::count_unit,
                       per_collision > 0 ? exchanges / time : 0,
                       per_collision * sum(Tallies::collision_flow) / Tallies::flow_unit,

@@ -133,6 +133,8 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
     physics.coulomb_logarithm = or_zero(collisions, "coulomb_logarithm");
     physics.electron_conductivity = or_zero(collisions, "electron_conductivity") / elementary_charge;
     physics.ion_conductivity = or_zero(collisions, "ion_conductivity") / elementary_charge;
+    if (physics.is_mixed && physics.ion_conductivity > 0)
+        collisions.refuse("ion_conductivity", "cannot replace the conductivities of several ions");
     physics.viscosity = collisions.number("viscosity");
     physics.heat_exchange = collisions.number("heat_exchange");
     physics.flux_limit = collisions.number("flux_limit");

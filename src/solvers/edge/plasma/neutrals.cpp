@@ -76,8 +76,10 @@ void assemble(const Stage& stage, Values mass) {
             if (!grid.is_boundary(metric.faces[s])) continue;
             const Boundary& boundary = grid.boundaries[metric.faces[s] - grid.inner_faces];
             stage.work[work::right_side](place) += stage.released(boundary, grid.at(metric.faces[s], k));
-            stage.work[work::pumping](place) += boundary.pump_area * one_way_speed / metric.volume;
-            mass(place) += boundary.pump_area * one_way_speed / weight_at(stage, place);
+            const double sink =
+                boundary.pump_area + stage.physics.sticking * (boundary.exposed_area - boundary.pump_area);
+            stage.work[work::pumping](place) += sink * one_way_speed / metric.volume;
+            mass(place) += sink * one_way_speed / weight_at(stage, place);
         }
     });
 }

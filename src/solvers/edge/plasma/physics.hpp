@@ -43,6 +43,7 @@ struct Physics {
     double decay_length = 0;
 
     double neutral_diffusivity = 0;
+    double sticking = 0;  // the part of the atoms that any wall keeps
     double neutral_energy = 0;
     double ionisation_potential = 13.6;
 

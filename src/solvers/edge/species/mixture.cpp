@@ -87,6 +87,30 @@ FLUMEN_INLINE void add_electric_forces(const MixtureView& mix, int cell, int k) 
     whole.next[field::electron_temperature](place) = electrons;
 }
 
+/// Each isotope's update has taken all the friction of its own atoms, though they exchange charge with every isotope.
+FLUMEN_INLINE void share_exchanges(const MixtureView& mix, int place) {
+    const auto own = [&](int a) {
+        const double atoms = (mix.whole.evaluates ? mix.star(a) : mix.next(a))[field::neutral_density](place);
+        return mix.work(a)[work::exchange_rate](place) * larger(atoms, 0.0);
+    };
+    double exchanges = 0;
+    double ions = 0;
+    for (int a = 0; a < mix.count; ++a) {
+        if (mix.ions[a].step >= 0) continue;
+        exchanges += own(a);
+        ions += mix.star(a)[field::density](place);
+    }
+    for (int a = 0; a < mix.count; ++a) {
+        if (mix.ions[a].step >= 0) continue;
+        const Primitives gas = mix.star(a).primitives(place);
+        const double excess = own(a) - exchanges * (gas.n / ions);
+        const double power = excess * mix.energy(a, gas.u, 0);
+        mix.next(a)[field::velocity](place) += mix.whole.h * excess * gas.u;
+        mix.work(a)[work::ion_energy](place) += mix.whole.h * power;
+        mix.work(a)[work::power_to_neutrals](place) -= power;
+    }
+}
+
 /// Adds the floor and the foreseen collisions, whose work the first ion pays, and goes back to the primitives.
 FLUMEN_INLINE void end_coupling(const MixtureView& mix, int place) {
     constexpr double seeding = 1e3;  // 1/s
@@ -140,6 +164,7 @@ Mixture::Mixture(const Model& model, const Grid& grid, Stage& whole)
             physics.drifts /= charge;
             physics.currents = false;
             physics.heat_exchange = 0;
+            physics.sticking = species.sticking();
             physics.neutrals = physics.neutrals && charge == 1;
             if (!species.is_hydrogen()) physics.ionisation_potential = species.element().steps[charge - 1].potential();
             ions.push_back({species.mass, static_cast<double>(charge), physics.ionisation_potential,
@@ -252,8 +277,10 @@ void Mixture::share_sheath_heat() const {
 
 void Mixture::couple() const {
     const MixtureView mix = view();
-    for_each_plane("mixture.forces", whole_.grid.cells, whole_.grid.planes,
-                   [=] FLUMEN_DEVICE(int cell, int k) { add_electric_forces(mix, cell, k); });
+    for_each_plane("mixture.forces", whole_.grid.cells, whole_.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
+        add_electric_forces(mix, cell, k);
+        if (mix.whole.physics.neutrals && !mix.whole.physics.kinetic) share_exchanges(mix, mix.whole.grid.at(cell, k));
+    });
     climb_ladders();
     for_each_plane("mixture.couple", whole_.grid.cells, whole_.grid.planes,
                    [=] FLUMEN_DEVICE(int cell, int k) { end_coupling(mix, mix.whole.grid.at(cell, k)); });

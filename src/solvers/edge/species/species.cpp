@@ -44,10 +44,12 @@ std::vector<config::Key> SpeciesList::keys() {
          .type = Type::choice,
          .help = "The first species is the main one, and an isotope of hydrogen. Each charge is a fluid.",
          .fallback = "\"D\"",
-         .choices = symbols},
+         .choices = symbols,
+         .fixed = true},
         {.path = "species.name",
          .type = Type::name,
-         .help = "For --set, puff.species and the output. Default: the element's symbol."},
+         .help = "For --set, puff.species and the output. Default: the element's symbol.",
+         .fixed = true},
         {.path = "species.mass",
          .help = "Default: the element's.",
          .unit = "u",
@@ -70,7 +72,8 @@ std::vector<config::Key> SpeciesList::keys() {
          .fallback = "0",
          .unit = "1/s",
          .variables = {"t"}},
-        number("species.recycling", "Default: wall.recycling, but 0 for beryllium and carbon.", "", "", {0, 1}),
+        number("species.recycling",
+               "Default: wall.recycling, but 0 for beryllium and carbon, whose atoms stick likewise.", "", "", {0, 1}),
         number("species.sputter_yield", "Its atoms that each ion frees from the wall, as by chemical sputtering.", "0",
                "", not_negative),
         number("species.binding_energy", "Of its atoms to the wall. Adds their physical sputtering.", "", "eV",
@@ -117,7 +120,7 @@ void SpeciesList::read_boundaries(config::Case& settings, bool has_core, bool ha
         Species& species = (*this)[n];
         if (has_core) species.core_particles.emplace(keys, "core_particles");
         if (!has_wall) continue;
-        if (species.element().symbol == "Be" || species.element().symbol == "C") keys.set_default("recycling", "0");
+        if (species.condenses()) keys.set_default("recycling", "0");
         if (keys.has("recycling")) species.recycling = keys.number("recycling");
         species.sputter_yield = keys.number("sputter_yield");
         if (keys.has("binding_energy")) species.binding_energy = keys.number("binding_energy");

@@ -24,6 +24,8 @@ struct Species {
 
     const atomic::Element& element() const { return *ladder.element; }
     bool is_hydrogen() const { return element().charge == 1; }
+    bool condenses() const { return element().symbol == "Be" || element().symbol == "C"; }
+    double sticking() const { return condenses() && recycling >= 0 ? 1 - recycling : 0; }
     /// As "Ne3". The atoms have charge 0.
     std::string name_of(int charge) const { return name + std::to_string(charge); }
 };
