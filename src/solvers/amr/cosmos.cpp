@@ -7,6 +7,16 @@
 #include "solvers/amr/hydro/measures.hpp"
 
 namespace flumen::amr {
+namespace {
+
+/// What gives the stored fields and their time a meaning.
+std::map<std::string, double> numbers_of(const Expansion& cosmology) {
+    return {{"cosmology.omega_matter", cosmology.matter},
+            {"cosmology.omega_lambda", cosmology.lambda},
+            {"cosmology.hubble", cosmology.hubble}};
+}
+
+}  // namespace
 
 std::vector<config::Key> Cosmos::keys() {
     std::vector<config::Key> keys;
@@ -48,7 +58,10 @@ double Cosmos::memory_for(double cells) const {
 
 void Cosmos::begin(Mesh& mesh, const exec::FieldSet& state, double clock, bool resumed) {
     mesh_ = &mesh;
-    if (radiation_ && !resumed) radiation_->check(mesh, model_.view(state));
+    if (radiation_ && !resumed) {
+        radiation_->check(mesh, model_.view(state));
+        radiation_->open_budget(mesh, epoch_.scales(clock));
+    }
     find_forces(mesh, state, epoch_.step(clock, 0), true);
     if (!resumed) move_tracers(mesh, state, epoch_.step(clock, 0));
 }
@@ -142,7 +155,10 @@ std::map<std::string, double> Cosmos::results() const {
 }
 
 void Cosmos::save(io::CheckpointWriter& checkpoint, const Mesh& mesh) const {
-    if (model_.cosmology) checkpoint.manifest().numbers["cosmology"] = 1;
+    if (model_.cosmology) {
+        checkpoint.manifest().numbers["cosmology"] = 1;
+        checkpoint.manifest().numbers.merge(numbers_of(*model_.cosmology));
+    }
     particles_.save(checkpoint, mesh);
     if (radiation_) radiation_->save(checkpoint);
 }
@@ -159,6 +175,18 @@ void Cosmos::require_like_parent(const io::CheckpointReader& parent) const {
     };
     require(parent.manifest().numbers.contains("cosmology"), model_.cosmology.has_value(), "cosmology");
     require(parent.has("fields/density"), model_.has_gas, "gas");
+    if (!model_.cosmology) return;
+    const auto& numbers = parent.manifest().numbers;
+    for (const auto& [key, ours] : numbers_of(*model_.cosmology))  // GRAFIC files hold them in single precision
+        if (numbers.contains(key) && std::fabs(numbers.at(key) - ours) > 1e-6 * std::max(1.0, ours))
+            throw InputError("{}: was run with {} = {:.7g}, and the case has {:.7g}", parent.path().string(), key,
+                             numbers.at(key), ours);
+    if (numbers.contains("particles.dark_matter") &&
+        std::ranges::count(particles_.integral_names(), "dark_matter_mass") == 0)
+        throw InputError(
+            "{}: has the particles \"dark_matter\", which the case would lose; keep the parent's "
+            "initial.type, or give [[particles]] of that name",
+            parent.path().string());
 }
 
 }  // namespace flumen::amr

@@ -113,10 +113,12 @@ public:
         for (const auto& source : sources_)
             dt = step_within(*source, time, model_.cosmology ? dt : std::min(dt, longest_step_));
         dt = std::min(cosmos_.epoch().advance_for(clock.time, dt), longest_step_);
-        if (dt == exec::infinity && cosmos_.limits_step())
+        if (dt != exec::infinity || !cosmos_.limits_step()) return dt;
+        if (clock.step == 0)
             throw InputError("{} is missing: no particle moves or feels a force, so nothing sets the step",
                              step_place_);
-        return dt;
+        // The last moving particle has left, so any step will do. The latest may have been cut short for an output.
+        return std::max(clock.dt, (clock.time - cosmos_.epoch().start()) / static_cast<double>(clock.step));
     }
 
     std::string time_step_limit() override {

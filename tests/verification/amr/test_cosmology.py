@@ -99,6 +99,38 @@ def test_expansion_cools_the_gas_and_thins_the_field(flumen, divergence):
     assert imbalance(run, "energy") < 1e-12
 
 
+@pytest.mark.parametrize(("above", "level"), [(0.24, 1), (0.26, 0)])
+def test_the_jeans_criterion_on_the_initial_state_alone(flumen, above, level):
+    """With 4 pi G = 1.5 a, the Jeans length is four cells."""
+    case = {
+        "constants.n": 8,
+        "mesh.levels": 1,
+        "hydro.gamma": 2,
+        "initial": {"density": 1, "pressure": "0.5 * 1.5 * a_start * (0.5 / (2 * pi))^2"},
+        "particles": [],
+        "refine": {"criterion": "jeans", "above": above, "until": 0},
+        "time.steps": 0,
+    }
+    assert set(flumen.run(PANCAKE, case | DOUBLE).cells().level) == {level}
+
+
+def test_a_child_keeps_the_universe_of_its_parent(flumen):
+    case = {"constants.n": 8, "time.steps": 1}
+    parent = flumen.run(PANCAKE, case)
+    for change, message in [
+        ({"cosmology.hubble": 50}, "cosmology.hubble = 70, and the case has 50"),
+        ({"cosmology.omega_lambda": 0.1}, "cosmology.omega_lambda = 0,"),
+        ({"particles": []}, "which the case would lose"),
+    ]:
+        assert message in flumen.refusal(PANCAKE, case | change, "--from", parent.path)
+
+
+@pytest.mark.parametrize("row", ["1 -1", "1 x", "1 1 1"])
+def test_a_flaw_in_a_spectrum_without_a_header_is_named_by_its_line(flumen, row):
+    spectrum = flumen.folder / flumen.write("power.txt", f"0.01 1\n0.1 1\n{row}\n1000 1\n")
+    assert "power.txt:3:" in flumen.refusal(example("reionisation"), {"initial.spectrum": str(spectrum)})
+
+
 def drawn(flumen, n, more=None, **options):
     case = {"constants.n": n, "mesh.levels": 0, "mesh.upper": [200] * 3, "radiation": {}, "time.end": 0.01}
     return flumen.run(example("reionisation"), case | DOUBLE | (more or {}), **options)
@@ -245,6 +277,8 @@ def test_replay_gives_the_same_bits(flumen, launch):
         ({"mesh.upper": [0.001] * 3}, "the base grid needs"),
         ({"time.start": 0.14}, "too late for linear theory"),
         ({"self_gravity.constant": 1}, "no effect"),
+        ({"particles": {"name": "stars", "lattice": [2, 2, 2]}}, "particles.mass"),
+        ({"source": {"type": "cooling"}}, "cannot be cooling with cosmology"),
     ],
 )
 def test_refusals(flumen, settings, message):

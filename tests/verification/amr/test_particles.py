@@ -54,6 +54,31 @@ def test_a_binary_keeps_to_kepler(flumen, share, where):
     assert np.linalg.norm(apart) == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.parametrize(
+    "pair", [((-1, 1), (1, 1)), ((1, 1), (-1, 0.1)), ((1.25, 1), (-0.5, 0.1)), ((-1.5, 1), (1.5, 1))]
+)
+def test_newton_holds_far_from_the_centre_of_mass(flumen, pair):
+    """What is left is the push of a particle on itself near a wall, which falls as the square of the cell size."""
+    (first, _), (second, mass) = pair
+    family = {"name": "two", "table": table(flumen, "x,y,z,mass", [(x, 0, 0, m) for x, m in pair])}
+    run = flumen.run(BINARY, {"constants.n": 64, "particles": family, "time": {"end": 1e-4}})
+    pull = particles(run, "two")["velocity_x"][0] / 1e-4
+    print(pull, mass * (second - first) / abs(second - first) ** 3)
+    assert pull == pytest.approx(mass * (second - first) / abs(second - first) ** 3, rel=0.05)
+
+
+def test_a_run_outlives_its_last_particle(flumen):
+    family = {"name": "one", "lattice": [1, 1, 1], "mass": 1, "velocity": [1, 0, 0]}
+    series = flumen.run(BINARY, {"constants.n": 8, "particles": family, "time": {"end": 5}}).series
+    assert (series["time"][-1], series["one_count"][-1]) == (5, 0)
+
+
+def test_an_unrefined_run_resumes_without_levels(flumen):
+    run = flumen.run(BINARY, {"constants.n": 16, "mesh.levels": 1, "time": {"steps": 1}})
+    flumen.resume(run, {"mesh.levels": 0, "time.steps": 2})
+    assert run.summary["steps"] == 2
+
+
 def ragged_density(flumen, dimensions, ranks, family):
     boundary = ["reflecting", "periodic", "periodic"][:dimensions]
     case = {
@@ -184,6 +209,7 @@ def test_a_bad_table(flumen, header, row, message):
     [
         ({"particles": []}, "there are no massive particles"),
         ({"particles.stars.mass": "x"}, "negative mass"),
+        ({"particles.stars.displacement": [3, 0, 0]}, "outside the domain"),
         ({"particles.stars.type": "tracer"}, "needs a gas"),
         ({"particles.stars.attributes": ["mass"]}, "is taken"),
         ({"mesh.levels": 1, "refine.criterion": "gradient"}, "looks at the gas"),

@@ -161,6 +161,28 @@ def test_a_parcel_follows_the_rate_equations(flumen, ionised, temperature, light
     assert found == pytest.approx(exact, rel=0.15 if stiff else 0.002)
 
 
+def test_without_collisions_no_heat_goes_into_ionising(flumen):
+    t, span = 7e5, 1e-5
+    case = {
+        "mesh": {"upper": [1, 1], "cells": [4, 4]},
+        "initial": {"density": 1, "pressure": 1.5 * t * PRESSURE_PER_KELVIN, "ionised": 0.5},
+        "radiation": {"light_speed": 0.001, "collisions": False},
+        "light": [],
+        "time": {"end": span},
+    }
+    energy = flumen.run(STROMGREN, case).series["energy"]
+    exciting = 7.5e-19 * np.exp(-118348 / t) / (1 + np.sqrt(t / 1e5))
+    lost = 1e-3 * 0.25 * exciting * span * MYR / (2.25 * BOLTZMANN * t)
+    assert 1 - energy[-1] / energy[0] == pytest.approx(lost, rel=0.01)
+
+
+def test_inherited_photons_count_as_emitted(flumen):
+    case = {"constants.n": 8, "time": {"steps": 1}}
+    child = flumen.run(STROMGREN, case, "--from", flumen.run(STROMGREN, case).path)
+    assert child.series["photons_emitted"][0] > 0
+    assert unbalanced_photons(child) < 1e-12
+
+
 def test_compton_scattering_and_dilution(flumen):
     """Ionised gas that cannot recombine stays at the background's temperature, and photons keep their number."""
     case = {
@@ -185,6 +207,10 @@ def test_compton_scattering_and_dilution(flumen):
         ({"radiation.photon_energy": 20}, "no effect"),
         ({"radiation": {}}, "max_dt"),
         ({"initial.ionised": 1.5}, "between 0 and 1"),
+        (
+            {"hydro": {}, "mesh.boundary": "w", "scalar": {"name": "dye"}, "boundary": {"name": "w", "scalars": [1]}},
+            "1 [[scalar]], and then one for ionised",
+        ),
     ],
 )
 def test_refusals(flumen, settings, message):

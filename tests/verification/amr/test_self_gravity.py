@@ -8,7 +8,7 @@ from support.program import example
 KICK = 1e-7
 
 
-def sphere(flumen, n, settings, centres=((0, 0, 0),)):
+def sphere(flumen, n, settings, centres=((0, 0, 0),), **options):
     """The cells after a step so short that the velocity is the pull times it."""
     blobs = " + ".join(f"max(0, 1 - (x - {x})^2 - (y - {y})^2 - (z - {z})^2)^2" for x, y, z in centres)
     case = {
@@ -16,7 +16,7 @@ def sphere(flumen, n, settings, centres=((0, 0, 0),)):
         "initial": {"density": f"1e-9 + {blobs}", "pressure": 1e-20},
         "time": {"end": KICK},
     }
-    run = flumen.run(example("polytrope"), case | DOUBLE | settings)
+    run = flumen.run(example("polytrope"), case | DOUBLE | settings, **options)
     cells = run.cells()
     pull, potential = 0, 0
     for centre in centres:
@@ -50,6 +50,22 @@ def test_the_multipoles_of_a_lopsided_mass(flumen):
     print(error, potential)
     assert error < 0.01
     assert potential < 0.004
+
+
+def test_masses_at_the_ends_of_a_long_box(flumen):
+    """No series about their centre converges on the walls, which they touch."""
+    box = {
+        "mesh.lower": [-4, -1, -1],
+        "mesh.upper": [4, 1, 1],
+        "mesh.cells": [80, 20, 20],
+        "self_gravity.symmetric": True,
+    }
+    settings, centres = box | region("x > 3.5 && y > 0.5"), [(3, 0, 0), (-2.5, 0, 0)]
+    run, error, potential = sphere(flumen, 0, settings, centres)
+    print(error, potential)
+    assert error < 0.015
+    assert potential < 0.005
+    assert sphere(flumen, 0, settings, centres, ranks=3)[0].cells().has_bits_of(run.cells())
 
 
 @pytest.mark.parametrize(
@@ -86,6 +102,20 @@ def test_jeans(flumen, size, mesh, wavelength):
     print(found / rate - 1)
     assert found == pytest.approx(rate, rel=0.01)
     assert max(imbalance(run, "mass"), imbalance(run, "energy")) < 1e-12
+
+
+@pytest.mark.parametrize(("above", "level"), [(0.24, 1), (0.26, 0)])
+def test_the_jeans_criterion_takes_the_constant_of_self_gravity(flumen, above, level):
+    """With c = 1 and G = 16 pi, the Jeans length is four cells."""
+    case = {
+        "mesh": {"upper": [1, 1], "cells": [16, 16], "levels": 1},
+        "hydro.gamma": 2,
+        "self_gravity.constant": "16 * pi",
+        "initial": {"density": 1, "pressure": 0.5},
+        "refine": {"criterion": "jeans", "above": above},
+        "time": {"steps": 0},
+    }
+    assert set(flumen.run(example("jeans"), case | DOUBLE).cells().level) == {level}
 
 
 @pytest.mark.parametrize("mesh", [slow("uniform"), slow("global"), slow("local")])

@@ -1,6 +1,7 @@
 // A Gaussian field with a given power spectrum, in the approximation of Zel'dovich (1970). Each mode is drawn from its
 // own wave numbers, so a finer base grid adds detail to the same universe. Each rank makes the whole field.
 #include <algorithm>
+#include <cstdlib>
 #include <numbers>
 
 #include "config/table.hpp"
@@ -66,13 +67,33 @@ void transform_lines(exec::Array<Complex>& field, int length, std::int64_t strid
     exec::synchronize();
 }
 
-/// CAMB and CLASS put a comment where a header would be, so a table without one gets one.
-config::Table read_spectrum(const config::InputFile& file) {
+/// The columns k and P. CAMB and CLASS put a comment where a header would be, so a table without one gets one.
+std::pair<std::vector<double>, std::vector<double>> read_spectrum(const config::Section& initial) {
+    const config::InputFile file = initial.file("spectrum");
+    const auto read = [&](const std::string& text) {
+        const config::Table table(text, file.name);
+        if (table.names().size() != 2) initial.refuse("spectrum", "must have two columns: k and P");
+        const auto k = table.column(table.names()[0]);
+        const auto power = table.column(table.names()[1]);
+        for (std::size_t n = 0; n < k.size(); ++n)
+            if (!(k[n] > 0 && power[n] > 0))
+                throw InputError("{}: k and P must be above zero, and not logarithms", table.place(n));
+        return std::pair(k, power);
+    };
     try {
-        return {file.content, file.name};
+        return read(file.content);
     } catch (const InputError& error) {
         if (!std::string_view(error.what()).ends_with("names them")) throw;
-        return {"k P\n" + file.content, file.name};
+    }
+    try {
+        return read("k P\n" + file.content);
+    } catch (const InputError& error) {
+        const std::string message = error.what();
+        if (!message.starts_with(file.name + ":")) throw;
+        char* rest = nullptr;
+        const auto line = std::strtol(message.c_str() + file.name.size() + 1, &rest, 10);
+        if (line == 0) throw;
+        throw InputError("{}:{}{}", file.name, line - 1, rest);  // the file has no line for that header
     }
 }
 
@@ -83,10 +104,7 @@ public:
           seed_(static_cast<std::uint64_t>(settings.table("initial").integer("seed"))),
           start_place_(settings.table("time").place("start")) {
         const auto initial = settings.table("initial");
-        const config::Table table = read_spectrum(initial.file("spectrum"));
-        if (table.names().size() != 2) initial.refuse("spectrum", "must have two columns: k and P");
-        auto k = table.column(table.names()[0]);
-        auto power = table.column(table.names()[1]);
+        auto [k, power] = read_spectrum(initial);
 
         const double h = cosmology().hubble / 100;
         double volume = 1;
@@ -108,8 +126,6 @@ public:
                                        k.front(), k.back(), lowest, highest));
         const double growth = cosmology().growth(cosmology().start) / cosmology().growth(1);
         for (std::size_t n = 0; n < k.size(); ++n) {
-            if (!(k[n] > 0 && power[n] > 0))
-                throw InputError("{}: k and P must be above zero, and not logarithms", table.place(n));
             k[n] = std::log(k[n] * h);
             power[n] = std::log(power[n] * growth * growth / volume);
         }

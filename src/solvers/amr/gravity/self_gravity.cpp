@@ -8,7 +8,6 @@
 #include "solvers/amr/elliptic/octet.hpp"
 #include "solvers/amr/elliptic/skins.hpp"
 #include "solvers/amr/gravity/gradients.hpp"
-#include "solvers/amr/gravity/isolated.hpp"
 #include "solvers/amr/gravity/leaf_order.hpp"
 
 namespace flumen::amr {
@@ -122,7 +121,7 @@ SelfGravity::SelfGravity(config::Case& settings, const Geometry& geometry, GasMo
     is_isolated_ = has_walls && table.text("walls") == "isolated";
     if (is_isolated_ && (periodic_axes > 0 || geometry.dimensions == 2))
         table.refuse("walls", "can be isolated only in 3D with no periodic axis; the other choice is \"zero\"");
-    if (geometry.levels > 0 && (is_isolated_ || !has_walls)) {
+    if (is_isolated_ || !has_walls) {
         table.set_default("symmetric", model.particle_density >= 0 && !model.cosmology ? "true" : "false");
         poisson_.is_symmetric = table.flag("symmetric");
     }

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "solvers/amr/elliptic/poisson.hpp"
-#include "solvers/amr/gravity/multipoles.hpp"
+#include "solvers/amr/gravity/isolated.hpp"
 #include "solvers/amr/sources/own_fields.hpp"
 
 namespace flumen::amr {
@@ -49,7 +49,7 @@ private:
     int potential_;  // among the own fields
     Poisson poisson_;
     exec::FieldSet pull_{std::vector<exec::FieldInfo>(3)};
-    std::optional<Multipoles> outside_;
+    std::optional<Outside> outside_;
     exec::Array<double> source_;
     exec::Array<double> largest_;
     double mean_density_ = 0;  // which is no source

@@ -91,7 +91,9 @@ public:
         if (!entry->has("scalars")) return;
         for (const auto& scalar : entry->fields("scalars")) formulas_.add(scalar);
         if (entry->fields("scalars").size() != model.scalars.size())
-            entry->refuse("scalars", fmt::format("needs one entry for each of {} [[scalar]]", model.scalars.size()));
+            entry->refuse("scalars", fmt::format("needs one entry for each of {} [[scalar]]{}",
+                                                 model.scalars.size() - (model.has_radiation ? 1 : 0),
+                                                 model.has_radiation ? ", and then one for ionised" : ""));
     }
 
     void fill(const WallJob& job, Walls walls) const override {
@@ -183,7 +185,7 @@ const Boundaries::Entry<Given> given{
       .variables = local_variable_names()},
      {.path = "boundary.scalars",
       .type = Type::field,
-      .help = "Each [[scalar]] beyond the wall. Default: as inside.",
+      .help = "Each [[scalar]] beyond the wall and then, with radiation, ionised. Default: as inside.",
       .shape = config::Shape::list,
       .variables = local_variable_names()}}};
 

@@ -11,9 +11,9 @@
 namespace flumen::amr {
 namespace {
 
-/// Returns whether all values are sound.
-bool set_lattice(const Family& family, const Geometry& geometry, const Int3& lattice, std::int64_t first,
-                 exec::FormulaView formulas, const comm::Communicator& ranks) {
+/// Returns whether any value is unsound, and whether any particle lies beyond a wall.
+std::pair<bool, bool> set_lattice(const Family& family, const Geometry& geometry, const Int3& lattice,
+                                  std::int64_t first, exec::FormulaView formulas, const comm::Communicator& ranks) {
     const int luminosity = family.values.index_of("luminosity");
     const auto place = [=] FLUMEN_DEVICE(const Particle& particle) {
         std::int64_t number = first + particle.index;
@@ -23,16 +23,21 @@ bool set_lattice(const Family& family, const Geometry& geometry, const Int3& lat
                                                  (static_cast<double>(number % lattice[axis]) + 0.5) / lattice[axis];
         const bool exists = formulas(column::id, x.items) > 0;
         bool is_sound = true;
+        bool is_outside = false;
         for (int n = 0; n < particle.values.count; ++n) {
             const double value = exists ? formulas(n, x.items) : 0;
             is_sound =
                 is_sound && std::fabs(value) < exec::infinity && (value >= 0 || (n != column::mass && n != luminosity));
             particle[n] = n < column::velocity ? (n < geometry.dimensions ? x[n] + value : 0) : value;
+            if (n < geometry.dimensions && !geometry.periodic[n])
+                is_outside = is_outside || particle[n] < geometry.lower[n] ||
+                             particle[n] > geometry.upper(n) + 1e-9 * geometry.base_spacing[n];
         }
         particle[column::id] = exists ? static_cast<double>(first + particle.index) : -1;
-        return Vec<double, 1>{is_sound ? 0.0 : 1.0};
+        return Vec<double, 2>{is_sound ? 0.0 : 1.0, is_outside ? 1.0 : 0.0};
     };
-    return largest_of_particles<1>("particles.seed", family, ranks, place)[0] == 0;
+    const auto flaws = largest_of_particles<2>("particles.seed", family, ranks, place);
+    return {flaws[0] > 0, flaws[1] > 0};
 }
 
 }  // namespace
@@ -76,7 +81,9 @@ std::vector<config::Key> Seeding::keys() {
             formula("particles.displacement", "lattice: from its point, along each axis.", "[0, 0, 0]", "length",
                     Shape::list),
             formula("particles.velocity", "lattice: along each axis.", "[0, 0, 0]", "length/time", Shape::list),
-            formula("particles.mass", "lattice: of each. Default with cosmology: an equal share of the dark matter.",
+            formula("particles.mass",
+                    "lattice: of each. Default with cosmology, for the first massive family alone: an equal share of "
+                    "the dark matter.",
                     "", "mass", Shape::single),
             formula("particles.values", "lattice: of each attribute.", "", "", Shape::list)};
 }
@@ -131,7 +138,7 @@ void Seeding::read_lattice(const config::Section& entry, const Family& family, c
     for (const auto& part : model.read_vector(entry, "displacement", zero)) formulas_.add(part);
     for (const auto& part : family.is_tracer ? std::vector(3, zero) : model.read_vector(entry, "velocity", zero))
         formulas_.add(part);
-    if (model.cosmology && !family.is_tracer && !entry.has("mass"))
+    if (model.cosmology && !family.is_tracer && model.particle_density < 0 && !entry.has("mass"))
         formulas_.add(config::Formula(volume * (1 - model.cosmology->baryons / model.cosmology->matter)));
     else
         formulas_.add(family.is_tracer ? zero : entry.field("mass"));
@@ -146,9 +153,12 @@ void Seeding::seed(Family& family, const comm::Communicator& ranks) const {
     if (!rows_.empty()) return set_rows(family, ranks.is_root() ? rows_ : std::vector<double>());
     const auto [first, count] = share_of(count_, ranks.rank(), ranks.size());
     family.resize(static_cast<std::size_t>(count));
-    if (!set_lattice(family, geometry_, lattice_, first, formulas_.view(), ranks))
+    const auto [is_unsound, is_outside] = set_lattice(family, geometry_, lattice_, first, formulas_.view(), ranks);
+    if (is_unsound)
         throw InputError("{}: a formula of these particles is not finite, or gives a negative mass or luminosity",
                          place_);
+    if (is_outside)
+        throw InputError("{}: particles.displacement puts one of these particles outside the domain", place_);
 }
 
 }  // namespace flumen::amr

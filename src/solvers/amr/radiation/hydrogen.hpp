@@ -17,7 +17,7 @@ struct HydrogenRates {
     double neutral_slope = 0;  // d neutral_loss / d ln T
 
     HydrogenRates() = default;
-    FLUMEN_INLINE explicit HydrogenRates(double temperature) {
+    FLUMEN_INLINE HydrogenRates(double temperature, bool collides) {
         const double inverse = 1 / temperature;
         const double root = std::sqrt(temperature);
         const double log = std::log(315614 * inverse);
@@ -25,7 +25,7 @@ struct HydrogenRates {
         const auto fit = [&](double power, double log_knee, double bend, double fall) {
             return std::exp(power * log - fall * std::log(1 + std::exp(bend * (log - log_knee))));
         };
-        const double ionising = root * std::exp(-smaller(157809 * inverse, 400.0)) * slowing;
+        const double ionising = collides ? root * std::exp(-smaller(157809 * inverse, 400.0)) * slowing : 0;
         const double exciting = 7.5e-19 * std::exp(-smaller(118348 * inverse, 400.0)) * slowing;
         recombination = 2.753e-14 * fit(1.5, 1.0079579203999789, 0.407, 2.242);  // ln 2.74
         collisions = 5.85e-11 * ionising;
@@ -58,7 +58,7 @@ struct Hydrogen {
         const double depth = absorption * parcel.atoms * dt;
         const double exposure = absorption * parcel.photons * dt;
         const double recombining = (recombination >= 0 ? recombination : rates.recombination) * parcel.atoms * dt;
-        const double colliding = collides ? rates.collisions * parcel.atoms * dt : 0;
+        const double colliding = rates.collisions * parcel.atoms * dt;
         const double before = 1 - parcel.ionised;
         double y = before;
         for (int n = 0; n < 200; ++n) {
@@ -84,7 +84,7 @@ struct Hydrogen {
         for (int n = 0; n < 100; ++n) {
             const double t = after.temperature;
             const HydrogenRates rates =
-                is_isothermal && recombination >= 0 && !collides ? HydrogenRates() : HydrogenRates(t);
+                is_isothermal && recombination >= 0 && !collides ? HydrogenRates() : HydrogenRates(t, collides);
             const double y = neutral_after(parcel, rates, dt);
             const double x = after.ionised = 1 - y;
             after.photons = parcel.photons / (1 + absorption * parcel.atoms * dt * y);

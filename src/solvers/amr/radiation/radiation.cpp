@@ -253,9 +253,12 @@ std::vector<std::string> Radiation::integral_names() {
     return {"ionised_volume", "photons", budget_names[0], budget_names[1], budget_names[2]};
 }
 
+double Radiation::photons(const Mesh& mesh, const Scales& scales) const {
+    return total(mesh, own_.rows(first_field_, 1).data) * volume_unit(scales);
+}
+
 std::vector<double> Radiation::integrals(const Mesh& mesh, const GasView& gas, const Scales& scales) const {
-    return {ionised_volume(mesh, gas), total(mesh, own_.rows(first_field_, 1).data) * volume_unit(scales), budget_[0],
-            budget_[1], budget_[2]};
+    return {ionised_volume(mesh, gas), photons(mesh, scales), budget_[0], budget_[1], budget_[2]};
 }
 
 void Radiation::save(io::CheckpointWriter& checkpoint) const {

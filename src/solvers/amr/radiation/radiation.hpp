@@ -26,6 +26,8 @@ public:
 
     /// Throws an InputError for a first state that cannot be.
     void check(const Mesh& mesh, const GasView& gas) const;
+    /// Counts the photons of the first state, which a parent run may have left, as emitted.
+    void open_budget(const Mesh& mesh, const Scales& scales) { budget_[0] = photons(mesh, scales); }
     double time_step(const Mesh& mesh, const Scales& scales) const { return most_substeps_ * substep(mesh, scales); }
     void advance(Mesh& mesh, const GasView& gas, Particles& particles, const Scales& scales, double time, double dt,
                  Ledger& ledger);
@@ -40,6 +42,7 @@ public:
     static std::vector<config::Key> keys();
 
 private:
+    double photons(const Mesh& mesh, const Scales& scales) const;
     double substep(const Mesh& mesh, const Scales& scales) const;
     /// Sets `emission_` to the photons that a unit volume gives in a second, and returns their total.
     double find_emission(const Mesh& mesh, const GasView& gas, Particles& particles, const Scales& scales, double time);

@@ -95,10 +95,13 @@ class JeansLength : public Criterion {
 public:
     JeansLength(const config::Section& entry, const GasModel& model)
         : limits_(read_thresholds(entry, "0.25", 0.4)),
-          factor_(entry.number("gravitational_constant") / (std::numbers::pi * model.gas.gamma)) {}
+          expands_(model.cosmology.has_value()),
+          factor_((model.cosmology ? 1.5 * model.cosmology->matter / (4 * std::numbers::pi)
+                                   : entry.number("gravitational_constant")) /
+                  (std::numbers::pi * model.gas.gamma)) {}
 
     void mark(const MarkJob& job) const override {
-        const double factor = factor_;
+        const double factor = expands_ ? factor_ * job.time : factor_;
         mark_points(
             "refine.jeans", job, limits_,
             [=] FLUMEN_DEVICE(const Primitive& w, const Geometry& geometry, const BlockKey& key, const Int3& at) {
@@ -108,6 +111,7 @@ public:
 
 private:
     Thresholds limits_;
+    bool expands_;  // then 4πG is 1.5 Ωm a
     double factor_;
 };
 
@@ -144,7 +148,7 @@ const Criteria::Entry<ByDifferences<true>> second_derivative{"second_derivative"
 const Criteria::Entry<CellMass> mass{"mass"};
 const Criteria::Entry<JeansLength> jeans{"jeans",
                                          {{.path = "refine.gravitational_constant",
-                                           .help = "jeans: G.",
+                                           .help = "jeans: G. Default: self_gravity.constant. Cosmology needs none.",
                                            .unit = "length^3/(mass time^2)",
                                            .range = config::positive}}};
 const Criteria::Entry<Downflow> downflow{

@@ -62,12 +62,18 @@ Refinement::Refinement(config::Case& settings, const Geometry& geometry, const G
     if (buffer_ > geometry.block())
         mesh.refuse("buffer", fmt::format("must not exceed the block edge, {}", geometry.block()));
 
+    const auto time = settings.table("time");
+    const auto gravity = settings.table("self_gravity");
     for (const auto& entry : settings.entries("refine", geometry.levels > 0)) {
         if (entry.has("name")) entry.text("name");
         entry.set_default("criterion", model.particle_density >= 0 ? "\"particles\"" : "\"gradient\"");
         const auto max_level = entry.has("max_level") ? static_cast<int>(entry.integer("max_level")) : geometry.levels;
-        entries_.push_back({Criteria::make(entry.text("criterion"), entry, model), std::min(max_level, geometry.levels),
-                            entry.has("until") ? entry.number("until") : exec::infinity});
+        if (entry.text("criterion") == "jeans" && !model.cosmology && gravity.has("constant"))
+            entry.set_default("gravitational_constant", fmt::format("{}", gravity.number("constant")));
+        double until = entry.has("until") ? entry.number("until") : exec::infinity;
+        if (until == 0 && time.has("start")) until = time.number("start");
+        entries_.push_back(
+            {Criteria::make(entry.text("criterion"), entry, model), std::min(max_level, geometry.levels), until});
         if (!model.has_gas && entries_.back().criterion->needs_gas())
             entry.refuse("criterion", "looks at the gas, and hydro.enabled is false");
     }

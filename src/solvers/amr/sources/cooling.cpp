@@ -40,8 +40,10 @@ FLUMEN_KERNEL double cooled(const Row* rows, int count, double temperature, doub
 
 class Cooling : public Source {
 public:
-    Cooling(const config::Section& entry, const GasModel& /*model*/)
+    Cooling(const config::Section& entry, const GasModel& model)
         : kelvin_(entry.number("table_temperature")), per_mass_(entry.number("particles_per_mass")) {
+        if (model.cosmology)
+            entry.refuse("type", "cannot be cooling with cosmology, whose units change with the scale factor");
         const auto [name, content] = entry.file("table");
         const config::Table table(content, name);
         if (table.names().size() != 2) entry.refuse("table", "must have two columns: the temperature and Lambda");
