@@ -39,7 +39,6 @@ std::string Units::of(const std::string& column, const std::string& table) const
 void Units::add_amr(const Document& settings) {
     add("length", "length");
     add("time", "time");
-    add("mass length^2/time^2", "magnetic_energy potential_energy");
     add("mass length^2/time", "angular_momentum");
     add("mass", "mass mass_added");
     add("mass length/time", "momentum_x momentum_y momentum_z");

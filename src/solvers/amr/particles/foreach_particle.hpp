@@ -30,6 +30,22 @@ void foreach_particle(const char* name, const Family& family, const Body& body) 
 
 inline constexpr int particles_a_team = 1024;
 
+/// A family's particles, dealt out to teams.
+struct TeamShares {
+    exec::FieldView values;
+    const int* leaves;
+    int count;
+
+    int teams() const { return (count + particles_a_team - 1) / particles_a_team; }
+
+    template <class Body>
+    FLUMEN_INLINE void for_each(const exec::Team& team, const Body& body) const {
+        const int first = team.tile * particles_a_team;
+        team.for_each(smaller(+particles_a_team, count - first),
+                      [&](int i) { body(Particle{values, leaves, first + i}); });
+    }
+};
+
 /// Collective. The largest of each of the N values that `body(particle)` returns; infinite if one is NaN.
 template <int N, class Body>
 Vec<double, N> largest_of_particles(const char* name, const Family& family, const comm::Communicator& ranks,
@@ -38,22 +54,17 @@ Vec<double, N> largest_of_particles(const char* name, const Family& family, cons
     static exec::Array<double> storage;
     storage.assign_bytes(N * copies, 0);
     double* largest = storage.data();
-    const exec::FieldView values = family.values.view();
-    const int* leaves = family.leaves.data();
-    const int count = family.count;
-    exec::for_each_tile(name, (count + particles_a_team - 1) / particles_a_team,
-                        [=] FLUMEN_DEVICE(const exec::Team& team) {
-                            const int first = team.tile * particles_a_team;
-                            Vec<double, N> own{};
-                            team.for_each(smaller(+particles_a_team, count - first), [&](int i) {
-                                const Vec<double, N> terms = body(Particle{values, leaves, first + i});
-                                FLUMEN_UNROLL
-                                for (int n = 0; n < N; ++n)
-                                    own[n] = larger(own[n], terms[n] < exec::infinity ? terms[n] : exec::infinity);
-                            });
-                            FLUMEN_UNROLL
-                            for (int n = 0; n < N; ++n) team.merge_max(largest + (team.tile % copies * N + n), own[n]);
-                        });
+    const TeamShares shares{family.values.view(), family.leaves.data(), family.count};
+    exec::for_each_tile(name, shares.teams(), [=] FLUMEN_DEVICE(const exec::Team& team) {
+        Vec<double, N> own{};
+        shares.for_each(team, [&](const Particle& particle) {
+            const Vec<double, N> terms = body(particle);
+            FLUMEN_UNROLL
+            for (int n = 0; n < N; ++n) own[n] = larger(own[n], terms[n] < exec::infinity ? terms[n] : exec::infinity);
+        });
+        FLUMEN_UNROLL
+        for (int n = 0; n < N; ++n) team.merge_max(largest + (team.tile % copies * N + n), own[n]);
+    });
     Vec<double, N> found{};
     const auto all = storage.download();
     for (int n = 0; n < N * copies; ++n) found[n % N] = larger(found[n % N], all[n]);
@@ -75,22 +86,18 @@ std::vector<double> sum_particles(const char* name, const Family& family, const 
         size = std::isnormal(size) ? std::ldexp(1, std::max(std::ilogb(size) - 42, -1000)) : 1;
     static comm::ExactSums storage;
     const comm::ExactSumView sums = storage.start(N);
-    const exec::FieldView values = family.values.view();
-    const int* leaves = family.leaves.data();
-    const int count = family.count;
-    exec::for_each_tile(name, (count + particles_a_team - 1) / particles_a_team,
-                        [=] FLUMEN_DEVICE(const exec::Team& team) {
-                            const int first = team.tile * particles_a_team;
-                            Vec<double, N> own{};
-                            team.for_each(smaller(+particles_a_team, count - first), [&](int i) {
-                                const Vec<double, N> terms = body(Particle{values, leaves, first + i});
-                                FLUMEN_UNROLL
-                                for (int n = 0; n < N; ++n) own[n] += std::rint(terms[n] / unit[n]);
-                            });
-                            FLUMEN_UNROLL
-                            for (int n = 0; n < N; ++n)
-                                team.merge_sum(own[n], [&](double part) { sums.add(n, part * unit[n], team.tile); });
-                        });
+    const TeamShares shares{family.values.view(), family.leaves.data(), family.count};
+    exec::for_each_tile(name, shares.teams(), [=] FLUMEN_DEVICE(const exec::Team& team) {
+        Vec<double, N> own{};
+        shares.for_each(team, [&](const Particle& particle) {
+            const Vec<double, N> terms = body(particle);
+            FLUMEN_UNROLL
+            for (int n = 0; n < N; ++n) own[n] += std::rint(terms[n] / unit[n]);
+        });
+        FLUMEN_UNROLL
+        for (int n = 0; n < N; ++n)
+            team.merge_sum(own[n], [&](double part) { sums.add(n, part * unit[n], team.tile); });
+    });
     return storage.finish(ranks);
 }
 

@@ -18,8 +18,6 @@ struct Branch {
     double length, width;
 };
 
-Real3 unit_along(const Real3& vector) { return scaled(1 / std::sqrt(inner(vector, vector)), vector); }
-
 /// The axes of a branch along `direction`, twisted by so many degrees.
 std::array<Real3, 3> axes_along(const Real3& direction, const std::array<Real3, 3>& parent, double twist) {
     const Real3 normal = cross(direction, parent[2]);

@@ -7,11 +7,6 @@
 #include "solvers/les/turbines/vectors.hpp"
 
 namespace flumen::les {
-namespace {
-
-Real3 unit_along(const Real3& vector) { return scaled(1 / std::sqrt(inner(vector, vector)), vector); }
-
-}  // namespace
 
 double Prism::distance(const Real3& offset) const {
     const double along = inner(offset, axes[2]);
