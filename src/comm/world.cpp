@@ -80,19 +80,26 @@ void World::select_device() const {
 }
 
 bool World::all_failed() {
+    if (all_failed_) return *all_failed_;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Ibarrier(failures_.handle(), &request);
     const double deadline = exec::wall_clock() + 5;
-    for (int done = 0; exec::wall_clock() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    int done = 0;
+    for (; done == 0 && exec::wall_clock() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(1)))
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-        if (done != 0) return true;
-    }
-    return false;
+    return all_failed_.emplace(done != 0);
 }
 
 void World::abort(int status) {
     MPI_Abort(MPI_COMM_WORLD, status);
     std::_Exit(status);
+}
+
+int node_count(const Communicator& ranks) {
+    const Communicator node = same_node(ranks);
+    MPI_Comm handle = node.handle();
+    MPI_Comm_free(&handle);
+    return static_cast<int>(ranks.sum(node.is_root() ? 1 : 0));
 }
 
 int thread_count() { return omp_get_max_threads(); }

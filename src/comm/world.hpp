@@ -1,7 +1,7 @@
 // Starts and ends MPI, and places this rank on its cores and its GPU.
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "comm/communicator.hpp"
 
@@ -36,7 +36,11 @@ private:
     Communicator writers_;
     Communicator failures_;
     Communicator node_;
+    std::optional<bool> all_failed_;
 };
+
+/// Collective.
+int node_count(const Communicator& ranks);
 
 int thread_count();
 void set_thread_count(int threads);

@@ -8,7 +8,9 @@
 #include <future>
 #include <sstream>
 
+#include "comm/world.hpp"
 #include "config/text.hpp"
+#include "io/hdf5.hpp"
 
 namespace flumen::io {
 
@@ -16,12 +18,7 @@ namespace {
 
 /// Writers that share a file wait for each other, and so does its checksum. But a large job must not make thousands.
 int default_aggregators(const comm::Communicator& ranks) {
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(ranks.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    int place = 0;
-    MPI_Comm_rank(node, &place);
-    MPI_Comm_free(&node);
-    return std::max(std::min(ranks.size(), 16), static_cast<int>(ranks.sum(place == 0 ? 1 : 0)));
+    return std::max(std::min(ranks.size(), 16), comm::node_count(ranks));
 }
 
 /// Sets the disk to work on what the file holds so far, and does not wait. It is only a hint, so it may fail.
@@ -113,6 +110,7 @@ CheckpointWriter::CheckpointWriter(fs::path checkpoint, const comm::Communicator
         fs::remove_all(partial(path_));
         fs::create_directories(partial(path_));
     });
+    if (layout.hdf5) create_together(partial(path_) / ArrayFile::name(true), ranks_);
     writing(path_, [&] {
         file_ = std::make_unique<ArrayFile>(partial(path_), adios2::Mode::Write, ranks_, layout);
         file_->engine.BeginStep();

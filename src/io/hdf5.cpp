@@ -67,11 +67,16 @@ std::string innermost_error() {
 
 }  // namespace
 
+void create_together(const fs::path& path, const comm::Communicator& ranks) {
+    ranks.together([&] { append_to_file(path, ""); });
+}
+
 Hdf5File::Hdf5File(fs::path path, const comm::Communicator& ranks) : path_(std::move(path)), ranks_(ranks) {
     start_library();
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(access, false, true);
     if (ranks_.size() > 1) {
+        create_together(path_, ranks_);
         H5Pset_fapl_mpio(access, ranks_.handle(), MPI_INFO_NULL);
         H5Pset_coll_metadata_write(access, true);
     }

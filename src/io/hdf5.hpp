@@ -56,6 +56,9 @@ private:
     std::future<void> flushing_;
 };
 
+/// Collective, before HDF5 opens a new file: its own opening hangs if it fails on only some ranks.
+void create_together(const fs::path& path, const comm::Communicator& ranks);
+
 std::string hdf5_version();
 
 }  // namespace flumen::io

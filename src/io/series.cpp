@@ -3,16 +3,32 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "config/text.hpp"
 
 namespace flumen::io {
+namespace {
 
-std::string SeriesFile::start_at(std::int64_t step) {
-    const std::string old = fs::exists(path_) ? read_file(path_) : "";
-    auto lines = config::split(old, '\n');
+std::vector<std::string> whole_lines(const fs::path& path) {
+    auto lines = config::split(fs::exists(path) ? read_file(path) : "", '\n');
     if (!lines.empty()) lines.pop_back();  // empty, or the part of a row that a kill has left
+    return lines;
+}
 
+/// A row that has none counts as the latest.
+double step_of(const std::string& row) { return config::to_number(row.substr(0, row.find(','))).value_or(HUGE_VAL); }
+
+}  // namespace
+
+bool SeriesFile::goes_beyond(std::int64_t step) const {
+    return std::ranges::any_of(whole_lines(path_) | std::views::drop(1),
+                               [&](const std::string& row) { return step_of(row) > static_cast<double>(step); });
+}
+
+void SeriesFile::start_at(std::int64_t step) {
+    const auto lines = whole_lines(path_);
     header_ = lines.empty() || step == 0 ? std::vector<std::string>{"step"}
                                          : config::split(config::trimmed(lines.front()), ',');
     const std::size_t old_width = header_.size();
@@ -22,16 +38,10 @@ std::string SeriesFile::start_at(std::int64_t step) {
     }
 
     std::string kept = fmt::format("{}\n", fmt::join(header_, ","));
-    bool dropped = false;
-    for (std::size_t n = 1; n < lines.size(); ++n) {
-        const auto row_step = config::to_number(lines[n].substr(0, lines[n].find(',')));
-        if (row_step && *row_step < static_cast<double>(step))
-            kept += config::trimmed(lines[n]) + std::string(header_.size() - old_width, ',') + "\n";
-        else
-            dropped = dropped || row_step != static_cast<double>(step);
-    }
+    for (const std::string& row : lines | std::views::drop(1))
+        if (step_of(row) < static_cast<double>(step))
+            kept += config::trimmed(row) + std::string(header_.size() - old_width, ',') + "\n";
     replace_file(path_, kept);
-    return dropped ? old : "";
 }
 
 void SeriesFile::append(std::int64_t step, const std::vector<double>& values) const {

@@ -15,9 +15,10 @@ public:
     SeriesFile(fs::path path, std::vector<std::string> columns)
         : path_(std::move(path)), columns_(std::move(columns)) {}
 
-    /// Keeps the rows before `step`, and returns the old file if rows after `step` were dropped.
+    bool goes_beyond(std::int64_t step) const;
+    /// Keeps the rows before `step`.
     /// A column that is new stays empty in the old rows; one that is gone is kept, and stays empty in the new.
-    std::string start_at(std::int64_t step);
+    void start_at(std::int64_t step);
     void append(std::int64_t step, const std::vector<double>& values) const;
     void flush() const { flush_to_disk(path_); }
 

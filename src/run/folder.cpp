@@ -20,6 +20,7 @@ constexpr const char* checkpoint_names = R"(step_(\d{8,18}))";
 constexpr const char* snapshot_names = R"([\w-]+_(\d{8,18})(\.vtkhdf|\.h5)?)";
 constexpr const char* capture_names = R"(.+_(\d{8,18})\.capture)";
 constexpr const char* table_names = R"([\w-]+\.csv)";
+constexpr const char* superseded_names = R"((\d{3,9}))";
 constexpr const char* time_series_names = R"([\w-]+\.\w+\.series)";
 
 /// The entries of a folder whose names match, by the step in their name.
@@ -43,6 +44,15 @@ void remove_matching(const fs::path& folder, const std::string& names) {
     for (const auto& [step, path] : matching(folder, names)) io::remove_whole(path);
     remove_unfinished(folder, names);
     if (fs::is_directory(folder) && !fs::is_symlink(folder) && fs::is_empty(folder)) fs::remove(folder);
+}
+
+void move_into(const fs::path& folder, const fs::path& path) {
+    // snapshots/ may be a link to another file system, which a rename cannot leave.
+    std::error_code problem;
+    fs::rename(path, folder / path.filename(), problem);
+    if (!problem) return;
+    fs::copy(path, folder / path.filename(), fs::copy_options::recursive);
+    io::remove_whole(path);
 }
 
 /// The copies under inputs/ that a run's case names.
@@ -109,7 +119,7 @@ void RunFolder::clear() const {
     remove_matching(snapshot_folder(), snapshot_names);
     remove_matching(path_ / "tables", table_names);
     remove_matching(path_ / "captures", capture_names);
-    remove_matching(path_ / "superseded", R"((\d{3,9}))");
+    remove_matching(path_ / "superseded", superseded_names);
     for (const auto& input : inputs_of(case_file())) fs::remove(input);
     for (const auto& path : {series(), summary(), log(), stop_file(), history()}) fs::remove(path);
 }
@@ -134,25 +144,28 @@ void RunFolder::keep_newest_checkpoints(std::int64_t count) const {
         io::remove_whole(all.begin()->second);
 }
 
-std::optional<fs::path> RunFolder::set_aside_after(std::int64_t step, const std::string& old_series) const {
-    remove_unfinished(path_ / "checkpoints", checkpoint_names);
-    remove_unfinished(snapshot_folder(), snapshot_names);
-    auto later = checkpoints();
-    later.merge(snapshots());
-    later.erase(later.begin(), later.upper_bound(step));
-    if (later.empty() && old_series.empty()) return std::nullopt;
+void RunFolder::remove_unfinished_checkpoints() const { remove_unfinished(path_ / "checkpoints", checkpoint_names); }
 
-    const auto earlier = matching(path_ / "superseded", R"((\d{3,9}))");
-    fs::path aside = path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
-    fs::create_directories(aside);
-    if (!old_series.empty()) io::write_file(aside / series().filename(), old_series);
-    for (const auto& [later_step, path] : later) {
-        // snapshots/ may be a link to another file system, which a rename cannot leave.
-        std::error_code problem;
-        fs::rename(path, aside / path.filename(), problem);
-        if (!problem) continue;
-        fs::copy(path, aside / path.filename(), fs::copy_options::recursive);
-        io::remove_whole(path);
+std::optional<fs::path> RunFolder::set_aside_after(std::int64_t step, bool series_goes_beyond) const {
+    remove_unfinished_checkpoints();
+    remove_unfinished(snapshot_folder(), snapshot_names);
+    // Checkpoints go first, since each vouches for the output up to its step, and a kill may come at any moment.
+    std::vector<fs::path> later;
+    const auto add_later = [&](const std::multimap<std::int64_t, fs::path>& all) {
+        for (auto entry = all.upper_bound(step); entry != all.end(); ++entry) later.push_back(entry->second);
+    };
+    add_later(checkpoints());
+    const bool tables_are_later = !later.empty() && fs::exists(path_ / "tables");
+    add_later(snapshots());
+
+    std::optional<fs::path> aside;
+    if (!later.empty() || series_goes_beyond) {
+        const auto earlier = matching(path_ / "superseded", superseded_names);
+        aside = path_ / "superseded" / fmt::format("{:03}", earlier.empty() ? 1 : earlier.rbegin()->first + 1);
+        fs::create_directories(*aside);
+        if (series_goes_beyond) fs::copy(series(), *aside);
+        if (tables_are_later) fs::copy(path_ / "tables", *aside / "tables");
+        for (const fs::path& path : later) move_into(*aside, path);
     }
     for (const auto& [none, list] : matching(snapshot_folder(), time_series_names)) io::prune_time_series(list);
     return aside;

@@ -48,8 +48,10 @@ public:
     void write_tables(const std::map<std::string, std::string>& tables) const;
     void keep_newest_checkpoints(std::int64_t count) const;
 
+    void remove_unfinished_checkpoints() const;
     /// Moves what was written after `step` into a new folder under superseded/, and returns that, if there was any.
-    std::optional<fs::path> set_aside_after(std::int64_t step, const std::string& old_series) const;
+    /// The series and the tables are only copied.
+    std::optional<fs::path> set_aside_after(std::int64_t step, bool series_goes_beyond) const;
 
 private:
     fs::path lock_file() const { return path_ / ".flumen-lock"; }

@@ -106,10 +106,11 @@ private:
 
     /// False if the run is finished already.
     bool resume() {
-        if (const auto checkpoint = open_newest_checkpoint(folder_, ranks_, log_)) {
+        if (const auto checkpoint = open_checkpoint(folder_, request_.step, ranks_, log_)) {
             const io::Manifest& manifest = checkpoint->manifest();
             simulation_.require_resumable(*checkpoint);
-            const bool was_finished = ranks_.any(ranks_.is_root() && recorded_status(folder_) == "finished");
+            const bool was_finished = ranks_.any(ranks_.is_root() && recorded_status(folder_) == "finished" &&
+                                                 folder_.checkpoints().rbegin()->first == manifest.step);
             if (was_finished && simulation_.has_ended_at(manifest.step, manifest.time)) {
                 log_.line(fmt::format("{} is finished, at step {}, t = {:.6g}", folder_.path().string(), manifest.step,
                                       manifest.time));
@@ -223,19 +224,25 @@ private:
     Error explained(const std::exception& error, std::optional<std::int64_t> last_checkpoint) {
         const auto* known = dynamic_cast<const Error*>(&error);
         const bool outgrown = dynamic_cast<const exec::OutOfMemory*>(&error) != nullptr;
-        const std::string cause = error.what();
+        const bool is_alone = !world_.all_failed();
+        const std::string cause = (is_alone ? fmt::format("on rank {}, ", ranks_.rank()) : "") + error.what();
         const std::string text =
             fmt::format("step {}, t = {:.6g}: {}{}{} {}", simulation_.clock().step, simulation_.clock().time,
                         outgrown ? "the mesh has outgrown memory: " : "", cause,
                         cause.ends_with('.') || cause.ends_with('?') ? "" : ".",
                         last_checkpoint ? fmt::format("Last checkpoint: step {}.", *last_checkpoint)
                                         : "There is no checkpoint yet.");
-        log_.line_in_file_only(text);
+        if (ranks_.is_root() || is_alone) record_failure(text);
+        return {known != nullptr ? known->status() : failed, text};
+    }
+
+    void record_failure(const std::string& text) const {
         try {
-            if (ranks_.is_root()) write_summary(folder_, plan_.settings.solver(), machine_, summary("failed", text));
+            folder_.remove_unfinished_checkpoints();  // they may be what has filled the disk
+            add_error_to_log(folder_.log(), text);
+            write_summary(folder_, plan_.settings.solver(), machine_, summary("failed", text));
         } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first error is the one to report
         }
-        return {known != nullptr ? known->status() : failed, text};
     }
 
     comm::World& world_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "comm/world.hpp"
@@ -17,8 +18,9 @@ struct JobRequest {
     config::CaseSource source;
     io::fs::path folder;
     IfRunExists if_run_exists = IfRunExists::refuse;
-    std::string from{};     // DIR[@STEP] of another run, or a checkpoint
-    std::string capture{};  // LAUNCH[@STEP]
+    std::optional<std::int64_t> step{};  // to resume from, if not the newest
+    std::string from{};                  // DIR[@STEP] of another run, or a checkpoint
+    std::string capture{};               // LAUNCH[@STEP]
 };
 
 /// Collective. Returns `finished` or `stopped`, or throws.

@@ -46,9 +46,9 @@ void Log::line(const std::string& text) {
     if (!file_.empty()) open(file_);
 }
 
-void Log::line_in_file_only(const std::string& text) noexcept {
+void add_error_to_log(const io::fs::path& file, const std::string& text) noexcept {
     try {
-        if (!file_.empty()) io::append_to_file(file_, text + "\n");
+        io::append_to_file(file, text + "\n");
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a full disk must not hide the first error
     }
 }
@@ -75,7 +75,7 @@ void Log::progress(const Simulation& simulation) {
         next_line_ = now + std::clamp((now - began_) / 2, 2.0, 300.0);
         const auto text = fmt::format("{}; dt = {:.3g}, {} cells{}", status(simulation, now), simulation.clock().dt,
                                       simulation.solver().cells(), readings_);
-        bar_ ? line_in_file_only(text) : line(text);
+        bar_ ? io::append_to_file(file_, text + "\n") : line(text);
     }
     if (bar_ && now >= next_bar_) {
         next_bar_ = now + 0.2;

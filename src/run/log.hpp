@@ -21,8 +21,6 @@ public:
     /// Lines from before this call go to the file too.
     void open(const io::fs::path& file);
     void line(const std::string& text);
-    /// For an error, which the command prints itself. Never throws.
-    void line_in_file_only(const std::string& text) noexcept;
 
     /// The solver's latest figures, for the lines of `progress`.
     void set_readings(std::string text) { readings_ = std::move(text); }
@@ -44,6 +42,9 @@ private:
     double next_bar_ = 0;
     double next_line_ = 0;
 };
+
+/// From any rank or thread. Never throws.
+void add_error_to_log(const io::fs::path& file, const std::string& text) noexcept;
 
 std::string format_duration(double seconds);
 

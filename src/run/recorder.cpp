@@ -17,18 +17,21 @@ Recorder::Recorder(const comm::World& world, Plan& plan, const RunFolder& folder
       log_(log),
       series_(folder.series(), plan.series_columns),
       writer_(world,
-              [&log](const std::string& error) {
+              [&folder](const std::string& error) {
                   std::cerr << error + "\n";
-                  log.line_in_file_only(error);
+                  add_error_to_log(folder.log(), error);
               }),
       last_snapshots_(plan.outputs.size()) {}
 
 void Recorder::begin(bool resumed) {
+    std::optional<fs::path> aside;
     ranks_.on_root([&] {
-        if (const auto aside = folder_.set_aside_after(clock().step, series_.start_at(clock().step)))
-            log_.line(fmt::format("Output from after step {} was moved to {}", clock().step, aside->string()));
+        aside = folder_.set_aside_after(clock().step, series_.goes_beyond(clock().step));
+        if (aside) log_.line(fmt::format("Output from after step {} was moved to {}", clock().step, aside->string()));
+        series_.start_at(clock().step);
         if (!plan_.outputs.empty()) fs::create_directories(folder_.snapshot_folder());
     });
+    if (ranks_.any(aside.has_value())) write_tables();
     if (clock().step % plan_.series_steps == 0) row();
     if (resumed) last_checkpoint_ = clock().step;
     for (std::size_t n = 0; n < plan_.outputs.size() && !resumed; ++n)
@@ -48,18 +51,27 @@ void Recorder::end() {
     checkpoint();
 }
 
-void Recorder::row() {
-    if (std::exchange(last_row_, clock().step) == clock().step) return;
+std::vector<double> Recorder::finite_values() {
     const exec::Phase phase("series");
     Solver& solver = plan_.simulation.solver();
     std::vector<double> values{clock().time, clock().dt};
     std::ranges::copy(solver.integrals(), std::back_inserter(values));
     std::ranges::copy(solver.probe_values(), std::back_inserter(values));
-    for (std::size_t n = 0; n < values.size(); ++n)
-        if (!std::isfinite(values[n])) throw RunError("{} is {}", plan_.series_columns[n], values[n]);
+    for (std::size_t n = 0; n < values.size(); ++n) {
+        if (std::isfinite(values[n])) continue;
+        solver.time_step(clock());  // which may know the place
+        throw RunError("{} is {}", plan_.series_columns[n], std::isnan(values[n]) ? "NaN" : "infinite");
+    }
+    return values;
+}
+
+void Recorder::row() {
+    if (std::exchange(last_row_, clock().step) == clock().step) return;
+    const auto values = finite_values();
+    const exec::Phase phase("series");
     ranks_.on_root([&] { series_.append(clock().step, values); });
     std::string readings;
-    for (const auto& name : solver.logged_integrals())
+    for (const auto& name : plan_.simulation.solver().logged_integrals())
         readings += fmt::format(", {} = {:.4g}", name,
                                 values[std::ranges::find(plan_.series_columns, name) - plan_.series_columns.begin()]);
     log_.set_readings(readings);
@@ -84,6 +96,11 @@ void Recorder::snapshot(std::size_t output) {
     });
 }
 
+void Recorder::write_tables() {
+    const auto tables = plan_.simulation.solver().tables();
+    ranks_.on_root([&] { folder_.write_tables(tables); });
+}
+
 void Recorder::checkpoint() {
     {
         // A checkpoint vouches for all output up to its step.
@@ -91,12 +108,10 @@ void Recorder::checkpoint() {
         writer_.drain();
     }
     if (last_checkpoint_ == clock().step) return;
+    if (last_row_ != clock().step) finite_values();  // a state that has gone wrong must not replace a good one
     const exec::Phase phase("checkpoints");
-    const auto tables = plan_.simulation.solver().tables();
-    ranks_.on_root([&] {
-        series_.flush();
-        folder_.write_tables(tables);
-    });
+    ranks_.on_root([&] { series_.flush(); });
+    write_tables();
     io::CheckpointWriter checkpoint(folder_.checkpoint(clock().step), ranks_, plan_.checkpoint_layout);
     plan_.simulation.save(checkpoint);
     checkpoint.commit();

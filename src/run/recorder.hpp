@@ -27,7 +27,10 @@ public:
 
 private:
     const Clock& clock() const { return plan_.simulation.clock(); }
+    /// Those of a row. Throws a RunError if one is not finite.
+    std::vector<double> finite_values();
     void row();
+    void write_tables();
     void snapshot(std::size_t output);
 
     comm::Communicator ranks_;

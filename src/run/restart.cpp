@@ -27,15 +27,24 @@ std::pair<std::string, std::optional<std::int64_t>> split_at_step(const std::str
     return {text.substr(0, at), std::stoll(text.substr(at + 1))};
 }
 
-std::unique_ptr<io::CheckpointReader> open_newest_checkpoint(const RunFolder& folder, const comm::Communicator& ranks,
-                                                             Log& log) {
+std::pair<std::string, std::optional<std::int64_t>> folder_and_step(const std::string& text) {
+    if (fs::exists(text)) return {text, std::nullopt};
+    return split_at_step(text);
+}
+
+std::unique_ptr<io::CheckpointReader> open_checkpoint(const RunFolder& folder, std::optional<std::int64_t> step,
+                                                      const comm::Communicator& ranks, Log& log) {
     const auto steps = checkpoint_steps(folder, ranks);
+    if (step && std::ranges::count(steps, *step) == 0)
+        throw InputError("{}: there is no checkpoint of step {}; there are: {}", folder.path().string(), *step,
+                         steps.empty() ? "none" : fmt::format("{}", fmt::join(steps, ", ")));
+    if (step) return std::make_unique<io::CheckpointReader>(folder.checkpoint(*step), ranks);
     std::string damage;
-    for (const auto step : std::views::reverse(steps)) {
+    for (const auto newest : std::views::reverse(steps)) {
         try {
-            return std::make_unique<io::CheckpointReader>(folder.checkpoint(step), ranks);
+            return std::make_unique<io::CheckpointReader>(folder.checkpoint(newest), ranks);
         } catch (const io::DamagedCheckpoint& error) {
-            log.line(fmt::format("The checkpoint of step {} is damaged, and is skipped: {}", step, error.what()));
+            log.line(fmt::format("The checkpoint of step {} is damaged, and is skipped: {}", newest, error.what()));
             damage += fmt::format("\n{}", error.what());
         }
     }
@@ -45,15 +54,10 @@ std::unique_ptr<io::CheckpointReader> open_newest_checkpoint(const RunFolder& fo
 
 std::unique_ptr<io::CheckpointReader> open_parent(const std::string& from, const comm::Communicator& ranks, Log& log) {
     if (fs::exists(io::Manifest::path_in(from))) return std::make_unique<io::CheckpointReader>(from, ranks);
-    const auto [path, step] = fs::exists(from) ? std::pair(from, std::optional<std::int64_t>()) : split_at_step(from);
-    const RunFolder parent(path);
-    const auto steps = checkpoint_steps(parent, ranks);
-    if (steps.empty()) throw InputError("--from {}: there is no checkpoint in {}", from, path);
-    if (!step) return open_newest_checkpoint(parent, ranks, log);
-    if (std::ranges::count(steps, *step) == 0)
-        throw InputError("--from {}: there is no checkpoint of step {}; there are: {}", from, *step,
-                         fmt::join(steps, ", "));
-    return std::make_unique<io::CheckpointReader>(parent.checkpoint(*step), ranks);
+    const auto [path, step] = folder_and_step(from);
+    auto parent = open_checkpoint(RunFolder(path), step, ranks, log);
+    if (!parent) throw InputError("--from {}: there is no checkpoint in {}", from, path);
+    return parent;
 }
 
 }  // namespace flumen::run

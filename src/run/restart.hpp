@@ -14,10 +14,13 @@ namespace flumen::run {
 
 /// Splits "NAME@STEP"; the step is optional.
 std::pair<std::string, std::optional<std::int64_t>> split_at_step(const std::string& text);
+/// Likewise, unless all of it names a folder.
+std::pair<std::string, std::optional<std::int64_t>> folder_and_step(const std::string& text);
 
-/// Collective. Skips damaged checkpoints, and says so. Null if there is none at all; throws if none is sound.
-std::unique_ptr<io::CheckpointReader> open_newest_checkpoint(const RunFolder& folder, const comm::Communicator& ranks,
-                                                             Log& log);
+/// Collective. That of `step`, or else the newest: it skips damaged ones, says so, and throws if none is sound.
+/// Null if there is none at all, and none was asked for.
+std::unique_ptr<io::CheckpointReader> open_checkpoint(const RunFolder& folder, std::optional<std::int64_t> step,
+                                                      const comm::Communicator& ranks, Log& log);
 
 /// Collective. `from` is DIR[@STEP] or a checkpoint's own folder.
 std::unique_ptr<io::CheckpointReader> open_parent(const std::string& from, const comm::Communicator& ranks, Log& log);

@@ -7,43 +7,12 @@ import shutil
 import signal
 import time
 
-import numpy as np
 import pytest
 
-from support.jobs import flip_a_bit, kill_with_its_ranks, wait_for, wait_until_stepping
-from support.program import Flumen, example, overrides
-from support.results import Run, datasets
-
-CASES = {
-    "amr": (example("sod"), {"mesh.cells": [32, 16], "mesh.levels": 1}),
-    "les": (example("neutral", "les"), {"constants.n": 8}),
-    "edge": (example("mean_field", "edge"), {"mesh.cells": [12, 32]}),
-    "gk": (example("alfven_wave", "gk"), {"mesh.planes": 6, "velocity.points": [24, 4], "mode": {"phase": "z"}}),
-    "xmhd": (example("gem", "xmhd"), {"mesh.cells": [6, 8], "time.dt": 0.05}),
-}
-ON_RANKS = [(name, 1) for name in CASES] + [pytest.param(name, 3, marks=pytest.mark.full) for name in CASES]
-
-
-def until(name, steps):
-    """The case, and its settings for so many steps with much output."""
-    case, settings = CASES[name]
-    often = {"series.steps": 1, "checkpoint.steps": 2, "output": {"steps": 3}}
-    return case, settings | often | {"time.end": 1e9, "time.steps": steps}
-
-
-def assert_same(name, run, whole):
-    """No row or snapshot is missing or repeated. Solvers that keep old factors agree only to their tolerance."""
-    tolerance = {"edge": 1e-5, "xmhd": 1e-6}.get(name, 0)
-    assert run.series["step"].tolist() == whole.series["step"].tolist()
-    assert sorted(os.listdir(run.path / "snapshots")) == sorted(os.listdir(whole.path / "snapshots"))
-    for listing in (whole.path / "snapshots").glob("*.series"):
-        listed = json.loads((run.path / "snapshots" / listing.name).read_text())["files"]
-        assert [entry["name"] for entry in listed] == [path.name for path in whole.snapshots]
-    for own, other in zip(run.snapshots, whole.snapshots, strict=True):
-        found = datasets(own)
-        for path, expected in datasets(other).items():
-            if "Data/" in path:
-                assert np.abs(found[path] - expected).max() <= tolerance * max(np.abs(expected).max(), 1), path
+from support.every_solver import CASES, ON_RANKS, assert_same, until
+from support.jobs import cut_in_half, flip_a_bit, kill_with_its_ranks, wait_for, wait_until_stepping
+from support.program import Flumen, overrides
+from support.results import Run
 
 
 @pytest.mark.parametrize(("name", "ranks"), ON_RANKS)
@@ -100,13 +69,31 @@ def copy_of(run, flumen):
     return Run(shutil.copytree(run.path, flumen.folder / "copy"))
 
 
+@pytest.mark.parametrize("damage", [flip_a_bit, cut_in_half, os.remove])
 @pytest.mark.parametrize(("name", "ranks"), ON_RANKS)
-def test_a_damaged_checkpoint_gives_way_and_later_output_is_moved_aside(flumen, finished, name, ranks):
+def test_a_damaged_checkpoint_gives_way_and_later_output_is_moved_aside(flumen, finished, name, ranks, damage):
     run = copy_of(finished[name], flumen)
-    flip_a_bit(run.checkpoints[-1] / "state.bp/data.0")
+    damage(run.checkpoints[-1] / "state.bp/data.0")
     assert "The checkpoint of step 6 is damaged" in flumen.resume(run, ranks=ranks)
     assert (run.path / "superseded/001/snapshot_00000006.vtkhdf").exists()
-    assert_same(name if ranks == 1 or name != "gk" else "xmhd", run, finished[name])
+    assert_same(name, run, finished[name], same_ranks=ranks == 1)
+
+
+@pytest.mark.parametrize(("name", "ranks"), ON_RANKS)
+def test_going_back_to_an_older_step_moves_later_output_aside(flumen, finished, name, ranks):
+    whole, run = finished[name], copy_of(finished[name], flumen)
+    assert "there are: 4, 6" in flumen("resume", f"{run.path}@5", status=2, ranks=ranks)
+    flumen("resume", f"{run.path}@4", "--set", "time.steps=4", ranks=ranks)
+    assert (run.series["step"][-1], run.summary["steps"], len(run.checkpoints)) == (4, 4, 1)
+    aside = run.path / "superseded/001"
+    for kept in [whole.path / "series.csv", whole.snapshots[-1], *whole.path.glob("tables/*")]:
+        assert next(aside.rglob(kept.name)).read_bytes() == kept.read_bytes()
+    assert json.loads(flumen("info", aside / "step_00000006", "--json"))["step"] == 6
+
+    for last in run.path.glob("snapshots/*_00000004*"):  # of that early end
+        last.rename(flumen.folder / last.name)
+    flumen.resume(run, {"time.steps": 6}, ranks=ranks)
+    assert_same(name, run, whole, same_ranks=ranks == 1)
 
 
 @pytest.mark.parametrize(("name", "ranks"), ON_RANKS)
