@@ -8,6 +8,7 @@
 #include "run/comparison.hpp"
 #include "run/keys.hpp"
 #include "run/simulation.hpp"
+#include "run/tuning_cache.hpp"
 
 namespace flumen::cli {
 namespace {
@@ -53,6 +54,9 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     const int usual_threads = comm::thread_count();
     if (bench.has("threads")) comm::set_thread_count(static_cast<int>(bench.integer("threads")));
     settings.refuse_unused_keys();
+    const run::CachedTuning cached = run::load_tuning(world.ranks());
+    exec::use_tuning(cached.tuning);
+    if (!cached.note.empty()) fmt::print(stderr, "{}\n", cached.note);
 
     simulation.start(world.ranks());
     while (simulation.clock().step < warm_up && !simulation.has_ended()) simulation.step();
@@ -81,6 +85,7 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     earlier_peak = peak;
     result.update(machine(world));
     comm::set_thread_count(usual_threads);
+    exec::use_tuning({});
     return result;
 }
 

@@ -48,5 +48,6 @@ void add_export(CLI::App& program);
 void add_plot(CLI::App& program);
 void add_bench(CLI::App& program);
 void add_replay(CLI::App& program);
+void add_tune(CLI::App& program);
 
 }  // namespace flumen::cli

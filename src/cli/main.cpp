@@ -19,7 +19,7 @@ int run_command_line(int argc, char** argv) {
     CLI::App program("Simulates fluids and plasmas on GPUs and CPUs.", "flumen");
     program.set_version_flag("--version", run::program_name() + (exec::on_gpu ? ", CUDA" : ", CPU"));
     for (const auto add : {add_run, add_resume, add_check, add_new, add_import, add_keys, add_info, add_slice,
-                           add_stats, add_export, add_plot, add_bench, add_replay})
+                           add_stats, add_export, add_plot, add_bench, add_replay, add_tune})
         add(program);
     program.require_subcommand(0, 1);
     try {

@@ -8,6 +8,7 @@
 #include "config/portable.hpp"
 #include "exec/intrinsics.hpp"
 #include "exec/launch.hpp"
+#include "exec/launch_plans.hpp"
 
 namespace flumen::exec {
 
@@ -97,22 +98,23 @@ __global__ void __launch_bounds__(256)
 template <class Body>
 struct Each {
     std::int64_t count;
+    int threads;
     Body body;
-    void operator()() const { each_kernel<<<static_cast<unsigned>((count + 127) / 128), 128>>>(count, body); }
+    void operator()() const { each_kernel<<<static_cast<unsigned>((count - 1) / threads + 1), threads>>>(count, body); }
 };
 
 template <class Body, bool may_need_pool>
 struct Tiles {
     int tiles;
     TileShape shape;
+    TilePlan plan;
     Body body;
     void operator()() const {
         const std::size_t doubles = shape.scratch_doubles;
         if constexpr (may_need_pool) {
-            constexpr int most_shared_bytes = 64 << 10;
             [[maybe_unused]] static const auto once =
                 cudaFuncSetAttribute(tile_kernel<Body>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes);
-            if (doubles * sizeof(double) > most_shared_bytes) {
+            if (plan.is_pooled != 0) {
                 const int teams = std::min(tiles, 1024);
                 pooled_tile_kernel<<<teams, shape.gpu_threads>>>(tiles, scratch_pool(teams * doubles), doubles, body);
                 return;
@@ -127,10 +129,11 @@ struct Tiles {
 template <class Body>
 struct Each {
     std::int64_t count;
+    int threads;
     Body body;
 
     void operator()() const {
-#pragma omp parallel if (count >= 512)
+#pragma omp parallel if (threads > 1)
         run_share();
     }
 
@@ -146,18 +149,19 @@ template <class Body, bool>
 struct Tiles {
     int tiles;
     TileShape shape;
+    TilePlan plan;
     Body body;
 
     void operator()() const {
-#pragma omp parallel if (tiles > 1)
+        deal_in_runs_of(plan.run_length);
+#pragma omp parallel if (plan.threads > 1)
         run_share();
     }
 
     [[gnu::flatten]] void run_share() const {
         const Body own = body;
-        const int chunk = std::clamp(tiles / 256, 1, 16);
         double* scratch = scratch_pool(static_cast<std::size_t>(shape.scratch_doubles));
-#pragma omp for schedule(dynamic, chunk) nowait
+#pragma omp for schedule(runtime) nowait
         for (int tile = 0; tile < tiles; ++tile) own(Team{tile, scratch});
     }
 };
@@ -169,19 +173,21 @@ struct Tiles {
 /// Runs `body(0)` to `body(count - 1)`, in no order.
 template <class Body>
 void for_each(const char* name, std::int64_t count, const Body& body) {
-    if (count > 0) launch(name, detail::Each<Body>{count, body});
+    if (count > 0) launch(name, detail::Each<Body>{count, detail::threads_for_loop(name, count, 512), body});
 }
 
 /// Runs `body(team)` once a tile.
 template <class Body>
 void for_each_tile(const char* name, int tiles, const Body& body) {
-    if (tiles > 0) launch(name, detail::Tiles<Body, false>{tiles, {}, body});
+    if (tiles > 0) launch(name, detail::Tiles<Body, false>{tiles, {}, detail::plan_tiles(name, tiles, 0), body});
 }
 
 /// The same, with scratch memory for each team.
 template <class Body>
 void for_each_tile(const char* name, int tiles, TileShape shape, const Body& body) {
-    if (tiles > 0) launch(name, detail::Tiles<Body, true>{tiles, shape, body});
+    if (tiles <= 0) return;
+    const detail::TilePlan plan = detail::plan_tiles(name, tiles, shape.scratch_doubles * sizeof(double));
+    launch(name, detail::Tiles<Body, true>{tiles, shape, plan, body});
 }
 
 }  // namespace flumen::exec

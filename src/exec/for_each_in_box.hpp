@@ -17,20 +17,22 @@ __global__ void __launch_bounds__(128) box_kernel(int rows, int columns, const _
 
 template <class Body>
 struct Box {
-    int layers, rows, columns;
+    int layers, rows, columns, threads;
     Body body;
-    void operator()() const { box_kernel<<<dim3((rows * columns + 127) / 128, layers), 128>>>(rows, columns, body); }
+    void operator()() const {
+        box_kernel<<<dim3((rows * columns - 1) / threads + 1, layers), threads>>>(rows, columns, body);
+    }
 };
 
 #else
 
 template <class Body>
 struct Box {
-    int layers, rows, columns;
+    int layers, rows, columns, threads;
     Body body;
 
     void operator()() const {
-#pragma omp parallel if (std::int64_t{layers} * rows * columns >= 2048)
+#pragma omp parallel if (threads > 1)
         run_share();
     }
 
@@ -53,7 +55,9 @@ struct Box {
 /// Runs `body(layer, row, column)` for every triple, in no order. Columns are the vector lanes; layers are < 65536.
 template <class Body>
 void for_each_in_box(const char* name, int layers, int rows, int columns, const Body& body) {
-    if (layers > 0 && rows > 0 && columns > 0) launch(name, detail::Box<Body>{layers, rows, columns, body});
+    if (layers <= 0 || rows <= 0 || columns <= 0) return;
+    const int threads = detail::threads_for_loop(name, std::int64_t{layers} * rows * columns, 2048);
+    launch(name, detail::Box<Body>{layers, rows, columns, threads, body});
 }
 
 }  // namespace flumen::exec

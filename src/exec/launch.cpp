@@ -8,6 +8,7 @@
 #include "exec/device.hpp"
 #include "exec/replay.hpp"
 #include "exec/timers.hpp"
+#include "exec/tuning.hpp"
 
 namespace flumen::exec {
 namespace {
@@ -41,7 +42,7 @@ void detail::run_launch(const char* name, const LaunchType& type, const void* la
     std::optional<Phase> timer;
     if (profile) timer.emplace(name);
     open_launch(name);
-    type.run(launch);
+    if (!run_if_timed(type, launch)) type.run(launch);
     close_launch(name, wait);
 }
 

@@ -5,5 +5,5 @@ add_custom_target(flumen_build_info BYPRODUCTS ${build_info} VERBATIM
 
 flumen_library(run DEPENDS flumen_io USES indicators::indicators nlohmann_json::nlohmann_json
   SOURCES checkpoint_keys.cpp folder.cpp interruptions.cpp job.cpp keys.cpp log.cpp plan.cpp recorder.cpp records.cpp
-          restart.cpp simulation.cpp storage_keys.cpp ${build_info})
+          restart.cpp simulation.cpp storage_keys.cpp tuner.cpp tuning_cache.cpp ${build_info})
 add_dependencies(flumen_run flumen_build_info)

@@ -13,6 +13,7 @@
 #include "run/recorder.hpp"
 #include "run/records.hpp"
 #include "run/restart.hpp"
+#include "run/tuning_cache.hpp"
 
 namespace flumen::run {
 namespace {
@@ -43,6 +44,9 @@ public:
         machine_ = {exec::device_name(), ranks_.size(), comm::thread_count()};
         log_.line(fmt::format("{}, solver {}: {} rank(s) with {} thread(s) each, on {}", program_name(),
                               plan_.settings.solver(), machine_.ranks, machine_.threads, devices()));
+        const CachedTuning cached = load_tuning(ranks_);
+        exec::use_tuning(cached.tuning);
+        if (!cached.note.empty()) log_.line(cached.note);
         if (!(resumes ? resume() : start_anew())) return finished;
 
         Recorder recorder(world_, plan_, folder_, log_);

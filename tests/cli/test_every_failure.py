@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from support.every_solver import CASES, ON_RANKS, assert_same, until
+from support.every_solver import AMR_FIRST, ON_RANKS, assert_same, until
 from support.jobs import kill_with_its_ranks, process_of_rank, wait_for
 from support.program import overrides
 from support.results import Run
@@ -47,7 +47,7 @@ def test_a_nan_never_reaches_a_checkpoint(flumen, name, ranks):
     [{"checkpoint.steps": 2}, {"checkpoint.steps": 2, "checkpoint.format": "hdf5"}, {"output.steps": 2}],
     ids=str,
 )
-@pytest.mark.parametrize("name", ["amr", *(pytest.param(name, marks=pytest.mark.full) for name in list(CASES)[1:])])
+@pytest.mark.parametrize("name", AMR_FIRST)
 def test_an_error_on_one_rank_ends_them_all(flumen, name, writes):
     case, settings = until(name, 10**9)
     settings |= {"checkpoint.steps": 10**9, "output": {"steps": 10**9}, "time.max_dt": 1e-3}

@@ -17,6 +17,7 @@ CASES = {
     "xmhd": (example("gem", "xmhd"), {"mesh.cells": [6, 8], "time.dt": 0.05}),
 }
 ON_RANKS = [(name, 1) for name in CASES] + [pytest.param(name, 3, marks=pytest.mark.full) for name in CASES]
+AMR_FIRST = [name if name == "amr" else pytest.param(name, marks=pytest.mark.full) for name in CASES]
 
 
 def until(name, steps):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/for_each.hpp"
+#include "exec/tuned.hpp"
 #include "solvers/amr/mesh/mesh.hpp"
 
 namespace flumen::amr {
@@ -9,6 +10,7 @@ namespace flumen::amr {
 struct PatchShape {
     int halo;  // at most `halo_width`
     int temporaries;
+    bool adds_up = false;  // then the rounding depends on the size of a patch, which must not be tuned
 };
 
 /// Each loop ends with a barrier, so the next may read what it wrote.
@@ -93,7 +95,15 @@ template <class Body>
 void foreach_patch(const char* name, const Mesh& mesh, PatchShape shape, const Body& body) {
     const MeshView view = mesh.view();
     const bool is_3d = view.geometry.dimensions == 3;
-    const int edge_shift = smaller(view.geometry.block_shift, !is_3d ? 5 : (exec::on_gpu ? 3 : 4));
+    const std::int64_t cells = std::int64_t{mesh.blocks().count} * view.geometry.block_cells();
+    if (cells == 0) return;
+    const int usual_shift = !is_3d ? 5 : (exec::on_gpu ? 3 : 4);
+    const auto within_block = [&](int shift) { return smaller(view.geometry.block_shift, shift); };
+    const int edge_shift =
+        shape.adds_up
+            ? within_block(usual_shift)
+            : exec::tuned(name, "log2 of a patch's edge", cells,
+                          {within_block(usual_shift), within_block(usual_shift - 1), within_block(usual_shift + 1)});
     const int split = view.geometry.block_shift - edge_shift;  // a block has 2^split patches along an edge
     const int side = (1 << edge_shift) + 2 * shape.halo;
     const int doubles = shape.temporaries * side * side * (is_3d ? side : 1);

@@ -11,7 +11,7 @@ namespace {
 /// The closed light of a patch and the cells around it.
 template <bool casts_shadows>
 struct LightPatch {
-    static constexpr PatchShape shape{.halo = 1, .temporaries = 5};
+    static constexpr PatchShape shape{.halo = 1, .temporaries = 5, .adds_up = true};
 
     const Patch& patch;
     const LightJob& job;
