@@ -43,19 +43,38 @@ FLUMEN_INLINE void join(C* first, int stride, const Turns<radix>& turn) {
         first[r * stride] = turns && way == Toward::modes ? conjugate(turn.powers[r]) * v[r] : v[r];
 }
 
-/// For a prime radix from 7 on: a plain sum.
+/// For a prime radix from 7 on: a plain sum, in which the terms r and radix - r share a cosine and a sine.
 template <Toward way, class C>
 FLUMEN_OUT_OF_LINE void join_slowly(C* first, int stride, int radix, const Complex* roots, int length, int index) {
-    C v[LinePlan::largest_prime];
-    for (int r = 0; r < radix; ++r) v[r] = first[r * stride];
-    for (int k = 0; k < radix; ++k) {
-        C sum{};
-        for (int r = 0; r < radix; ++r) {
-            const Complex root =
-                roots[(r * k % radix * (length / radix) + (way == Toward::values ? r : k) * index) % length];
-            sum = sum + (way == Toward::values ? root : conjugate(root)) * v[r];
+    const auto load = [&](int r) {
+        return way == Toward::values ? roots[r * index] * first[r * stride] : first[r * stride];
+    };
+    const auto store = [&](int k, const C& value) {
+        first[k * stride] = way == Toward::modes ? conjugate(roots[k * index]) * value : value;
+    };
+    const int half = radix / 2;
+    C sums[LinePlan::largest_prime / 2];
+    C turns[LinePlan::largest_prime / 2];
+    const C zeroth = first[0];
+    C total = zeroth;
+    for (int r = 1; r <= half; ++r) {
+        const C low = load(r);
+        const C high = load(radix - r);
+        sums[r - 1] = low + high;
+        turns[r - 1] = times_i(way == Toward::values ? low - high : high - low);
+        total = total + sums[r - 1];
+    }
+    first[0] = total;
+    for (int k = 1; k <= half; ++k) {
+        const int step = k * (length / radix);
+        C even = zeroth;
+        C odd{};
+        for (int r = 0, root = step; r < half; ++r, root += root + step < length ? step : step - length) {
+            even = even + roots[root].re * sums[r];
+            odd = odd + roots[root].im * turns[r];
         }
-        first[k * stride] = sum;
+        store(k, even + odd);
+        store(radix - k, even - odd);
     }
 }
 
