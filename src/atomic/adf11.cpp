@@ -6,6 +6,7 @@
 
 #include "atomic/log_axis.hpp"
 #include "config/error.hpp"
+#include "config/fortran_text.hpp"
 #include "config/text.hpp"
 
 namespace flumen::atomic {
@@ -18,18 +19,13 @@ struct Block {
     std::vector<double> values{};
 };
 
-/// Fixed columns let a minus sign touch the number before it.
-void read_numbers(const std::string& line, const std::string& place, std::vector<double>& values) {
-    std::string parted;
-    for (const char c : line) {
-        if (c == '-' && !parted.ends_with('e') && !parted.ends_with('d')) parted += ' ';
-        parted += c;
-    }
-    std::istringstream words(parted);
-    for (std::string word; words >> word;) {
-        const auto number = config::fortran_number(word);
-        if (!number || !std::isfinite(*number)) throw InputError("{}: \"{}\" is not a number", place, word);
-        values.push_back(*number);
+void read_numbers(std::string_view line, const std::string& place, Block& block) {
+    for (std::string_view word; !(word = config::take_fortran_word(line)).empty();) {
+        const auto number = config::fortran_number(std::string(word));
+        if (!number || !std::isfinite(*number))
+            throw InputError("{}: \"{}\" is not a number", place, word.substr(0, 24));
+        if (block.stage > 0 && *number > 0) throw InputError("{}: {} is not the logarithm of a rate", place, word);
+        block.values.push_back(*number);
     }
 }
 
@@ -66,8 +62,10 @@ Adf11::Adf11(const std::string& text, const std::string& file_name, const Elemen
         if (mark != std::string::npos && (!row.starts_with('c') || row.starts_with("c--"))) {
             blocks.push_back({line, 0});
             std::istringstream(row.substr(row.find('=', mark) + 1)) >> blocks.back().stage;
-        } else if (!row.starts_with("--") && !row.starts_with('c')) {
-            read_numbers(row, place(line), blocks.back().values);
+        } else if (row.starts_with('c')) {
+            if (std::ssize(blocks) > charge && !blocks.back().values.empty()) break;  // the rest is the writer's notes
+        } else if (!row.starts_with("--")) {
+            read_numbers(row, place(line), blocks.back());
         }
     }
     for (int stage = 0; stage <= charge; ++stage) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "config/error.hpp"
+#include "config/fortran_text.hpp"
 #include "config/text.hpp"
 
 namespace flumen::config {
@@ -242,10 +243,9 @@ int Namelist::integer(const std::string& key, int fallback) {
 }
 
 bool Namelist::logical(const std::string& key, bool fallback) {
-    std::string word = lower_case(text(key, fallback ? "t" : "f"));
-    std::erase(word, '.');
-    if (word != "t" && word != "true" && word != "f" && word != "false") refuse(key, "is neither .true. nor .false.");
-    return word[0] == 't';
+    const auto found = fortran_logical(text(key, fallback ? "t" : "f"));
+    if (!found) refuse(key, "is neither .true. nor .false.");
+    return *found;
 }
 
 std::vector<std::string> Namelist::item_keys(const std::string& key) const {

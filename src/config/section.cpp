@@ -154,14 +154,24 @@ Formula Section::to_field(const Key& key, Value& value) const {
 
     try {
         const auto [typed_name, content] = case_->take_input(*file);
-        const Table table(content, typed_name);
-        const std::string& first = table.names().front();
-        if (of == nullptr && std::ranges::count(key.variables, lower_case(first)) == 0)
+        Table table(content, typed_name, Table::Rows::list);
+        const auto& names = table.names();
+        const auto is_variable = [&](const auto& name) {
+            return std::ranges::count(key.variables, lower_case(name)) > 0;
+        };
+        auto along = of == nullptr ? std::ranges::find_if(names, is_variable) : names.begin();
+        if (along == names.end())
             throw InputError(R"(the first column of {} is "{}"; say what that is with of = "formula of {}")",
-                             typed_name, first, fmt::join(key.variables, ", "));
-        Formula formula = of != nullptr ? to_formula(key, *of) : Formula(lower_case(first), key.variables, {});
-        const std::string unnamed = table.names().size() == 2 ? table.names().back() : key.name();
-        formula.look_up_in(table.column(first), table.column(column != nullptr ? column->text : unnamed));
+                             typed_name, names.front(), fmt::join(key.variables, ", "));
+        if (of != nullptr && lower_case(*along) == lower_case(column != nullptr ? column->text : key.name())) {
+            if (names.size() != 2)
+                throw InputError(R"("{}" is the first column of {}, where "of" is looked up)", *along, typed_name);
+            ++along;
+        }
+        const std::string unnamed = names.size() == 2 ? names[along == names.begin() ? 1 : 0] : key.name();
+        Formula formula = of != nullptr ? to_formula(key, *of) : Formula(lower_case(*along), key.variables, {});
+        table.order_by(*along);
+        formula.look_up_in(table.column(*along), table.column(column != nullptr ? column->text : unnamed));
         return formula;
     } catch (const InputError& error) {
         throw InputError("{}: {}: {}", value.origin, key.path, error.what());

@@ -71,7 +71,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::optional<double> to_number(std::string_view text) {
-    if (text.starts_with('+')) text.remove_prefix(1);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     double number = 0;
     const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
     if (problem != std::errc{} || end != text.end()) return std::nullopt;
@@ -80,6 +80,11 @@ std::optional<double> to_number(std::string_view text) {
 
 std::optional<double> fortran_number(std::string text) {
     std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+    // Fortran writes an exponent of three digits without its letter.
+    if (const auto sign = text.find_last_of("+-"); sign != std::string::npos && sign + 4 == text.size() &&
+                                                   text.find('.') < sign && text[sign - 1] != 'e' &&
+                                                   text[sign - 1] != 'E')
+        text.insert(sign, "e");
     return to_number(text);
 }
 

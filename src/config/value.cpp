@@ -15,17 +15,41 @@ namespace {
 using Kind = Value::Kind;
 using Toml = toml::ordered_value;
 
-/// toml11 recurses once for each bracket and each dot of a key.
+// toml11 recurses once for each bracket and each dot of a key, and searches a table for each new key.
 constexpr int deepest_nesting = 100;
+constexpr int most_keys = 2000;
 
-void refuse_deep_nesting(const std::string& text, const std::string& source) {
+/// The place of the last letter of the comment or the string that starts at `at`.
+std::size_t end_of_text(std::string_view text, std::size_t at) {
+    const char mark = text[at];
+    if (mark == '#') return std::min(text.find('\n', at), text.size()) - 1;
+    const std::string_view quotes = text.substr(at, text.substr(at, 3) == std::string(3, mark) ? 3 : 1);
+    for (at += quotes.size(); at < text.size() && !text.substr(at).starts_with(quotes); ++at) {
+        if (text[at] == '\n' && quotes.size() == 1) return at;
+        if (text[at] == '\\' && mark == '"') ++at;
+    }
+    return quotes.size() == 1 ? at : std::min(text.find_first_not_of(mark, at), text.size()) - 1;
+}
+
+void refuse_past_limits(const std::string& text, const std::string& source) {
     int depth = 0;
-    int line = 1;
-    for (const char c : text) {
-        line += static_cast<int>(c == '\n');
+    int dots = 0;
+    int keys = 0;
+    char last = '\n';  // that is not a blank
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        const auto refuse = [&](const std::string& cause) {
+            throw InputError("{}:{}: {}", source, 1 + std::ranges::count(text.substr(0, at), '\n'), cause);
+        };
+        if (c == '#' || c == '"' || c == '\'') at = end_of_text(text, at);
+        if (c == '.') ++dots;
+        if (c == ',' || c == '=' || c == '\n') dots = 0;
+        if (c == '=' && depth == 0) ++keys;
+        if (c == '[' && last == '\n' && depth == 0) keys = 0;
+        if (c != ' ' && c != '\t') last = c;
         depth = std::max(0, depth + static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}'));
-        if (depth > deepest_nesting)
-            throw InputError("{}:{}: more than {} brackets are open", source, line, deepest_nesting);
+        if (depth + dots > deepest_nesting) refuse(fmt::format("this nests more than {} deep", deepest_nesting));
+        if (keys > most_keys) refuse(fmt::format("a table may hold {} keys", most_keys));
     }
 }
 
@@ -95,7 +119,7 @@ std::string Value::to_toml() const {
 }
 
 Value parse_document(const std::string& text, const std::string& file_name) {
-    refuse_deep_nesting(text, file_name);
+    refuse_past_limits(text, file_name);
     std::vector<unsigned char> bytes(text.begin(), text.end());
     const auto parsed = toml::try_parse<toml::ordered_type_config>(std::move(bytes), file_name);
     if (parsed.is_ok()) return convert(parsed.unwrap(), file_name, true);
@@ -105,7 +129,7 @@ Value parse_document(const std::string& text, const std::string& file_name) {
 }
 
 Value parse_value(const std::string& text, const std::string& origin) {
-    refuse_deep_nesting(text, origin);
+    refuse_past_limits(text, origin);
     const auto parsed = toml::try_parse_str<toml::ordered_type_config>("value = " + text);
     const bool is_toml = parsed.is_ok() && parsed.unwrap().size() == 1;
     return convert(is_toml ? parsed.unwrap().at("value") : Toml(text), origin, false);

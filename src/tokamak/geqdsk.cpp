@@ -1,10 +1,13 @@
 #include "tokamak/geqdsk.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <sstream>
 #include <utility>
 
 #include "config/error.hpp"
+#include "config/fortran_text.hpp"
 #include "config/text.hpp"
 
 namespace flumen::tokamak {
@@ -14,38 +17,30 @@ constexpr int least_points = 4;  // that a cubic needs
 constexpr int most_points = 9999;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_sign(char c) { return c == '-' || c == '+'; }
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == ','; }
 
-/// Reads numbers as Fortran writes them: they may touch at a minus sign, and an exponent of three digits has no E.
+std::optional<double> finite_number(std::string_view word) {
+    const auto number = config::fortran_number(std::string(word));
+    return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
 class Numbers {
 public:
     Numbers(std::string_view text, std::size_t start, std::string name)
-        : text_(text), at_(start), name_(std::move(name)) {}
+        : text_(text), rest_(text.substr(start)), name_(std::move(name)) {}
 
-    bool has_more() {
-        while (is_blank(peek())) ++at_;
-        return is_digit(peek()) || ((is_sign(peek()) || peek() == '.') && (is_digit(peek(1)) || peek(1) == '.'));
+    /// Writers add remarks and namelists at the end. Stars stand for a number that was too wide.
+    bool has_more() const {
+        auto rest = rest_;
+        const auto word = config::take_fortran_word(rest);
+        return word.starts_with('*') || (!word.empty() && is_digit(word[0])) ||
+               config::fortran_number(std::string(word));
     }
 
     double next(std::string_view what) {
-        if (!has_more()) refuse(what);
-        const std::size_t start = at_;
-        std::string word(1, text_[at_++]);
-        while (is_digit(peek()) || peek() == '.') word += text_[at_++];
-        const bool has_letter = std::string_view("EeDd").find(peek()) != std::string_view::npos;
-        const bool lost_letter = is_sign(peek()) && is_digit(peek(1)) && is_digit(peek(2)) && is_digit(peek(3)) &&
-                                 !is_digit(peek(4)) && peek(4) != '.';
-        if (has_letter || lost_letter) {
-            at_ += has_letter ? 1 : 0;
-            word += 'e';
-            if (is_sign(peek())) word += text_[at_++];
-            while (is_digit(peek())) word += text_[at_++];
-        }
-        const auto number = config::to_number(word);
-        if (number && (peek() == '\0' || is_blank(peek()) || is_sign(peek()))) return *number;
-        at_ = start;
-        refuse(what);
+        word_ = config::take_fortran_word(rest_);
+        const auto number = finite_number(word_);
+        if (!number) refuse(what);
+        return *number;
     }
 
     std::vector<double> next(int count, std::string_view what) {
@@ -55,13 +50,9 @@ public:
     }
 
     int next_count(std::string_view what) {
-        has_more();
-        const std::size_t start = at_;
         const double count = next(what);
-        const bool is_whole = std::ranges::all_of(text_.substr(start, at_ - start), is_digit);
-        if (is_whole && count <= 1e7) return static_cast<int>(count);
-        at_ = start;
-        refuse(what);
+        if (!std::ranges::all_of(word_, is_digit) || count > 1e7) refuse(what);
+        return static_cast<int>(count);
     }
 
     std::vector<Point> next_points(int count, std::string_view what) {
@@ -71,21 +62,37 @@ public:
     }
 
 private:
-    char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
-
     [[noreturn]] void refuse(std::string_view what) const {
-        const auto before = text_.substr(0, std::min(at_, text_.size() - 1));
+        const auto before = text_.substr(0, text_.size() - std::max<std::size_t>(rest_.size(), 1));
         const auto line = 1 + std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'));
-        if (at_ >= text_.size()) throw InputError("{}:{}: the G-EQDSK file ends within {}", name_, line, what);
-        const auto rest = text_.substr(at_, 24);
+        if (word_.empty()) throw InputError("{}:{}: the G-EQDSK file ends within {}", name_, line, what);
         throw InputError("{}:{}: expected {} of a G-EQDSK file, but found \"{}\"", name_, line, what,
-                         rest.substr(0, std::min(rest.find_first_of(" \r\n"), rest.find('-', 1))));
+                         word_.substr(0, 24));
     }
 
     std::string_view text_;
-    std::size_t at_;
+    std::string_view rest_;
+    std::string_view word_;  // the last that was taken
     std::string name_;
 };
+
+/// The line above the first that holds only numbers, with decimal points. Any above that are titles.
+std::string_view find_header(std::string_view text) {
+    std::string_view first;
+    std::string_view above;
+    for (int lines = 0; lines < 100; ++lines) {
+        text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+        const auto line = text.substr(0, text.find_first_of("\r\n"));
+        text.remove_prefix(line.size());
+        auto rest = line;
+        std::string_view word;
+        while (finite_number(word = config::take_fortran_word(rest))) continue;
+        if (lines > 0 && word.empty() && line.find('.') != std::string_view::npos) return above;
+        if (lines == 0) first = line;
+        above = line;
+    }
+    return first;
+}
 
 void read_header(const std::string& header, const std::string& file_name, Geqdsk& file) {
     std::vector<std::string> words{"", ""};
@@ -119,10 +126,10 @@ void write_block(std::string& text, const std::vector<double>& values) {
 
 Geqdsk Geqdsk::read(std::string_view text, const std::string& file_name) {
     Geqdsk file;
-    const std::size_t header_end = std::min(text.find_first_of("\r\n", text.find_first_not_of(" \t\r\n")), text.size());
-    read_header(config::trimmed(text.substr(0, header_end)), file_name, file);
+    const std::string_view header = find_header(text);
+    read_header(config::trimmed(header), file_name, file);
 
-    Numbers numbers(text, header_end, file_name);
+    Numbers numbers(text, header.end() - text.begin(), file_name);
     const auto scalars = numbers.next(20, "the 20 numbers of the header");
     if (!(scalars[0] > 0 && scalars[1] > 0 && scalars[3] >= 0))
         throw InputError("{}:2: the grid's width and height must be positive, and its inner radius not negative",

@@ -1,23 +1,28 @@
 #include "tokamak/polygon.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <array>
 #include <limits>
-#include <sstream>
 
 #include "config/error.hpp"
+#include "config/table.hpp"
 #include "config/text.hpp"
 
 namespace flumen::tokamak {
 namespace {
 
-/// Of a header, such as "Z [m]  R [m]".
-bool names_z_before_r(const std::string& row) {
-    std::string letters;
-    std::istringstream words(config::lower_case(row));
-    for (std::string word; words >> word;)
-        if (word.size() == 1 || std::isalpha(static_cast<unsigned char>(word[1])) == 0) letters += word[0];
-    return letters.starts_with('z') && letters.find('r') != std::string::npos;
+/// The columns of R and Z, if a header names them as in "Z [m]  R [m]", "zlim, rlim" or "x, z".
+std::optional<std::array<std::size_t, 2>> named_columns(const std::vector<std::string>& names) {
+    const auto stem = [](const std::string& name) {
+        return config::lower_case(name.substr(0, name.find_first_of(" [(")));
+    };
+    const auto z = std::ranges::find_if(names, [&](const auto& name) { return stem(name).starts_with('z'); });
+    if (z == names.end()) return std::nullopt;
+    for (const char* letter : {"r", "x"})
+        if (const auto r = std::ranges::find(names, letter + stem(*z).substr(1), stem); r != names.end())
+            return std::array<std::size_t, 2>{static_cast<std::size_t>(r - names.begin()),
+                                              static_cast<std::size_t>(z - names.begin())};
+    return std::nullopt;
 }
 
 }  // namespace
@@ -38,37 +43,14 @@ Polygon::Polygon(const std::vector<Point>& points, const std::string& name) {
 }
 
 Polygon Polygon::read(const std::string& text, const std::string& file_name) {
+    const config::Table table(text, file_name, config::Table::Rows::list, {{2}});
+    const auto named = named_columns(table.names());
+    if (!named && table.names().size() != 2)
+        throw InputError("{}: expected two numbers, R and Z, or a header that names those columns", table.place(0));
+    const auto& r = table.column_at(named ? (*named)[0] : 0);
+    const auto& z = table.column_at(named ? (*named)[1] : 1);
     std::vector<Point> points;
-    std::optional<double> count;
-    bool has_z_first = false;
-    int line = 0;
-    for (std::string row : config::lines_of(text)) {
-        ++line;
-        const std::string first = row.substr(0, row.find_first_of(",;\t "));
-        const bool is_spreadsheet_error = first == "#N/A" || (first.starts_with('#') && first.ends_with('!'));
-        if (!is_spreadsheet_error) row = row.substr(0, row.find('#'));
-        std::ranges::replace_if(row, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
-        std::vector<std::optional<double>> cells;
-        std::istringstream words(row);
-        std::string last;
-        while (words >> last) cells.push_back(config::to_number(last));
-        if (cells.empty()) continue;
-        const bool all_numbers = std::ranges::all_of(cells, [](auto cell) { return cell && std::isfinite(*cell); });
-        const bool is_damaged_point = (cells[0] && cells.size() > 1) ||
-                                      (cells.size() <= 3 && cells.back() && last.find('.') != std::string::npos);
-        if (all_numbers && cells.size() == 2)
-            points.push_back(has_z_first ? Point{*cells[1], *cells[0]} : Point{*cells[0], *cells[1]});
-        else if (!points.empty() || is_damaged_point)
-            throw InputError("{}:{}: expected two numbers, R and Z in metres with a decimal point, but found \"{}\"",
-                             file_name, line, config::trimmed(row).substr(0, 60));
-        else if (all_numbers)
-            count = cells[0];
-        else
-            has_z_first = names_z_before_r(row);
-    }
-    if (count && *count != static_cast<double>(points.size()))
-        throw InputError("{}: the number above the points is {}, but there are {} of them", file_name, *count,
-                         points.size());
+    for (std::size_t n = 0; n < r.size(); ++n) points.push_back({r[n], z[n]});
     return {points, file_name};
 }
 

@@ -86,6 +86,7 @@ def test_a_case_saved_on_windows_in_capitals_gives_the_same_bits(flumen):
         PROFILE,
         PROFILE.replace("density\n", "density\n[m],[kg/m3]\n"),
         "\ufeffMeasured profile, run 7\r\n\r\nX;Density;\r\n0;1;\r\n;;\r\n0,5;2,5;\r\n1;1,5;\r\n",
+        ",density,x\n0,1,0\n1,2.5,0.5\n2,1.5,1\n",
         "# x density\n  1.0d0  1.5\n  5.0E-1  2.5\n  0  +1\n",
         '"x"\t"note"\t"density"\n0\t\t1\n0.5\tpeak, sharp\t2.5\n1\t\t1.5',
     ],

@@ -4,7 +4,7 @@ flumen_library(les DEPENDS flumen_run flumen_fft flumen_tridiagonal
   SOURCES
     domain.cpp flow.cpp time_step.cpp
     forcing/large_scale.cpp
-    import/conf.cpp import/dictionary.cpp import/disks.cpp import/draft.cpp import/entries.cpp import/lesgo.cpp
+    import/conf.cpp import/dictionary.cpp import/disks.cpp import/draft.cpp import/lesgo.cpp
     import/inflow.cpp import/lines.cpp import/outputs.cpp import/trees.cpp import/windio.cpp
     inflow/recording.cpp lesgo/planes.cpp lesgo/restart.cpp solid/points.cpp solid/shape.cpp
     mesh/mesh_keys.cpp mesh/storage.cpp mesh/sweep.cpp

@@ -23,7 +23,7 @@ flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokama
     equilibrium/grad_shafranov.cpp
     forms/model.cpp
     import/c1input.cpp import/conversion.cpp import/geometry.cpp import/profiles.cpp
-    mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/recipe.cpp mesh/refine.cpp mesh/structured.cpp
+    mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/msh_file.cpp mesh/recipe.cpp mesh/refine.cpp mesh/structured.cpp
     output/coil_fields.cpp output/harmonics.cpp output/poincare.cpp output/snapshots.cpp output/stored.cpp
     output/surfaces.cpp
     physics/physics.cpp

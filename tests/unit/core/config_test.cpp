@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "config/case.hpp"
-#include "config/error.hpp"
+#include "messages.hpp"
 
 namespace flumen::config {
 namespace {
@@ -51,8 +51,22 @@ TEST(Case, AKeyThatNothingReadsIsAnError) {
     EXPECT_NO_THROW(settings.refuse_unused_keys());
 }
 
-TEST(Case, RefusesDeepNestingInsteadOfOverflowingTheStack) {
-    EXPECT_THROW(Case(toy("x = " + std::string(100000, '[')), toy_schema), InputError);
+std::string repeated(const std::string& text, int count) {
+    std::string all;
+    for (int n = 0; n < count; ++n) all += fmt::format(fmt::runtime(text), n);
+    return all;
+}
+
+TEST(Case, RefusesWhatWouldOverflowTheStack) {
+    for (const char* level : {"[", "[\"]\",", "[''']'''',", "[ # ]\n", "{{a="})
+        EXPECT_TRUE(is_refused([&] { parse_document("x = " + repeated(level, 100000), "c"); }, "more than 100 deep"));
+    EXPECT_TRUE(is_refused([] { parse_document(repeated("a.", 100000) + "a = 1", "c"); }, "c:1: this nests more"));
+    EXPECT_TRUE(is_refused([] { parse_document(repeated("k{} = 1\n", 3000), "c"); }, "c:2001: a table may hold 2000"));
+}
+
+TEST(Case, LimitsCountNeitherCommentsNorTextNorOtherTables) {
+    const auto text = repeated("[[a]]\nb = \"\\\"[\" # in [0, 1)\n", 2500) + "c = [" + repeated("{}.5,", 200) + "]";
+    EXPECT_EQ(parse_document(text, "c").find("a")->items.size(), 2500);
 }
 
 RC_GTEST_PROP(Value, NumbersAndTextSurviveWriting, (double mantissa, std::int8_t exponent)) {

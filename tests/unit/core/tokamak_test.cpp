@@ -67,6 +67,10 @@ TEST(Geqdsk, ReadsFortransNumbersAndNamesABadLine) {
     EXPECT_EQ(file.f[0], -0.6e-100);
     EXPECT_EQ(file.f[1], -6.5);
     EXPECT_EQ(file.wall.size(), 5);
+    EXPECT_EQ(Geqdsk::read("Shot 145419 2100\n\n" + text, "g").psi, file.psi);
+    EXPECT_TRUE(refusal([&] {
+                    Geqdsk::read(text.substr(0, text.find("    0    5")) + "*****    5", "g");
+                }).ends_with("\"*****\""));
     EXPECT_TRUE(Geqdsk::read(text.substr(0, text.find("    0    5")), "g").wall.empty());
     EXPECT_EQ(refusal([&] { Geqdsk::read(text.substr(0, 61 + 81 * 5), "g"); }),
               "g:6: the G-EQDSK file ends within the values of F");
@@ -76,19 +80,19 @@ TEST(Geqdsk, ReadsFortransNumbersAndNamesABadLine) {
 }
 
 TEST(Polygon, ReadsAContourAsPeopleSaveIt) {
-    for (const char* text : {"1 0\n2 0\n2 1\n1 1\n", "Wall\r\nR,Z\r\n1,0\r\n\r\n1,1\r\n2,1\r\n2,1\r\n2,0\r\n1,0\r\n",
-                             "4\n1;0 # corner\n2;0\n2;1\n1;1", "Shot 145419\nZ [m],R [m]\n0,1\n0,2\n1,2\n1,1"}) {
+    for (const char* text :
+         {"1 0\n2 0\n2 1\n1 1\n", "Wall\r\nR,Z\r\n1,0\r\n\r\n1,1\r\n2,1\r\n2,1\r\n2,0\r\n1,0\r\n",
+          "4\n1;0 # corner\n2;0\n2;1\n1;1", "Shot 145419\nZ [m],R [m]\n0,1\n0,2\n1,2\n1,1",
+          "# zlim rlim\n0 1d0\n0 2\n1 2\n1 1", "tile,Z,R\n7,0,1\n7,0,2\n8,1,2\n8,1,1", "1,0 0\n2,0 0\n2,0 1\n1,0 1"}) {
         const Polygon wall = Polygon::read(text, "wall");
         EXPECT_EQ(wall.points().size(), 4);
         EXPECT_EQ(wall.at(0.5).r, 1.5);
         EXPECT_EQ(wall.crossing({1.5, 0.5}, {3, 0.5}), 1.5);
         EXPECT_TRUE(wall.contains({1.5, 0.5}));
     }
-    EXPECT_TRUE(refusal([] { Polygon::read("1 0\n2,5 0,1\n", "wall"); }).starts_with("wall:2: expected two numbers"));
-    for (const char* text : {"R,Z\nn/a,0.5\n2,0\n2,1\n1,1", "R,Z\n,0.5\n2,0\n2,1\n1,1"})
-        EXPECT_TRUE(refusal([&] { Polygon::read(text, "wall"); }).starts_with("wall:2: expected two numbers"));
-    EXPECT_EQ(refusal([] { Polygon::read("4\n1 0\n2 0\n2 1\n", "wall"); }),
-              "wall: the number above the points is 4, but there are 3 of them");
+    for (const char* text : {"R,Z\nn/a,0.5\n2,0\n2,1\n1,1", "R,Z\n,0.5\n2,0\n2,1\n1,1", "1 0\n2 0 1\n", "\n1 0 0\n"})
+        EXPECT_TRUE(refusal([&] { Polygon::read(text, "wall"); }).starts_with("wall:2: ")) << text;
+    EXPECT_EQ(refusal([] { Polygon::read("4\n1 0\n2 0\n2 1\n", "wall"); }), "wall:1: this counts 4 rows, but 3 follow");
 }
 
 }  // namespace

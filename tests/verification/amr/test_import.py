@@ -107,7 +107,7 @@ def test_a_file_as_people_save_it_gives_the_same_case(flumen):
     ("name", "changes", "message"),
     [
         ("test_gravity_spheres_3D", [("xmin=reflecting", "xmin=absorbing")], "at absorbing walls"),
-        ("sod", [("gamma0=1.666", "gamma0=1,666")], "hydro.gamma0 must be a number"),
+        ("sod", [("gamma0=1.666", "gamma0=1,666")], "hydro.gamma0 must be one number"),
         ("sod", [("gamma0=1.666", "gamma0=0.5")], "hydro.gamma0"),
         ("sod", [("=sod ", "=sdo ")], "not imported"),
         ("sod", [("x0=0.5", "x0=0.5\nX0=0.4")], "given twice"),

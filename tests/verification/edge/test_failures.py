@@ -14,8 +14,8 @@ from support.edge import MEAN_FIELD, NO_TRANSPORT, Snapshot, assert_balanced, wr
             "equilibrium.wall has a wall that cuts the core: at R = 0.7200 m",
         ),
         ("0.7 -0.4\n0.8 -0.4\n0.8 0.3\n", "no closed flux surface inside the wall"),
-        ("0.38 -0.4\n0.72\n", "wall.txt:2: expected two numbers"),
-        *((f"R,Z\n{cell},-0.4\n0.72,-0.4\n", "wall.txt:2: expected two numbers") for cell in ("n/a", "", "#REF!")),
+        ("0.38 -0.4\n0.72\n", "wall.txt:2: 1 cells, but line 1 has 2"),
+        *((f"R,Z\n{cell},-0.4\n0.72,-0.4\n", f'wall.txt:2: "{cell}" in column "R"') for cell in ("n/a", "", "#REF!")),
     ],
 )
 def test_a_bad_wall_is_named(flumen, wall, message):

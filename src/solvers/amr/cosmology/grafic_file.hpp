@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <vector>
 
 #include "config/error.hpp"
+#include "config/fortran_file.hpp"
 
 namespace flumen::amr {
 
@@ -23,25 +23,17 @@ struct GraficHeader {
     bool operator==(const GraficHeader&) const = default;
 };
 
-/// Throws InputErrors that name the file and the record, of which the header is the first.
-class GraficFile {
+/// The header is the first record.
+class GraficFile : public config::FortranFile {
 public:
     /// Reads the header, and checks that the file has the length that goes with it.
     explicit GraficFile(std::filesystem::path path);
 
     const GraficHeader& header() const { return header_; }
-    const std::filesystem::path& path() const { return path_; }
     /// Each value times `factor`.
-    std::vector<double> plane(int z, double factor);
-    [[noreturn]] void refuse(std::int64_t record, const std::string& cause) const;
+    std::vector<double> plane(int z, double factor) const;
 
 private:
-    /// Of four-byte words.
-    void read_record(std::int64_t record, std::int64_t start, void* words, std::size_t count);
-
-    std::filesystem::path path_;
-    std::ifstream file_;
-    bool is_swapped_ = false;
     GraficHeader header_{};
 };
 

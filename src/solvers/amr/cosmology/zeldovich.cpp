@@ -1,7 +1,6 @@
 // A Gaussian field with a given power spectrum, in the approximation of Zel'dovich (1970). Each mode is drawn from its
 // own wave numbers, so a finer base grid adds detail to the same universe. Each rank makes the whole field.
 #include <algorithm>
-#include <cstdlib>
 #include <numbers>
 
 #include "config/table.hpp"
@@ -67,34 +66,16 @@ void transform_lines(exec::Array<Complex>& field, int length, std::int64_t strid
     exec::synchronize();
 }
 
-/// The columns k and P. CAMB and CLASS put a comment where a header would be, so a table without one gets one.
+/// The columns k and P.
 std::pair<std::vector<double>, std::vector<double>> read_spectrum(const config::Section& initial) {
-    const config::InputFile file = initial.file("spectrum");
-    const auto read = [&](const std::string& text) {
-        const config::Table table(text, file.name);
-        if (table.names().size() != 2) initial.refuse("spectrum", "must have two columns: k and P");
-        const auto k = table.column(table.names()[0]);
-        const auto power = table.column(table.names()[1]);
-        for (std::size_t n = 0; n < k.size(); ++n)
-            if (!(k[n] > 0 && power[n] > 0))
-                throw InputError("{}: k and P must be above zero, and not logarithms", table.place(n));
-        return std::pair(k, power);
-    };
-    try {
-        return read(file.content);
-    } catch (const InputError& error) {
-        if (!std::string_view(error.what()).ends_with("names them")) throw;
-    }
-    try {
-        return read("k P\n" + file.content);
-    } catch (const InputError& error) {
-        const std::string message = error.what();
-        if (!message.starts_with(file.name + ":")) throw;
-        char* rest = nullptr;
-        const auto line = std::strtol(message.c_str() + file.name.size() + 1, &rest, 10);
-        if (line == 0) throw;
-        throw InputError("{}:{}{}", file.name, line - 1, rest);  // the file has no line for that header
-    }
+    const auto [name, content] = initial.file("spectrum");
+    const config::Table table(content, name, config::Table::Rows::curve, {{2, 2}});
+    const auto& k = table.column_at(0);
+    const auto& power = table.column_at(1);
+    for (std::size_t n = 0; n < k.size(); ++n)
+        if (!(k[n] > 0 && power[n] > 0))
+            throw InputError("{}: k and P must be above zero, and not logarithms", table.place(n));
+    return {k, power};
 }
 
 class Zeldovich : public LatticeState {

@@ -11,6 +11,9 @@
 namespace flumen::amr {
 
 struct Conversion {
+    explicit Conversion(const std::filesystem::path& file) : ini(file, trail) {}
+
+    config::Trail trail;
     Ini ini;
     run::ImportedCase result{};
     int dimensions = 3;
@@ -22,7 +25,8 @@ struct Conversion {
 
     void line(const std::string& text) {
         result.text += text + "\n";
-        result.origins.push_back(ini.take_trail());
+        result.origins.push_back(trail.empty() ? ini.place() : fmt::format("{}", fmt::join(trail, ", ")));
+        trail.clear();
     }
     void table(const std::string& heading) {
         result.text += "\n" + heading + "\n";

@@ -237,7 +237,7 @@ public:
     }
 
     run::ImportedCase convert(const io::fs::path& file, const std::string& /*prefix*/) const override {
-        Conversion c{Ini(file)};
+        Conversion c(file);
         c.line("# Imported from Dyablo");
         c.set("solver", "amr");
         refuse_missing_physics(c.ini);
@@ -245,7 +245,7 @@ public:
         const std::string cooling = c.ini.word("cooling.update", "none");
         if (cooling != "none" && cooling != "coolingupdate_ff")
             c.ini.refuse("cooling.update", "must be none or CoolingUpdate_FF");
-        c.ini.take_trail();
+        c.trail.clear();
         const auto [levels, flux_walls] = convert_mesh(c, cooling != "none");
         convert_gravity(c);
         convert_problem(c);

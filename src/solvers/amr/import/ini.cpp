@@ -1,10 +1,6 @@
 #include "solvers/amr/import/ini.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
 #include "config/error.hpp"
 #include "config/text.hpp"
@@ -25,11 +21,11 @@ constexpr std::string_view known_keys =
 
 }  // namespace
 
-Ini::Ini(const std::filesystem::path& file) : file_(file.string()) {
+Ini::Ini(const std::filesystem::path& file, config::Trail& trail) : Entries(file.string(), trail) {
     std::string section;
     int number = 0;
     for (const auto& whole_line : config::lines_of(config::read_text(file))) {
-        const auto place = fmt::format("{}:{}", file_, ++number);
+        const auto place = fmt::format("{}:{}", file.string(), ++number);
         const std::string line = config::trimmed(whole_line.substr(0, whole_line.find_first_of(";#")));
         const auto parting = line.find_first_of("=:");
         if (line.starts_with('[') && line.ends_with(']')) {
@@ -39,46 +35,12 @@ Ini::Ini(const std::filesystem::path& file) : file_(file.string()) {
                               config::trimmed(line.substr(parting + 1)), place};
             std::string key = config::lower_case(entry.name);
             if (key == "kh.a" && entry.name.ends_with('A')) key = "kh.amplitude";  // the one pair that differs by case
-            const auto [found, is_new] = entries_.try_emplace(key, entry);
-            if (!is_new && found->second.value != entry.value)
-                throw InputError("{}: {} is given twice, here and at {}", place, entry.name, found->second.place);
+            add(key, entry);
         } else if (!line.empty() && (!section.empty() || line.find('=') != std::string::npos)) {  // else it is a title
             throw InputError("{}: expected {}, not \"{}\"", place, section.empty() ? "a [section]" : "key = value",
                              line);
         }
     }
-}
-
-std::string Ini::place(const std::string& key) const {
-    return has(key) ? entries_.at(key).place + ": " + entries_.at(key).name : file_ + ": " + key;
-}
-
-void Ini::refuse(const std::string& key, const std::string& cause) const {
-    throw InputError("{} {}", place(key), cause);
-}
-
-const std::string& Ini::read(const std::string& key) {
-    if (!has(key)) refuse(key, "is missing");
-    if (entries_.at(key).value.empty()) refuse(key, "has no value; is the file cut?");
-    trail_.push_back(place(key));
-    entries_.at(key).is_read = true;
-    return entries_.at(key).value;
-}
-
-double Ini::number(const std::string& key, std::optional<double> fallback) {
-    asked_for_.push_back(key);
-    if (!has(key) && fallback) return *fallback;
-    const auto value = config::fortran_number(read(key));
-    if (!value || !std::isfinite(*value))
-        refuse(key, fmt::format("must be a number, with a point for its decimals, not \"{}\"", entries_.at(key).value));
-    return *value;
-}
-
-int Ini::whole(const std::string& key, int least, int most, std::optional<int> fallback) {
-    const double value = number(key, fallback);
-    if (value != std::floor(value) || value < least || value > most)
-        refuse(key, fmt::format("must be a whole number from {} to {}, not {}", least, most, value));
-    return static_cast<int>(value);
 }
 
 bool Ini::flag(const std::string& key, bool fallback) {
@@ -90,20 +52,14 @@ bool Ini::flag(const std::string& key, bool fallback) {
 }
 
 std::string Ini::word(const std::string& key, const std::optional<std::string>& fallback) {
-    asked_for_.push_back(key);
-    return !has(key) && fallback ? *fallback : config::lower_case(read(key));
-}
-
-std::string Ini::take_trail() {
-    return trail_.empty() ? file_ : fmt::format("{}", fmt::join(std::exchange(trail_, {}), ", "));
+    return config::lower_case(text(key, fallback));
 }
 
 std::vector<std::string> Ini::describe_unread() const {
     auto known = config::split(known_keys, ' ');
-    known.insert(known.end(), asked_for_.begin(), asked_for_.end());
+    known.insert(known.end(), missed().begin(), missed().end());
     std::vector<std::string> notes;
-    for (const auto& [key, entry] : entries_) {
-        if (entry.is_read) continue;
+    for (const auto& [key, entry] : unread()) {
         notes.push_back(std::ranges::count(known, key) != 0
                             ? fmt::format("{}: not carried over: {}", entry.place, entry.name)
                             : fmt::format("{}: unknown key \"{}\", not carried over{}", entry.place, entry.name,

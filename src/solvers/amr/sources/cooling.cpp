@@ -45,10 +45,9 @@ public:
         if (model.cosmology)
             entry.refuse("type", "cannot be cooling with cosmology, whose units change with the scale factor");
         const auto [name, content] = entry.file("table");
-        const config::Table table(content, name);
-        if (table.names().size() != 2) entry.refuse("table", "must have two columns: the temperature and Lambda");
-        const auto temperature = table.column(table.names()[0]);
-        const auto loss = table.column(table.names()[1]);
+        const config::Table table(content, name, config::Table::Rows::curve, {{2, 2}});
+        const auto& temperature = table.column_at(0);
+        const auto& loss = table.column_at(1);
         for (std::size_t n = 0; n < loss.size(); ++n) {
             if (!(temperature[n] > 0 && loss[n] > 0))
                 throw InputError("{}: the temperature and Lambda must be above zero, and not logarithms",

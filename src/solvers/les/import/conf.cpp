@@ -81,8 +81,9 @@ Conf::Conf(const std::filesystem::path& file, Trail& trail) : file_(file), trail
             open.clear();
         } else if (equals != std::string::npos && !open.empty()) {
             if (const BlockKeys& keys = block_keys().at(open); !keys.known.empty())
-                blocks_.at(open).add(config::trimmed(line.substr(0, equals)), config::trimmed(line.substr(equals + 1)),
-                                     place, keys.known, keys.retired);
+                blocks_.at(open).add_known(
+                    {config::trimmed(line.substr(0, equals)), config::trimmed(line.substr(equals + 1)), place},
+                    keys.known, keys.retired);
         } else if (!given_.empty() || equals != std::string::npos) {  // else it is a title
             throw InputError("{}: expected {}, not \"{}\"", place,
                              open.empty() ? "a block, NAME {" : "key = value, or }", line);

@@ -1,7 +1,7 @@
 // lesgo.conf: blocks, NAME { ... }, of key = value lines, in any letter case and with ! for comments.
 #pragma once
 
-#include "solvers/les/import/entries.hpp"
+#include "solvers/les/import/side_files.hpp"
 
 namespace flumen::les {
 

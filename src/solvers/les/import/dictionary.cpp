@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/fortran_text.hpp"
 #include "config/text.hpp"
 
 namespace flumen::les {
@@ -43,7 +44,7 @@ Dictionary::Dictionary(const std::filesystem::path& file, Trail& trail, std::str
             open_place.clear();
         } else if (list != nullptr) {
             std::erase_if(line, [](char c) { return c == '(' || c == ')' || c == '\''; });
-            list->push_back({place, words_of(line)});
+            list->push_back({place, config::words_of(line)});
         } else if (line.ends_with('{') || line.ends_with('(')) {
             if (!open_place.empty())
                 throw InputError("{}: the block that starts at {} has not been closed", place, open_place);
@@ -60,7 +61,7 @@ Dictionary::Dictionary(const std::filesystem::path& file, Trail& trail, std::str
             name = line;
             name_place = place;
         } else {
-            block->add(line.substr(0, blank), config::trimmed(line.substr(blank)), place, known);
+            block->add_known({line.substr(0, blank), config::trimmed(line.substr(blank)), place}, known);
         }
     }
     if (!name.empty()) throw InputError("{}: {} has no value; is the file cut?", name_place, name);

@@ -1,7 +1,7 @@
 // The files of LESGO's inputATM/: `key value` lines, { } blocks and ( ) lists, with !, // and /* */ for comments.
 #pragma once
 
-#include "solvers/les/import/entries.hpp"
+#include "solvers/les/import/side_files.hpp"
 
 namespace flumen::les {
 

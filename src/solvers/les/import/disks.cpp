@@ -9,7 +9,7 @@ std::filesystem::path side_file(const Conf& conf, const std::string& name) {
 }
 
 void import_layout(Entries& block, Draft& draft, double length) {
-    const int orientation = block.choice("orientation", 1, 5, 1);
+    const int orientation = block.whole("orientation", 1, 5, 1);
     draft.set_text("layout", std::array{"aligned", "staggered", "alternate_heights", "chequerboard",
                                         "staggered"}[orientation - 1]);
     draft.set("count", std::vector{block.number("num_x"), block.number("num_y")});
@@ -21,7 +21,7 @@ void import_layout(Entries& block, Draft& draft, double length) {
 
 void import_list(const Conf& conf, Draft& draft, std::size_t count, double length) {
     const auto file = side_file(conf, "param.dat");
-    auto rows = read_rows(file, 8, 8, false);
+    auto rows = read_rows(file, Table::Rows::list, {8, 8}, {"x", "y"});
     if (rows.size() < count)
         throw InputError("{}: has {} rows, and num_x times num_y is {}; is the file cut?", file.string(), rows.size(),
                          count);
@@ -34,7 +34,7 @@ void import_list(const Conf& conf, Draft& draft, std::size_t count, double lengt
 }
 
 void import_schedule(Conversion& conversion, const std::string& key, const std::string& file, std::size_t count) {
-    auto rows = read_rows(side_file(conversion.conf, file), count + 1, std::numeric_limits<std::size_t>::max(), true);
+    auto rows = read_rows(side_file(conversion.conf, file), Table::Rows::rising, {count + 1});
     for (auto& row : rows) {
         row[0] /= conversion.scales.time();
         row.resize(count + 1);
@@ -51,9 +51,8 @@ bool import_disks(Conversion& conversion) {
     auto& [conf, draft, scales, box, density] = conversion;
     if (!conf.has("turbines")) return false;
     Entries& block = conf["turbines"];
-    const auto count =
-        static_cast<std::size_t>(block.choice("num_x", 0, 10000, 0)) * block.choice("num_y", 0, 10000, 0);
-    const bool has_list = block.flag("read_param");
+    const auto count = static_cast<std::size_t>(block.whole("num_x", 0, 10000, 0)) * block.whole("num_y", 0, 10000, 0);
+    const bool has_list = block.logical("read_param");
     // LESGO's files hold this block whether or not it was built with it.
     if (count == 0 || (!has_list && block.number("height_all") >= box[2] * scales.length)) {
         draft.note(block.place() + ": left out, since it puts no turbine inside the domain");
@@ -71,18 +70,18 @@ bool import_disks(Conversion& conversion) {
          {Setting{"yaw", "theta1_all", "dyn_theta1", "theta1.dat"},
           Setting{"tilt", "theta2_all", "dyn_theta2", "theta2.dat"},
           Setting{"thrust_coefficient", "ct_prime", "dyn_ct_prime", "Ct_prime.dat"}}) {
-        if (block.flag(varies))
+        if (block.logical(varies))
             import_schedule(conversion, key, file, count);
         else if (!has_list)
             draft.set(key, block.number(fixed));
     }
     draft.set("averaging_time", std::max(0.0, block.number("t_avg_dim")) / scales.time());
-    if (block.flag("use_rotation")) draft.set("tip_speed_ratio", block.number("tip_speed_ratio", 7));
+    if (block.logical("use_rotation")) draft.set("tip_speed_ratio", block.number("tip_speed_ratio", 7));
     if (block.has("alpha")) draft.note(block.place("alpha") + " is retired, and taken as both alpha1 and alpha2");
     draft.set("axial_filter", block.number(block.has("alpha") ? "alpha" : "alpha1"));
     draft.set("radial_filter", block.number(block.has("alpha") ? "alpha" : "alpha2"));
     draft.set("cutoff", block.number("filter_cutoff"));
-    draft.set("filter_correction", block.flag("adm_correction"));
+    draft.set("filter_correction", block.logical("adm_correction"));
     return true;
 }
 

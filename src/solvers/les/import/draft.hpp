@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "run/solver.hpp"
-#include "solvers/les/import/entries.hpp"
+#include "solvers/les/import/side_files.hpp"
 
 namespace flumen::les {
 

@@ -1,4 +1,5 @@
 // What drives LESGO's flow along x: the mean force, and the inflow with its box of turbulence or its precursor.
+#include "config/fortran_text.hpp"
 #include "config/text.hpp"
 #include "solvers/les/import/parts.hpp"
 
@@ -38,7 +39,7 @@ void import_precursor(Conversion& conversion) {
         return number ? fmt::format("{}", *number) : word;
     };
     for (const auto& [block, keys] : shared)
-        for (const auto& key : words_of(keys))
+        for (const auto& key : config::words_of(keys))
             if (value(red[block], key) != value(conf[block], key))
                 red[block].refuse(
                     key, fmt::format("differs from {}, and the two domains must share it", conf[block].place(key)));
@@ -72,11 +73,11 @@ void import_box(Conf& conf, Draft& draft) {
 
 Numbers mean_force(Conf& conf, Draft& draft, double height) {
     Entries& flow = conf["flow_cond"];
-    if (!flow.flag("use_mean_p_force", true)) return {};
+    if (!flow.logical("use_mean_p_force", true)) return {};
     if (flow.has("mean_p_force")) draft.note(flow.place("mean_p_force") + " is retired, and taken as mean_p_force_x");
     Numbers force{flow.number(flow.has("mean_p_force") ? "mean_p_force" : "mean_p_force_x", 1),
                   flow.number("mean_p_force_y", 0)};
-    if (!flow.flag("eval_mean_p_force")) return force;
+    if (!flow.logical("eval_mean_p_force")) return force;
     const double size = std::hypot(force[0], force[1]);
     if (size == 0) flow.refuse("eval_mean_p_force", "needs a direction, and both components of the force are 0");
     return {force[0] / (size * height), force[1] / (size * height)};
@@ -87,8 +88,8 @@ void import_inflow(Conversion& conversion) {
     Draft& draft = conversion.draft;
     Entries& flow = conf["flow_cond"];
     enum : std::uint8_t { periodic, uniform, box, shifted, precursor };
-    int kind = flow.choice("inflow_type", periodic, precursor, periodic);
-    if (flow.flag("inflow")) {
+    int kind = flow.whole("inflow_type", periodic, precursor, periodic);
+    if (flow.logical("inflow")) {
         kind = red_file(conf).empty() ? uniform : precursor;
         draft.note(fmt::format("{} is retired, and taken as inflow_type = {}", flow.place("inflow"), kind));
     }

@@ -30,11 +30,11 @@ void import_domain(Conversion& conversion) {
     const Numbers cells{domain.number("nx", 64), domain.number("ny", 64), domain.number("nz", 64)};
     draft.set("cells", cells);
     box = {positive_number(domain, "lx", 2 * std::numbers::pi), 0, 0};
-    const bool is_uniform = domain.flag("uniform_spacing");
+    const bool is_uniform = domain.logical("uniform_spacing");
     box[1] = is_uniform ? cells[1] * box[0] / cells[0] : positive_number(domain, "ly", 2 * std::numbers::pi);
     box[2] = is_uniform ? cells[2] * box[0] / cells[0] : positive_number(domain, "lz", 1);
     draft.set("upper", box.items);
-    if (const int ranks = domain.choice("nproc", 1, 1 << 20, 1); std::fmod(cells[2], ranks) != 0)
+    if (const int ranks = domain.whole("nproc", 1, 1 << 20, 1); std::fmod(cells[2], ranks) != 0)
         draft.note(fmt::format("{}: LESGO would round Nz down to a multiple of nproc; the case keeps {}",
                                domain.place("nz"), cells[2]));
 
@@ -44,9 +44,9 @@ void import_domain(Conversion& conversion) {
 
 WallKind wall_kind(Conf& conf, bool is_top) {
     const char* key = is_top ? "ubc_mom" : "lbc_mom";
-    const int kind = conf["flow_cond"].choice(key, 0, is_top ? 2 : 3, is_top ? 0 : 1);
-    return kind == 3 || (kind == 1 && !conf["model"].flag("dns_bc", true)) ? WallKind::log_law
-                                                                           : static_cast<WallKind>(kind);
+    const int kind = conf["flow_cond"].whole(key, 0, is_top ? 2 : 3, is_top ? 0 : 1);
+    return kind == 3 || (kind == 1 && !conf["model"].logical("dns_bc", true)) ? WallKind::log_law
+                                                                              : static_cast<WallKind>(kind);
 }
 
 bool has_wall(Conf& conf, WallKind kind) { return wall_kind(conf, false) == kind || wall_kind(conf, true) == kind; }
@@ -72,7 +72,7 @@ void import_subgrid(Conf& conf, Draft& draft) {
     Entries& model = conf["model"];
     const bool has_log_law = has_wall(conf, WallKind::log_law);
     draft.table("[subgrid]");
-    const int kind = model.flag("sgs", true) ? model.choice("sgs_model", 1, 5, 5) : 0;
+    const int kind = model.logical("sgs", true) ? model.whole("sgs_model", 1, 5, 5) : 0;
     draft.set_text("model", std::array{"none", "smagorinsky", "dynamic", "scale_dependent", "lagrangian",
                                        "lagrangian_scale_dependent"}[kind]);
     if (kind == 1) draft.set("constant", model.number("co", 0.16));
@@ -80,7 +80,7 @@ void import_subgrid(Conf& conf, Draft& draft) {
     if (kind > 1) draft.set("interval", model.number("cs_count", 5));
     if (kind > 1) draft.set("first_step", model.number("dyn_init", 100));
     if (kind > 1 || has_log_law)
-        draft.set_text("filter", std::array{"cutoff", "gaussian", "box"}[model.choice("ifilter", 1, 3, 1) - 1]);
+        draft.set_text("filter", std::array{"cutoff", "gaussian", "box"}[model.whole("ifilter", 1, 3, 1) - 1]);
 }
 
 void import_fluid(Conversion& conversion) {
@@ -88,7 +88,7 @@ void import_fluid(Conversion& conversion) {
     Entries& model = conf["model"];
     const bool has_no_slip = has_wall(conf, WallKind::no_slip);
     draft.table("[fluid]");
-    if (model.flag("molec"))
+    if (model.logical("molec"))
         draft.set("viscosity", model.number("nu_molec", 1.14e-5) / (scales.length * scales.velocity));
     else if (has_no_slip)
         model.refuse("molec",
@@ -102,11 +102,11 @@ void import_forcing(Conversion& conversion) {
     Entries& flow = conf["flow_cond"];
     draft.table("[forcing]");
     if (const Numbers force = mean_force(conf, draft, box[2]); !force.empty()) draft.set("mean", force);
-    if (flow.flag("use_random_force")) {
+    if (flow.logical("use_random_force")) {
         draft.set("random", flow.number("rms_random_force", 0.4));
         draft.set("random_last_step", std::max(0.0, flow.number("stop_random_force", 20000) - 1));
     }
-    if (!flow.flag("use_sponge")) return;
+    if (!flow.logical("use_sponge")) return;
     draft.table("[sponge]");
     draft.set("height", flow.number("sponge_height", 0.75));
     draft.set("frequency", flow.number("sponge_frequency", 3.9));
@@ -115,7 +115,8 @@ void import_forcing(Conversion& conversion) {
 /// A table of time in seconds and of values, which repeats. Each column of values is multiplied by its factor.
 std::vector<std::string> import_cycle(Conversion& conversion, const std::string& name,
                                       const std::vector<std::string>& columns, const Numbers& factors) {
-    auto rows = read_rows(conversion.conf.folder() / (name + ".dat"), columns.size() + 1, columns.size() + 1, true);
+    auto rows = read_rows(conversion.conf.folder() / (name + ".dat"), Table::Rows::rising,
+                          {columns.size() + 1, columns.size() + 1});
     for (auto& row : rows) {
         row[0] /= conversion.scales.time();
         for (std::size_t n = 0; n < factors.size(); ++n) row[n + 1] *= factors[n];
@@ -128,7 +129,7 @@ std::vector<std::string> import_cycle(Conversion& conversion, const std::string&
 void import_coriolis(Conversion& conversion) {
     auto& [conf, draft, scales, box, density] = conversion;
     const double time = scales.time();
-    if (Entries& model = conf["model"]; model.flag("coriolis_forcing")) {
+    if (Entries& model = conf["model"]; model.logical("coriolis_forcing")) {
         draft.note(model.place("coriolis_forcing") +
                    " is retired here, and taken as a fixed wind (ug, vg) in m/s, with coriol in 1/s");
         draft.table("[coriolis]");
@@ -138,7 +139,7 @@ void import_coriolis(Conversion& conversion) {
         return;
     }
     Entries& block = conf["coriolis"];
-    const int kind = block.choice("coriolis_forcing", 0, 3, 0);
+    const int kind = block.whole("coriolis_forcing", 0, 3, 0);
     if (kind == 0) return;
     draft.table("[coriolis]");
     draft.set("frequency", block.number("fc", 1e-4) * time);
@@ -167,26 +168,26 @@ void import_heat(Conversion& conversion) {
     const bool has_log_bottom = wall_kind(conf, false) == WallKind::log_law;
     Entries& block = conf["scalars"];
     draft.table("[heat]");
-    if (block.flag("passive_scalar")) {
+    if (block.logical("passive_scalar")) {
         draft.set("buoyant", false);
     } else {
         draft.set("gravity", block.number("g", 9.81) * scales.time() / scales.velocity);
         draft.set("reference", 1);
     }
-    if (conf["model"].flag("sgs", true)) draft.set("prandtl", block.number("pr_sgs", 0.5));
+    if (conf["model"].logical("sgs", true)) draft.set("prandtl", block.number("pr_sgs", 0.5));
     const double lapse_rate = block.number("lapse_rate", 0) * scales.length / scales.temperature;
     draft.set("lapse_rate", lapse_rate);
-    const bool is_flux = block.choice("lbc_scal", 0, 1, 0) == 1;
+    const bool is_flux = block.whole("lbc_scal", 0, 1, 0) == 1;
     const char* key = is_flux ? "surface_flux" : "surface_temperature";
     const double factor = 1 / (scales.temperature * (is_flux ? scales.velocity : 1));
-    const bool conducts = conf["model"].flag("molec");
+    const bool conducts = conf["model"].logical("molec");
     if (conducts)
         draft.note(block.place() +
                    ": LESGO gives θ no molecular diffusion; here heat.diffusivity is the viscosity over 0.71");
     if (!is_flux && !has_log_bottom && !conducts)
         draft.note(block.place("lbc_scal") +
                    " passes no heat without the log law or viscosity, so the bottom is insulated");
-    else if (block.flag("read_lbc_scal"))
+    else if (block.logical("read_lbc_scal"))
         draft.set_toml(key, import_cycle(conversion, "lbc_scal", {key}, {factor})[0]);
     else
         draft.set(key, factor * (is_flux ? block.number("flux_bot", 0) : block.number("scal_bot", 300)));
@@ -218,7 +219,7 @@ void import_time(Conf& conf, Draft& draft) {
     Entries& time = conf["time"];
     draft.table("[time]");
     draft.set("steps", time.number("nsteps", 50000));
-    if (time.flag("use_cfl_dt"))
+    if (time.logical("use_cfl_dt"))
         draft.set("cfl", time.number("cfl", 0.05));
     else
         draft.set("dt", time.number("dt", 2e-4));

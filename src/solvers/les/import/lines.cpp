@@ -54,7 +54,7 @@ void import_blade(const Dictionary& type, const std::string& name, const std::ve
             const auto file = find_beside(folders, "AeroData/" + airfoil + ".dat");
             if (!fs::exists(file))
                 throw InputError("{}: the polar of {} is missing: there is no {}", row.place, airfoil, file.string());
-            auto rows = read_rows(file, 3, 4, true);
+            auto rows = read_rows(file, Table::Rows::rising, {3, 4});
             if (rows.front()[0] > -180 || rows.back()[0] < 180)
                 throw InputError("{}: runs from {} to {} degrees, and must cover -180 to 180; is the file cut?",
                                  file.string(), rows.front()[0], rows.back()[0]);
@@ -119,9 +119,9 @@ TypeSettings import_type(const std::string& name, const std::vector<fs::path>& f
     }
     TypeSettings settings{control == 2, {}};
     if (choose(type, "yawcontrollertype", {"none", "timeyawtable"}) == 1)
-        settings.yaw =
-            draft.add_time_table("yaw_" + plain(name), {"yaw"},
-                                 read_rows(find_beside(folders, type.text("yawcontrollerfile")), 2, 2, true))[0];
+        settings.yaw = draft.add_time_table(
+            "yaw_" + plain(name), {"yaw"},
+            read_rows(find_beside(folders, type.text("yawcontrollerfile")), Table::Rows::rising, {2, 2}))[0];
     type.report_unread(draft.result().notes);
     return settings;
 }
@@ -146,12 +146,12 @@ void import_turbine(const std::string& name, Entries& turbine, const TypeSetting
         draft.set("sectors", sectors);
         draft.set("sector_angle", turbine.number("annulussectionangle"));
     }
-    if (turbine.flag("nacelleflag") && turbine.number("nacellecd", 0) != 0) {
+    if (turbine.logical("nacelleflag") && turbine.number("nacellecd", 0) != 0) {
         draft.set("nacelle_drag", turbine.number("nacellecd"));
         if (turbine.has("nacelleepsilon")) draft.set("nacelle_width", turbine.number("nacelleepsilon"));
     }
-    draft.set("tip_correction", turbine.flag("tipalmcorrection"));
-    if (turbine.flag("tipalmcorrection")) draft.set("optimal_width", turbine.number("optimalepsilonchord", 0.25));
+    draft.set("tip_correction", turbine.logical("tipalmcorrection"));
+    if (turbine.logical("tipalmcorrection")) draft.set("optimal_width", turbine.number("optimalepsilonchord", 0.25));
     draft.set("interval", array.number("updateinterval", 1));
     const double density = turbine.number("fluiddensity");
     if (density != conversion.density.value_or(density))
@@ -169,7 +169,7 @@ bool import_lines(Conversion& conversion) {
     Draft& draft = conversion.draft;
     Dictionary array(file, draft.trail(), array_keys);
     if (!array.entries.has("numberofturbines")) array.entries.refuse("numberOfTurbines", "is missing");
-    const int count = array.entries.choice("numberofturbines", 0, 10000, 0);
+    const int count = array.entries.whole("numberofturbines", 0, 10000, 0);
     if (count > std::ssize(array.turbines))
         array.entries.refuse("numberofturbines",
                              fmt::format("is {}, and the file has {}; is it cut?", count, array.turbines.size()));

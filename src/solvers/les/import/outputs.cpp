@@ -6,18 +6,18 @@ namespace flumen::les {
 void import_outputs(Conversion& conversion, bool has_disks) {
     auto& [conf, draft, scales, box, density] = conversion;
     Entries& output = conf["output"];
-    const bool has_points = output.flag("point_calc");
+    const bool has_points = output.logical("point_calc");
     draft.table("[series]");
     double interval = output.number("nenergy", 100);
     if (has_points) interval = std::min(interval, output.number("point_nskip", 10));
     if (has_disks) interval = std::min(interval, conf["turbines"].number("tbase", interval));
     draft.set("steps", interval);
 
-    if (output.flag("checkpoint_data")) {
+    if (output.logical("checkpoint_data")) {
         draft.table("[checkpoint]");
         draft.set("steps", output.number("checkpoint_nskip", 10000));
     }
-    if (output.flag("tavg_calc")) {
+    if (output.logical("tavg_calc")) {
         draft.table("[averages]");
         draft.set("first_step", output.number("tavg_nstart", 1));
         draft.set("last_step", output.number("tavg_nend", 50000));
@@ -36,7 +36,7 @@ void import_outputs(Conversion& conversion, bool has_disks) {
 
     draft.table("[[output]]");
     draft.set_text("name", "final");
-    if (output.flag("domain_calc")) {
+    if (output.logical("domain_calc")) {
         draft.table("[[output]]");
         draft.set_text("name", "domain");
         draft.set("steps", output.number("domain_nskip", 10000));
@@ -44,7 +44,8 @@ void import_outputs(Conversion& conversion, bool has_disks) {
     for (int axis = 0; axis < 3; ++axis) {
         const std::string name = fmt::format("{}plane", "xyz"[axis]);
         int count = 0;
-        for (const double place : output.flag(name + "_calc") ? output.numbers(name + "_loc") : std::vector<double>{}) {
+        for (const double place :
+             output.logical(name + "_calc") ? output.numbers(name + "_loc") : std::vector<double>{}) {
             Real3 lower{}, upper = box;
             lower[axis] = upper[axis] = place;
             draft.table("[[output]]");

@@ -31,6 +31,8 @@ public:
     Node operator[](const std::string& key) const {
         if (!has(key))
             throw InputError("{}: {} is missing here; is the file cut, or older than windIO 2?", place(), key);
+        if (std::count_if(node_.begin(), node_.end(), [&](const auto& pair) { return pair.first.Scalar() == key; }) > 1)
+            throw InputError("{}: {} is given twice here", place(), key);
         return child(node_[key]);
     }
     /// Anything but a list stands for a list of one.

@@ -1,5 +1,5 @@
 // A box of frozen turbulence, swept through the fringe. It repeats along each axis.
-#include "config/text.hpp"
+#include "config/table.hpp"
 #include "exec/for_each_in_box.hpp"
 #include "solvers/les/inflow/strip.hpp"
 #include "solvers/les/mesh/mesh_keys.hpp"
@@ -73,20 +73,12 @@ public:
 
 private:
     void read_component(const config::InputFile& file, double expected) {
-        const std::size_t before = values_.size();
-        int line = 0;
-        for (const auto& text : config::lines_of(file.content)) {
-            ++line;
-            const std::string word = config::trimmed(text);
-            if (word.empty()) continue;
-            const auto number = config::fortran_number(word);
-            if (!number || !std::isfinite(*number))
-                throw InputError("{}:{}: must hold one number and nothing else", file.name, line);
-            values_.push_back(*number);
-        }
-        if (static_cast<double>(values_.size() - before) != expected)
-            throw InputError("{}: holds {} numbers, and inflow.box_points makes {}", file.name, values_.size() - before,
+        const config::Table table(file.content, file.name, config::Table::Rows::list, {{1, 1}});
+        const auto& values = table.column_at(0);
+        if (static_cast<double>(values.size()) != expected)
+            throw InputError("{}: holds {} numbers, and inflow.box_points makes {}", file.name, values.size(),
                              expected);
+        values_.insert(values_.end(), values.begin(), values.end());
     }
 
     const Flow& flow_;

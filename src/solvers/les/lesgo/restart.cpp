@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include <fstream>
+
+#include "config/fortran_text.hpp"
 #include "config/text.hpp"
 #include "io/files.hpp"
-#include "solvers/les/import/entries.hpp"
 #include "solvers/les/mesh/plane_transform.hpp"
 
 namespace flumen::les {
@@ -31,7 +33,7 @@ constexpr const char* surface_field = "bottom_momentum_psi";
 
 std::int64_t record_bytes(const Grid& grid, const Names& names, int cells) {
     const std::int64_t surface = names == scalar_fields ? std::int64_t{sizeof(double)} * grid.nx * grid.ny : 0;
-    return std::ssize(names) * (cells + 1) * FortranRecord::plane_bytes(grid) + surface;
+    return std::ssize(names) * (cells + 1) * LesgoRecord::plane_bytes(grid) + surface;
 }
 
 /// One plane of a field, to and from plain rows on the host.
@@ -89,7 +91,7 @@ struct StagedRestart {
     void add(const std::string& stem, const Names& names, const Flow& flow, int pieces) {
         const Grid& grid = flow.grid;
         const int cells = grid.nz / pieces;
-        const std::int64_t plane_bytes = FortranRecord::plane_bytes(grid);
+        const std::int64_t plane_bytes = LesgoRecord::plane_bytes(grid);
         Rows rows(flow);
         for (int piece = 0; piece < pieces; ++piece) {
             const std::string file = fmt::format("{}.c{}", stem, piece);
@@ -156,7 +158,7 @@ LesgoRestart::LesgoRestart(const config::Section& initial, const Flow& flow) {
     const auto pieces = lesgo_pieces(folder / "vel.out");
     const auto count = static_cast<int>(pieces.size());
     if (fs::exists(folder / "grid.out")) {
-        const FortranRecord file(folder / "grid.out");
+        const LesgoRecord file(folder / "grid.out");
         const auto counts = file.read<std::int32_t>(0, 4);
         const auto size = file.read<double>(16, 3);
         if (counts[0] != count)
@@ -171,7 +173,7 @@ LesgoRestart::LesgoRestart(const config::Section& initial, const Flow& flow) {
                             counts[1], counts[2], nz, fmt::join(size, " x ")));
     }
     cells_ = grid.nz / count;
-    const auto open = [&](const std::vector<fs::path>& paths, const Names& names, std::vector<FortranRecord>& records) {
+    const auto open = [&](const std::vector<fs::path>& paths, const Names& names, std::vector<LesgoRecord>& records) {
         for (const auto& path : paths)
             if (records.emplace_back(path).bytes() != record_bytes(grid, names, cells_) ||
                 cells_ * std::ssize(paths) != grid.nz)
@@ -182,9 +184,9 @@ LesgoRestart::LesgoRestart(const config::Section& initial, const Flow& flow) {
     if (const auto scalars = lesgo_pieces(folder / "scal.out"); flow.heat.is_on && fs::exists(scalars.front()))
         open(scalars, scalar_fields, scalar_);
     if (fs::exists(folder / "total_time.dat")) {
-        const auto words = words_of(config::read_text(folder / "total_time.dat"));
+        const auto words = config::words_of(config::read_text(folder / "total_time.dat"));
         last_dt_ = words.size() == 5 ? config::fortran_number(words[3]).value_or(0) : 0;
-        if (!(last_dt_ > 0))
+        if (!(last_dt_ > 0) || !std::isfinite(last_dt_))
             throw InputError("{}: must hold the step, the time twice, dt and the CFL number",
                              (folder / "total_time.dat").string());
     }
@@ -194,7 +196,7 @@ bool LesgoRestart::fill(const Flow& flow) const {
     const Grid& grid = flow.grid;
     Rows rows(flow);
     bool has_averages = false;
-    const auto read = [&](const std::vector<FortranRecord>& records, const Names& names) {
+    const auto read = [&](const std::vector<LesgoRecord>& records, const Names& names) {
         for (int n = 0; n < std::ssize(names) && !records.empty(); ++n) {
             const Field field = flow.storage.find(names[n]);
             if (!field) continue;
@@ -220,7 +222,7 @@ void LesgoRestart::fill_surface(const Flow& flow) const {
     const Grid& grid = flow.grid;
     const Field field = flow.storage.find(surface_field);
     if (!field || !has_temperature() || grid.slab.first > 0) return;
-    const std::int64_t offset = std::ssize(scalar_fields) * (cells_ + 1) * FortranRecord::plane_bytes(grid);
+    const std::int64_t offset = std::ssize(scalar_fields) * (cells_ + 1) * LesgoRecord::plane_bytes(grid);
     Rows(flow).put(field, 0, scalar_.front().read<double>(offset, std::int64_t{grid.nx} * grid.ny));
 }
 

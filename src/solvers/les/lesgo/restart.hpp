@@ -24,7 +24,7 @@ public:
 
 private:
     int cells_ = 0;  // along z, in a piece
-    std::vector<FortranRecord> velocity_, scalar_;
+    std::vector<LesgoRecord> velocity_, scalar_;
     double last_dt_ = 0;
 };
 

@@ -14,9 +14,9 @@ std::vector<double> numbers_of(const config::Section& table, const std::string& 
 }
 
 std::vector<PolarRow> read_polar(const config::InputFile& file) {
-    const config::Table table(file.content, file.name);
+    config::Table table(file.content, file.name, config::Table::Rows::list);
+    table.order_by("angle");
     const auto angles = table.column("angle"), lifts = table.column("lift"), drags = table.column("drag");
-    if (!std::ranges::is_sorted(angles)) throw InputError("{}: the angle must be the first column", file.name);
     if (angles.front() > -180 || angles.back() < 180)
         throw InputError("{}: the polar runs from {} to {} degrees, and must cover -180 to 180; is the file cut?",
                          table.place(angles.front() > -180 ? 0 : angles.size() - 1), angles.front(), angles.back());
@@ -27,9 +27,9 @@ std::vector<PolarRow> read_polar(const config::InputFile& file) {
 }
 
 void read_blade(const config::InputFile& file, RotorType& type) {
-    const config::Table table(file.content, file.name);
+    config::Table table(file.content, file.name, config::Table::Rows::list);
+    table.order_by("radius");
     type.radii = table.column("radius");
-    if (!std::ranges::is_sorted(type.radii)) throw InputError("{}: the radius must be the first column", file.name);
     const auto chords = table.column("chord"), twists = table.column("twist"), airfoils = table.column("airfoil");
     for (std::size_t n = 0; n < chords.size(); ++n) {
         if (!(chords[n] > 0)) throw InputError("{}: the chord must be above 0", table.place(n));

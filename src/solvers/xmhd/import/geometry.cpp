@@ -31,9 +31,10 @@ std::string curve(const Box& box, double triangularity) {
 
 std::optional<fs::path> contour_named(const fs::path& folder, const std::string& name) {
     // The models of DIII-D, say, are named in lower case, and their contour in capitals.
-    for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder))
-        for (const char* ending : {"", ".pts"})
-            if (config::lower_case(entry.path().filename().string()) == config::lower_case(name) + ending)
+    for (const char* ending : {"", ".pts"})
+        for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder))
+            if (!entry.is_directory() &&
+                config::lower_case(entry.path().filename().string()) == config::lower_case(name) + ending)
                 return entry.path();
     return {};
 }
@@ -45,7 +46,7 @@ void convert_analytic(Conversion& to) {
                         "must be NAME-THICKNESS-WIDTH-HEIGHT.txt for imulti_region = 1, with the wall's "
                         "points in NAME or NAME.pts beside it");
     if (fs::exists(to.folder / "AnalyticModel")) {
-        const auto row = read_rows(to.folder / "AnalyticModel", 5)[0];
+        const auto row = read_rows(to.folder / "AnalyticModel", Table::Rows::list, {5})[0];
         to.set("wall", curve({row[0], row[3], 2 * row[1], 2 * row[4]}, row[2]), "mesh_model");
     } else if (to.is_torus) {
         const auto name = (to.folder / "geqdsk").string();
@@ -75,6 +76,7 @@ void convert_mesh(Conversion& to) {
     to.note("The mesh is made anew. Check its resolution: see mesh.cells or mesh.size.");
 
     const std::string model = input.text("mesh_model");
+    if (model.size() > 255) input.refuse("mesh_model", "is too long for the name of a file");
     std::smatch parts;
     const std::regex pattern(R"((.+)-(\d{1,9}\.?\d{0,9})-(\d{1,9}\.?\d{0,9})-(\d{1,9}\.?\d{0,9})\.txt)");
     const bool has_sizes = std::regex_match(model, parts, pattern);
@@ -105,7 +107,8 @@ void convert_coils(Conversion& to) {
     Namelist& input = to.input;
     const auto read_pair = [&](const std::string& start) {
         const std::array files{to.folder / (start + "coil.dat"), to.folder / (start + "current.dat")};
-        std::array rows{read_rows(files[0], 2), read_rows(files[1], 1)};
+        std::array rows{read_rows(files[0], Table::Rows::list, {2, 8}, {"r", "z"}),
+                        read_rows(files[1], Table::Rows::list, {1, 2})};
         if (rows[0].size() != rows[1].size())
             throw InputError("{} has {} rows, but {} has {}", files[0].string(), rows[0].size(), files[1].string(),
                              rows[1].size());

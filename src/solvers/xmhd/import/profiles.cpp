@@ -13,10 +13,12 @@ using Function = std::function<double(double)>;
 /// Cubics through the rows of a file, and constant beyond them.
 class ProfileFile {
 public:
-    ProfileFile(const std::filesystem::path& file, double factor) : rows_(read_rows(file, 2)), factor_(factor) {
-        if (rows_.size() < 2 ||
-            std::ranges::adjacent_find(rows_, [](auto& a, auto& b) { return a[0] >= b[0]; }) != rows_.end())
-            throw InputError("{}: needs two rows or more, with a rising first column", file.string());
+    ProfileFile(const std::filesystem::path& file, double factor) : factor_(factor) {
+        const Table table(config::read_text(file), file.string(), Table::Rows::rising, {{2}});
+        for (std::size_t n = 0; n < table.column_at(0).size(); ++n)
+            rows_.push_back({table.column_at(0)[n], table.column_at(1)[n]});
+        if (rows_.size() < 2 || end() <= 0)
+            throw InputError("{}: needs two rows or more, and a first column that ends above 0", file.string());
     }
 
     double end() const { return rows_.back()[0]; }
@@ -41,7 +43,7 @@ public:
     }
 
 private:
-    std::vector<std::vector<double>> rows_;
+    std::vector<std::array<double, 2>> rows_;
     double factor_;
 };
 
@@ -54,7 +56,7 @@ std::optional<ProfileFile> read_profile(Conversion& to, const std::string& key, 
 /// A field of the case, as a table of `value` against `of`, from 0 to `end`.
 void tabulate(Conversion& to, const std::string& key, const std::string& from, const std::string& of, double end,
               const Function& value) {
-    const int steps = static_cast<int>(std::ceil(1000 * std::min(end, 10.0)));
+    const int steps = static_cast<int>(std::ceil(1000 * std::clamp(end, 0.5, 10.0)));
     std::string table = fmt::format("{},{}\n", of == "psi_n" ? of : "r", key);
     for (int n = 0; n <= steps; ++n) table += fmt::format("{:.10g},{}\n", end * n / steps, value(end * n / steps));
     to.set(key, fmt::format("{{ file = {}, of = \"{}\" }}", to.add_file(key + ".csv", table), of), from);
