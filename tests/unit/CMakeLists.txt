@@ -18,8 +18,14 @@ target_link_libraries(test_main PUBLIC flumen_run GTest::gtest nlohmann_json::nl
 flumen_test_program(core_tests
   SOURCES core/config_test.cpp core/formula_test.cpp core/io_test.cpp
   KERNELS core/comm_test.cpp core/exec_test.cpp)
-target_sources(core_tests PRIVATE core/krylov_test.cpp core/namelist_test.cpp core/tokamak_test.cpp)
+target_sources(core_tests PRIVATE core/krylov_test.cpp core/namelist_test.cpp core/table_test.cpp core/tokamak_test.cpp)
 target_link_libraries(core_tests PRIVATE flumen_krylov flumen_tokamak)
+
+# Only scripts/fuzz links this. It is compiled here so that the linters see it.
+add_library(fuzz_harness OBJECT ../fuzz/readers.cpp)
+target_include_directories(fuzz_harness PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz_harness PRIVATE flumen_run)
+add_dependencies(flumen_tests fuzz_harness)
 
 foreach(solver ${FLUMEN_SOLVERS})
   add_subdirectory(${solver})
