@@ -43,7 +43,7 @@ const std::string& Entries::read(const std::string& key) {
     if (!has(key)) refuse(key, "is missing");
     Entry& entry = entries_.at(key);
     if (entry.value.empty()) refuse(key, "has no value; is the file cut?");
-    if (std::ranges::count(*trail_, place(key)) == 0) trail_->push_back(place(key));
+    trail_->push_back(place(key));
     entry.is_read = true;
     return entry.value;
 }

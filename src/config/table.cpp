@@ -96,10 +96,12 @@ private:
 
     /// The first with no flaw. Its separator, which finds the most numbers in it, is that of the whole table.
     std::size_t find_first_row() {
-        std::string_view above;
+        std::string_view last;
         for (std::size_t line = 0; line < lines_.size(); ++line) {
             if (is_empty(lines_[line])) continue;
             const auto text = without_comment(lines_[line]);
+            const auto above = std::exchange(last, lines_[line]);
+            if (text.find_first_of("0123456789") == std::string_view::npos) continue;
             const auto fits_header = [&](char separator) {
                 const Cells names = names_of(above, separator);
                 return names.size() == cells_of(text, separator).size() && count_numbers(names) == 0 &&
@@ -112,7 +114,6 @@ private:
                 return std::tuple(is_sure, numbers, fits_header(separator), -std::ssize(cells));
             });
             if (is_row(cells_at(line), fits_header(separator_))) return line;
-            above = lines_[line];
         }
         throw InputError("{}: there is no row of {} numbers; is the file cut?", table_.file_name_, describe_width());
     }
@@ -129,18 +130,23 @@ private:
         bool follows_title = false;
         for (std::size_t line = first; line-- > 0;) {
             const std::string text = trimmed(without_comment(lines_[line]));
-            const Cells cells = cells_at(line);
             const bool has_header = !table_.names_.empty();
             if (width_ && least_ > 1 && !text.empty() && text.find_first_not_of("0123456789") == std::string::npos) {
                 if (cell_number(text)) count_line_ = line;
-            } else if (!is_empty(text) && !has_header && !follows_title &&
-                       (width_ ? is_mostly_numbers(text) : count_numbers(cells) > 0)) {
+            } else if (!is_empty(text) && !has_header && !follows_title && is_flawed_row(line, row)) {
                 first = line;
             } else if (!has_header && !is_empty(lines_[line])) {
                 try_header(lines_[line], row);
                 follows_title = follows_title || (width_ && !is_empty(text));
             }
         }
+    }
+
+    bool is_flawed_row(std::size_t line, const Cells& row) const {
+        const Cells cells = cells_at(line);
+        const bool is_parted_alike = cells.size() == row.size() && separator_ != ' ';
+        if (count_numbers(cells) > 0 && (!width_ || is_parted_alike)) return true;
+        return width_ && is_mostly_numbers(std::string(without_comment(lines_[line])));
     }
 
     void try_header(const std::string& line, const Cells& row) {

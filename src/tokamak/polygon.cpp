@@ -40,6 +40,7 @@ Polygon::Polygon(const std::vector<Point>& points, const std::string& name) {
     if (twice_area < 0) std::reverse(points_.begin() + 1, points_.end());
     arc_ = {0};
     for (std::size_t n = 0; n < points_.size(); ++n) arc_.push_back(arc_.back() + length(after(n) - points_[n]));
+    if (!std::isfinite(twice_area + perimeter())) throw InputError("{}: the contour's size is not finite", name);
 }
 
 Polygon Polygon::read(const std::string& text, const std::string& file_name) {

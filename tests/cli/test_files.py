@@ -1,13 +1,14 @@
 """The samples of the fuzzer, whole and as people save or damage them."""
 
 import shutil
+import struct
 import subprocess
 import tomllib
 
 import numpy as np
 import pytest
 
-from support.program import ROOT
+from support.program import ROOT, example
 
 SAMPLES = ROOT / "tests/fuzz/samples"
 
@@ -72,10 +73,38 @@ def test_a_profile_from_pandas(flumen):
             'point_loc must be a plain number, not "1/2"',
         ),
         ("windio/farm.yaml", "farm.yaml", "  hub_height: 90", "  hub_height: 90\n  hub_height: 80", "given twice"),
+        ("windio/turbine.yaml", "turbine.yaml", "[0, 48]", "[0, -3]", "turbine.yaml:9: the blade's length must be"),
+        ("lesgo_lines/lesgo.conf", "Plain", "plate", "p" * 300, "Plain:10: the polar of ppp"),
     ],
 )
-def test_what_could_be_misread_is_refused(flumen, sample, file, old, new, cause):
+def test_a_flaw_is_named(flumen, sample, file, old, new, cause):
     assert cause in imported(flumen, sample, {file: (old, new)}, status=2)
+
+
+@pytest.mark.parametrize(
+    ("sample", "old", "new", "cause"),
+    [
+        ("2.msh", "8 2 2 1 1 1 9 2\n$EndElements\n", "8 2 2 1 1 1 9 2", "expected $EndElements"),
+        ("2.msh", "$Elements\n8", "$Elements\n7", "expected $EndElements"),
+        ("2.msh", "8 2 2 1 1 1 9 2", "8 2 2 1 1 1 9", "only triangles with three nodes"),
+        ("2.msh", "1 3 0 0", "1 3 0 0,5", 'mesh.msh:11: expected 4 numbers, but found "0,5"'),
+        ("4.msh", "0 1 1 0\n$EndEntities", "0 2 7 2 0\n$EndEntities", "the plasma has no triangles"),
+    ],
+)
+def test_a_flaw_in_a_mesh_is_named(flumen, sample, old, new, cause):
+    text = (SAMPLES / "msh" / sample).read_text()
+    assert old in text
+    mesh = {"file": str(flumen.folder / flumen.write("mesh.msh", text.replace(old, new))), "length": 1}
+    assert cause in flumen.refusal(example("kink", "xmhd"), {"mesh": mesh})
+
+
+def test_a_grafic_header_is_checked_before_its_plane_is_allocated(flumen):
+    header = bytearray((SAMPLES / "grafic/ic_velcx").read_bytes())
+    header[4:12] = struct.pack("<2i", 23000, 23000)
+    header[52:56] = struct.pack("<i", 4 * 23000**2)
+    (flumen.folder / "ic_velcx").write_bytes(header)
+    settings = {"initial": {"type": "grafic", "folder": str(flumen.folder)}, "cosmology": {"omega_baryon": 0.05}}
+    assert "ic_velcx: record 2 is cut short" in flumen.refusal(example("reionisation"), settings)
 
 
 @pytest.mark.full

@@ -24,7 +24,7 @@ TEST(Table, ReadsRowsWithNoHeaderHoweverTheyWereSaved) {
 }
 
 TEST(Table, NeverTakesADamagedFirstRowForATitle) {
-    for (const std::string cell : {"n/a", "#DIV/0!", "#N/A", "", "−0.5", "about 0", "****", "nan"})
+    for (const std::string cell : {"n/a", "#DIV/0!", "#N/A", "", "−0.5", "about 0", "not yet measured", "****", "nan"})
         for (const std::string& row : {cell + ",1.5", "0," + cell})
             EXPECT_TRUE(is_refused([&] { unnamed("r,p\n" + row + "\n1,2\n2,3"); }, "t:2: \"" + cell + "\" in column"));
     EXPECT_TRUE(is_refused([] { unnamed("0.5\n1 2\n2 3"); }, "t:1: 1 cells, but line 2 has 2"));

@@ -61,7 +61,7 @@ def adf11(value):
     """A flat table for carbon, as Fortran writes it."""
     stages = [f"---/ IPRT= 1 / IGRD= 1 /---/ Z1= {z} / DATE= 1/1/1\n{f'{value:10.5f}' * 4}\n" for z in range(1, 7)]
     header = "    6    2    2    1    6  /CARBON\n-----\n  10.00000  16.00000\n   -.50000   3.00000\n"
-    return header + "".join(stages) + "C----\nC Z1= 9\n"
+    return header + "".join(stages) + "C----\nC Z1= 9\n  Notes may go on without a C.\n"
 
 
 def test_each_charge_radiates_by_its_files(flumen):
@@ -105,6 +105,7 @@ def test_a_fixed_fraction_radiates_as_another_atomic_model_has_it(flumen):
         ),
         ("C", lambda text: text.replace(" -26.00000\n", "\n", 1), "rates.dat:5: the table is short: 3 values follow"),
         ("C", lambda text: text.replace("-26.00000", "*********", 1), "is not a number"),
+        ("C", lambda text: text.replace("-26.00000", " 26.00000", 1), "rates.dat:6: 26.00000 is not the logarithm"),
         ("C", lambda text: "a,b\n1,2\n", "is not an ADF11 file"),
     ],
 )

@@ -52,7 +52,7 @@ void import_blade(const Dictionary& type, const std::string& name, const std::ve
     for (const auto& row : type.list("Airfoils"))
         for (const auto& airfoil : row.words) {
             const auto file = find_beside(folders, "AeroData/" + airfoil + ".dat");
-            if (!fs::exists(file))
+            if (std::error_code ignored; !fs::exists(file, ignored))
                 throw InputError("{}: the polar of {} is missing: there is no {}", row.place, airfoil, file.string());
             auto rows = read_rows(file, Table::Rows::rising, {3, 4});
             if (rows.front()[0] > -180 || rows.back()[0] < 180)

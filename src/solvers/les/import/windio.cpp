@@ -93,7 +93,8 @@ struct Curve {
 Numbers add_mesh(Draft& draft, const Numbers& size, double cell) {
     Numbers cells, box;
     for (const double length : size) {
-        cells.push_back(linalg::LinePlan::fast_length(static_cast<int>(std::min(1e6, std::ceil(length / cell)))));
+        cells.push_back(
+            linalg::LinePlan::fast_length(static_cast<int>(std::max(1.0, std::min(1e6, std::ceil(length / cell))))));
         box.push_back(cells.back() * cell);
     }
     draft.table("[mesh]");
@@ -211,7 +212,9 @@ void import_turbine(const Node& turbine, Draft& draft) {
     const Node assembly = turbine["assembly"], parts = turbine["components"],
                drive = parts["drivetrain"]["outer_shape"];
     const double hub_radius = parts["hub"]["diameter"].positive() / 2, hub = assembly["hub_height"].positive();
-    const double radius = hub_radius + Curve(parts["blade"]["reference_axis"]["z"])(1);
+    const Node axis = parts["blade"]["reference_axis"]["z"];
+    const double radius = hub_radius + Curve(axis)(1);
+    if (!(radius > hub_radius)) throw InputError("{}: the blade's length must be above 0", axis.place());
     const double ratio = turbine["control"]["optimal_tsr"].positive();
     const double downwind = config::lower_case(assembly["rotor_orientation"].text()) == "downwind" ? 1 : -1;
     const Numbers box = add_mesh(draft, {16 * radius, 10 * radius, hub + 6 * radius}, radius / 10);
