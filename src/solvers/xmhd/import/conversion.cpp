@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "config/text.hpp"
+
 namespace flumen::xmhd {
 
 Conversion::Conversion(const std::filesystem::path& file, std::string file_prefix)
-    : input(file),
+    : input(config::NamelistFile(config::read_text(file), file.string()).required("inputnl")),
       folder(file.parent_path()),
       prefix(std::move(file_prefix)),
       field_unit(input.number("b0_norm", 1e4) / 1e4),

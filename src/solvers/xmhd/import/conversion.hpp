@@ -1,11 +1,15 @@
 // What the parts of the import of a C1input share.
 #pragma once
 
+#include "config/namelist.hpp"
+#include "config/table.hpp"
 #include "run/solver.hpp"
-#include "solvers/xmhd/import/namelist.hpp"
 #include "solvers/xmhd/physics/units.hpp"
 
 namespace flumen::xmhd {
+
+using config::Namelist;
+using config::Table;
 
 struct Conversion {
     Conversion(const std::filesystem::path& file, std::string file_prefix);
