@@ -29,7 +29,8 @@ public:
           large_scale_(settings, flow_),
           fringe_(settings, flow_, precursor_ ? &precursor_->domain.flow : nullptr),
           turbines_(settings, flow_),
-          cold_start_(settings, flow_, large_scale_, fringe_),
+          cold_start_(settings, flow_, precursor_ ? precursor_->domain.flow.bottom : flow_.bottom, large_scale_,
+                      fringe_),
           averages_(settings, flow_, turbines_),
           measures_(flow_, main_.walls),
           snapshots_(settings, flow_, averages_) {
@@ -121,6 +122,7 @@ public:
         numbers.insert({{"age", age_}, {"last_dt", last_dt_}, {"last_cfl", last_cfl_}});
         large_scale_.save(numbers, time_);
         averages_.save(numbers);
+        fringe_.save(checkpoint);
         for (const Domain* domain : domains_) domain->save(checkpoint);
         turbines_.save(checkpoint, ranks_->is_root());
     }
@@ -212,6 +214,7 @@ private:
     void load_history(const io::CheckpointReader& checkpoint) {
         time_ = checkpoint.manifest().time;
         age_ = static_cast<std::int64_t>(checkpoint.number("age"));
+        fringe_.load(checkpoint);
     }
 
     /// Opened only by a run that starts, so that the files need not outlive that.

@@ -6,12 +6,12 @@ import pytest
 from support.les import FREE, ROTOR, read_table, run_case
 
 MASS, FLAP, EDGE, TORSION = 300, 2e9, 6e9, 3e7
+HEADER = "radius,chord,twist,airfoil,flap_stiffness,edge_stiffness,torsion_stiffness,mass\n"
 
 
 def blade_run(flumen, lines, time, rotor=None, density=1e-9, wind=0, polar="0,0,0"):
     rows = "".join(f"{radius},3,0,0,{FLAP},{EDGE},{TORSION},{MASS}\n" for radius in (0, 60))
-    header = "radius,chord,twist,airfoil,flap_stiffness,edge_stiffness,torsion_stiffness,mass\n"
-    files = {"blade_file": flumen.write("blade.csv", header + rows)}
+    files = {"blade_file": flumen.write("blade.csv", HEADER + rows)}
     files["polar_files"] = flumen.write("polar.csv", f"angle,lift,drag,moment\n-180,{polar}\n180,{polar}\n")
     return run_case(
         flumen,
@@ -72,3 +72,16 @@ def test_its_own_speed_damps_it(flumen):
         return np.log(early / late) / 7.5
 
     assert decay(True) - decay(False) == pytest.approx(1.2 * 10 * 3 / (2 * MASS), rel=0.1)
+
+
+@pytest.mark.parametrize("interval", [1, 6])
+def test_a_light_blade_settles_while_its_loads_are_held(flumen, interval):
+    """The air damps its tip in far less time than the loads are held for."""
+    rows = "".join(f"{radius},3,0,0,{FLAP},{EDGE},{TORSION},20\n" for radius in (0, 60))
+    files = {"blade_file": flumen.write("light.csv", HEADER + rows)}
+    files["polar_files"] = flumen.write("thin.csv", "angle,lift,drag\n-180,0,0\n-30,-3,0\n30,3,0\n180,0,0\n")
+    lines = {"speed": 12, "interval": interval}
+    flap = blade_run(flumen, lines, {"end": 12, "dt": 0.05}, files, density=1.2, wind=5).series["a.tip_flap"]
+    tip_load = 1.2 / 2 * 3 * np.degrees(0.1) * 5 * (12 * np.pi / 30 * 60)
+    stiffening = 1 + 1.19 * (12 * np.pi / 30) ** 2 * 20 * 60**4 / (3.516**2 * FLAP)
+    assert flap[-50:] == pytest.approx(11 * tip_load * 60**4 / (120 * FLAP) / stiffening, rel=0.05)

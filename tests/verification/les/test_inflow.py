@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.les import Image, difference, run_case, write_case
+from support.les import FREE, Image, difference, run_case, write_case
 
 UPPER = [1600, 600, 400]
 LAYER = {
@@ -72,17 +72,37 @@ def test_a_recording_that_does_not_fit_is_refused(flumen):
 
 
 def test_a_box_is_swept_through_the_fringe(flumen):
-    """Its numbers are linear in x and z, so the interpolation is exact."""
+    """Its numbers are linear in x and z, so the interpolation is exact. The wind rises from a calm."""
     x, _, z = np.meshgrid(np.linspace(0, 2000, 5), np.zeros(3), np.linspace(0, 500, 4), indexing="ij")
     shapes = [lambda x, z: x / 1000 - z / 300, lambda x, z: z / 100, lambda x, z: 1 - x / 500]
     files = [flumen.write(f"{n}.txt", "\n".join(map(str, shape(x, z).ravel()))) for n, shape in enumerate(shapes)]
     box = {"kind": "box", "box_files": files, "box_points": [5, 3, 4], "box_size": [2000, 100, 500], "intensity": 0.1}
     tables = {"bottom": {"kind": "free"}, "time": {"steps": 10, "dt": 0.3}}
-    case = write_case(flumen, [32, 12, 16], UPPER, **tables, inflow=box | {"velocity": 8, "length": 0.5})
-    image = Image(flumen.run(case, ranks=2))
-    swept = 8 * 3 + 1600 - image.x[..., -4:]
+    case = write_case(flumen, [32, 12, 16], UPPER, **tables, inflow=box | {"velocity": "8 * t / 3", "length": 0.5})
+    run = flumen.run(case, {"time.steps": 4}, ranks=2)
+    flumen.resume(run, {"time.steps": 10})
+    image = Image(run)
+    swept = 2000 - 4 * 3 - (1600 - image.x[..., -4:])
     for name, mean, shape, height in zip(FIELDS, (8, 0, 0), shapes, (image.z, image.z, image.z - 12.5), strict=False):
         target = mean + 0.8 * shape(swept, height) + 0 * (image.y + swept + height)
         assert without_nyquist(image[name][1:, :, -4:], target[1:]) < 1e-13
     flumen.write("1.txt", "1\n2\n")
     assert "1.txt: holds 2 numbers, and inflow.box_points makes 60" in flumen.refusal(case)
+
+
+def test_a_box_without_divergence_keeps_its_energy(flumen):
+    x, y, _ = np.meshgrid(*[np.linspace(0, 2 * np.pi, 65)] * 2, np.zeros(2), indexing="ij")
+    parts = [np.sin(x + y), -np.sin(x + y), 0 * x]
+    files = [flumen.write(f"{n}.txt", "\n".join(map(str, part.ravel()))) for n, part in enumerate(parts)]
+    box = {"kind": "box", "box_files": files, "box_points": [65, 65, 2], "box_size": [16, 16, 2], "intensity": 0.01}
+    inflow = box | {"velocity": 1, "length": 0.5}
+    image = Image(run_case(flumen, [64, 16, 2], [64, 16, 2], **FREE, inflow=inflow, time={"end": 60}))
+    wave = 0.01 * np.sin(2 * np.pi / 16 * (image.x - 60 + image.y)) + 0 * image.z
+    assert difference(image["u"][..., :16] - 1, wave[..., :16]) < 0.03
+    assert difference(image["v"][..., :16], -wave[..., :16]) < 0.03
+
+
+def test_a_precursor_starts_in_balance_with_its_own_roughness(flumen):
+    tables = LAYER | {"initial": {"noise": 0}, "inflow": {"kind": "precursor"}, "precursor": {"roughness": 2e-4}}
+    series = run_case(flumen, [16, 4, 8], UPPER, **tables | {"time": {"steps": 0}}).series
+    assert series["precursor_wall_stress_x"][0] == pytest.approx(-5e-4 * 400)

@@ -1,9 +1,11 @@
 """The immersed boundary."""
 
+import re
+
 import numpy as np
 import pytest
 
-from support.les import Image, difference, read_table, run_case, write_case, write_record
+from support.les import FREE, Image, difference, read_table, run_case, write_case, write_record
 from support.program import example
 
 CUBES = example("cubes", "les")
@@ -100,3 +102,62 @@ def test_the_cubes_bear_most_of_the_force_at_the_measured_wind(flumen):
 )
 def test_refusals(flumen, settings, cause):
     assert cause in flumen.refusal(CUBES, settings, ranks=3)
+
+
+@pytest.mark.parametrize("scheme", ["ab2", "rk3"])
+def test_the_pressure_before_a_dam_balances_the_force(flumen, scheme):
+    case = FREE | {"solid": {"distance": "abs(x - 3.5) - 2"}, "initial": {"velocity": [0, 0, 0]}}
+    time = {"steps": 120, "dt": 0.01, "scheme": scheme}
+    pressure = Image(run_case(flumen, [16, 2, 2], [16, 2, 2], **case, forcing={"mean": [1, 0]}, time=time))["pressure"]
+    assert np.polyfit(np.arange(6), pressure[0, 0, 8:14], 1)[0] == pytest.approx(1, rel=0.02)
+
+
+def test_a_fringe_meets_no_nyquist_mode_of_a_solid(flumen):
+    """One tiny step of a wind along a ridge only blends it, and stops it."""
+    case = FREE | {"solid": {"distance": "abs(x - 4) - 1.5"}, "time": {"steps": 1, "dt": 1e-12}}
+    inflow = {"kind": "uniform", "velocity": [0, 1], "length": 0.5}
+    found = Image(run_case(flumen, [16, 2, 2], [16, 2, 2], **case, inflow=inflow))["v"][0, 0]
+    column = np.arange(16)
+    is_fluid, sign = abs(column - 4) > 1.5, (-1) ** column
+    depth = (column - 9) % 16 + 1
+    blend = np.where(depth <= 8, (1 - np.cos(np.pi * np.minimum(depth, 6) / 6)) / 2, 0)
+
+    def resolved(v):
+        return v - sign * np.mean(sign * v)
+
+    first = resolved(1.0 * is_fluid)
+    assert found == pytest.approx(resolved(is_fluid * resolved(first + blend * (1 - first))), abs=1e-10)
+
+
+def test_no_heat_comes_up_under_a_building(flumen):
+    case = {"bottom": {"roughness": 0.01}, "heat": {"surface_flux": 0.1, "buoyant": False}}
+    case |= {"initial": {"velocity": [0, 0, 0], "temperature": 300, "noise": 0}, "time": {"steps": 10, "dt": 1}}
+    building = {"at": [3.5, 3.5], "size": [4, 4, 4]}
+    run = run_case(flumen, [8, 8, 8], [8, 8, 8], **case, building=building)
+    assert run.series["wall_heat_flux"][-1] == pytest.approx(0.075)
+    expected = np.ones((8, 8))
+    expected[2:6, 2:6] = 0
+    assert Image(run)["temperature"][0] - 300 == pytest.approx(expected, abs=1e-9)
+    covered = write_case(flumen, [8, 8, 8], [8, 8, 8], **case, solid={"terrain": 2})
+    assert "heat.surface_flux has no effect: solids cover all the ground" in flumen.refusal(covered)
+
+
+def test_the_lagrangian_model_is_its_own_far_from_a_solid(flumen):
+    """The flow is all but still round the building, which so changes nothing else."""
+    waves = ["sin(y * pi / 4 + z)", "cos(x * 0.9 + z)", 0]
+    case = {"bottom": {"kind": "free"}, "subgrid": {"model": "lagrangian", "first_step": 0, "interval": 1}}
+    case |= {"initial": {"velocity": [f"exp(-((x - 48) / 6)^2) * {wave}" for wave in waves]}}
+    case |= {"time": {"steps": 3, "dt": 0.1}}
+    solid = {"building": {"at": [16, 4], "size": [2.5, 2.5, 6]}, "solid": {"roughness": 0.01}}
+    alone, beside = (Image(run_case(flumen, [64, 8, 8], [64, 8, 8], **case | more)) for more in ({}, solid))
+    assert difference(beside["cs2_face"][..., 44:52], alone["cs2_face"][..., 44:52]) < 1e-4
+
+
+def test_only_the_planes_that_a_formula_s_solid_reaches_are_kept(flumen):
+    def memory(solid):
+        case = write_case(
+            flumen, [64, 64, 64], [64, 64, 64], bottom={"roughness": 0.01}, solid=solid, time={"steps": 1}
+        )
+        return re.search(r"(?i)memory.*", flumen("check", case))[0]
+
+    assert memory({"distance": "z - 7.9"}) == memory({"terrain": 8.2}) != memory({"terrain": 60})

@@ -40,8 +40,9 @@ void sweep_box(const Grid& grid, Strip strip, int fields, BoxView box, exec::For
         "inflow.box", grid.slab.count(), fields, strip.size, [=] FLUMEN_DEVICE(int plane, int field, int place) {
             const int k = grid.slab.first + plane, row = place / strip.columns;
             const double variables[2] = {field == 2 ? k * grid.dz : grid.centre_height(k), time};
-            // What stands upstream now reaches the last column later.
-            const Real3 at{swept + (strip.columns - 1 - place % strip.columns) * grid.dx, row * grid.dy, variables[0]};
+            // Its x runs downwind. Mirrored, a box without divergence would lose a quarter of its energy to the
+            // pressure.
+            const Real3 at{(place % strip.columns + 1 - strip.columns) * grid.dx - swept, row * grid.dy, variables[0]};
             strip(k, field, place) =
                 mean(field, variables) + (field < 3 ? intensity * mean(0, variables) * box(field, at) : 0);
         });
@@ -60,18 +61,30 @@ public:
         const auto files = inflow.files("box_files");
         if (files.size() != 3) inflow.refuse("box_files", "needs 3 files, for u, v and w");
         for (const auto& file : files) read_component(file, points[0] * points[1] * points[2]);
-        const std::array middle{flow.grid.lz / 2, 0.0};
-        speed_ = mean.host_view()(0, middle.data());
     }
 
     void start(const comm::Communicator&) override { device_values_.upload(values_); }
 
     void fill(const Strip& strip, int fields, double time) override {
+        swept_ += (time - time_) / 6 * (speed(time_) + 4 * speed((time_ + time) / 2) + speed(time));
+        time_ = time;
         detail::sweep_box(flow_.grid, strip, fields, {device_values_.data(), points_, size_}, mean_.view(), intensity_,
-                          speed_ * time, time);
+                          swept_, time);
+    }
+
+    void save(io::CheckpointWriter& checkpoint) const override { checkpoint.manifest().numbers[swept_name] = swept_; }
+
+    void load(const io::CheckpointReader& checkpoint) override {
+        time_ = checkpoint.manifest().time;
+        if (checkpoint.manifest().numbers.contains(swept_name)) swept_ = checkpoint.number(swept_name);
     }
 
 private:
+    static constexpr const char* swept_name = "inflow.swept";
+
+    /// The mean wind's, at half the height.
+    double speed(double time) const { return mean_.host_view()(0, std::array{flow_.grid.lz / 2, time}.data()); }
+
     void read_component(const config::InputFile& file, double expected) {
         const std::size_t before = values_.size();
         int line = 0;
@@ -94,7 +107,8 @@ private:
     Real3 size_;
     Int3 points_{};
     double intensity_;
-    double speed_ = 0;
+    double swept_ = 0;  // the way that it has come by `time_`
+    double time_ = 0;
     std::vector<double> values_;
     exec::Array<double> device_values_;
 };
@@ -106,7 +120,7 @@ std::vector<config::Key> box_keys() {
     using config::Type;
     return {{.path = "inflow.box_files",
              .type = Type::file,
-             .help = "box: u', v' and w', each with one number a line, z fastest and x slowest.",
+             .help = "box: u', v' and w', each with one number a line, z fastest and x, which runs downwind, slowest.",
              .shape = Shape::list},
             {.path = "inflow.box_points",
              .type = Type::integer,

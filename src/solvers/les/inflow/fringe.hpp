@@ -28,6 +28,12 @@ public:
     double memory(Range slab) const { return source_ ? 32.0 * slab.count() * flow_.grid.ny * columns_.count : 0; }
     bool brings_turbulence() const { return source_ != nullptr && !has_precursor_; }
     void apply(const Step& step);
+    void save(io::CheckpointWriter& checkpoint) const {
+        if (source_) source_->save(checkpoint);
+    }
+    void load(const io::CheckpointReader& checkpoint) {
+        if (source_) source_->load(checkpoint);
+    }
     /// The cells that a uniform inflow crosses in unit time, at the top.
     double crossing_rate(double time) const;
     /// u, v, w and θ of a uniform inflow, as formulas of z and t; else empty.

@@ -27,6 +27,10 @@ public:
     virtual void start(const comm::Communicator& ranks) = 0;
     /// Collective. With the fields that the fringe blends.
     virtual void fill(const Strip& strip, int fields, double time) = 0;
+
+    virtual void save(io::CheckpointWriter&) const {}
+    /// From this run's checkpoint, or from that of any other.
+    virtual void load(const io::CheckpointReader&) {}
 };
 
 /// Sets the strip to the first, and a share of the way to the second.

@@ -53,8 +53,9 @@ std::vector<config::Key> ColdStart::keys() {
     };
 }
 
-ColdStart::ColdStart(config::Case& settings, Flow& flow, const LargeScaleForcing& forcing, const Fringe& fringe)
-    : flow_(flow), table_(settings.table("initial")) {
+ColdStart::ColdStart(config::Case& settings, Flow& flow, const End& ground, const LargeScaleForcing& forcing,
+                     const Fringe& fringe)
+    : flow_(flow), ground_(ground), table_(settings.table("initial")) {
     const bool is_given = table_.has("velocity") || table_.has("lesgo_restart");
     for (const auto& formula : table_.has("velocity") && !table_.has("lesgo_restart")
                                    ? read_components(table_, "velocity", 3, "u, v and w")
@@ -101,7 +102,7 @@ double ColdStart::choose_profile(const LargeScaleForcing& forcing, const Fringe&
 double ColdStart::log_profile(const config::Section& initial, const LargeScaleForcing& forcing) {
     const Flow& flow = flow_;
     const double origin[2] = {};
-    const double roughness = (flow.bottom.kind == WallKind::log_law ? flow.bottom : flow.top).roughness(origin);
+    const double roughness = (ground_.kind == WallKind::log_law ? ground_ : flow.top).roughness(origin);
     const double depth = flow.bottom.is_wall() && flow.top.is_wall() ? flow.grid.lz / 2 : flow.grid.lz;
     const bool rotates = forcing.geostrophic_wind(0) != std::array{0.0, 0.0};
     const auto [along_x, along_y] = rotates ? forcing.geostrophic_wind(0) : forcing.mean_force(0);

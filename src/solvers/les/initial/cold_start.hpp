@@ -8,7 +8,9 @@ namespace flumen::les {
 
 class ColdStart {
 public:
-    ColdStart(config::Case& settings, Flow& flow, const LargeScaleForcing& forcing, const Fringe& fringe);
+    /// `ground` is the bottom that shapes the wind, which is the precursor's if there is one.
+    ColdStart(config::Case& settings, Flow& flow, const End& ground, const LargeScaleForcing& forcing,
+              const Fringe& fringe);
     static std::vector<config::Key> keys();
 
     /// On the host, from a sample of the sites.
@@ -30,6 +32,7 @@ private:
     double height_of(int field, int k) const { return field == 2 ? k * flow_.grid.dz : flow_.grid.centre_height(k); }
 
     Flow& flow_;
+    const End& ground_;
     config::Section table_;
     exec::FormulaSet formulas_;
     Profile profile_ = [](double) { return std::array<double, 2>{}; };

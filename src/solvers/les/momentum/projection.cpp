@@ -64,9 +64,12 @@ void Projection::apply(const Step& step, double leak) {
     poisson_->solve(&phi(grid.slab.first, 0));
     flow_.storage.exchange_halos({{potential, 1, 0}});
 
-    // φ is Adams-Bashforth's blend of this step's pressure and the last one's.
+    // φ is the scheme's blend of this stage's pressure and the last one's. What a fringe or a solid adds comes a stage
+    // late, and fits no weight of Runge-Kutta's, so with them the pressure is the mean over the step.
+    const bool is_mean = flow_.is_runge_kutta && (grid.keeps_nyquist || flow_.solids.drag);
     const Modes p = flow_.modes(flow_.pressure);
-    const double per_time = 1 / (step.dt * step.new_weight), memory = step.old_weight / step.new_weight;
+    const double per_time = 1 / (step.dt * (is_mean ? 1 : step.new_weight));
+    const double memory = is_mean && !step.is_first() ? -1 : step.old_weight / step.new_weight;
     for_each_mode("pressure.project", grid, grid.slab, [=] FLUMEN_DEVICE(int k, const Mode& mode) {
         const int n = mode.index;
         const Complex here = phi(k, n);

@@ -5,26 +5,39 @@
 
 namespace flumen::les {
 
-/// The thickness of the bands on either side of a surface, in cells.
-inline constexpr double band_cells = 1.1;
-
-struct GridPoint {
-    int k;
-    std::int16_t i, j;
+/// One value of an interpolation. They are worked out once, and a face along the grid needs only one or two.
+struct Tap {
+    int k, site;
+    double weight;
 };
 
-struct SurfacePoint {
-    GridPoint at;
-    double distance;  // in cells
-    Real3 normal;     // out of the solid
+/// In the fluid, or on the surface. The taps of u, v and w, at `band_cells` from the surface, follow each other.
+struct BandPoint {
+    int k, site;
+    Vec<int, 4> taps;
+    Real3 normal;  // out of the solid
+};
+
+/// In the solid. Its taps extrapolate along the normal.
+struct SkinPoint {
+    int k, site;
+    int first_tap, end_tap;
+};
+
+struct InnerPoint {
+    int k, site;
+    int left, right, front, back;
 };
 
 struct SolidPoints {
-    exec::Array<SurfacePoint> band;  // in the fluid, or on the surface
-    exec::Array<SurfacePoint> skin;  // in the solid
-    /// All the solid's points, as the black and the white squares of each plane. Those beyond the skin come first.
-    std::array<exec::Array<GridPoint>, 2> inside;
-    std::array<int, 2> deep{};
+    exec::Array<Tap> taps;
+    exec::Array<BandPoint> band;
+    exec::Array<SkinPoint> skin;
+    /// All the solid's points, in four groups: the black squares beyond the skin and those in it, and then the white.
+    exec::Array<InnerPoint> inside;
+    exec::Array<int> starts;  // of those, by group and then by the slab's plane, and their end
+    Vec<int, 5> group_starts{};
+    int planes = 0;
 };
 
 /// Fills `distances` too: for the centres and then for the faces. Returns the number of solid centres in the slab.

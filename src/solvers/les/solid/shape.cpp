@@ -97,11 +97,17 @@ Shape::Shape(config::Case& settings, const Grid& grid) : grid_(grid), table_(set
     }
     if (table_.has("distance")) distance_ = table_.field("distance");
     if (table_.has("lesgo_file")) file_.emplace(table_.text("lesgo_file"), grid);
-    if (distance_ || file_) top_ = grid.lz;
+    if (distance_ || file_) top_ = std::max(top_, find_top());
     if (exists() && std::max(std::fabs(grid.dy / grid.dx - 1), std::fabs(grid.dz / grid.dx - 1)) > 1e-3)
         settings.table("mesh").refuse(
             "cells",
             fmt::format("gives cells of {:.4g} by {:.4g} by {:.4g}, and solids need cubes", grid.dx, grid.dy, grid.dz));
+}
+
+double Shape::find_top() const {
+    int k = grid_.nz - 1;
+    while (k > 0 && std::ranges::min(plane(k)) > band_cells * grid_.dx) --k;
+    return grid_.centre_height(k);
 }
 
 double Shape::terrain_at(double x, double y) const {

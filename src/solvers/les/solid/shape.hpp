@@ -6,6 +6,9 @@
 
 namespace flumen::les {
 
+/// The thickness of the bands on either side of a surface, in cells.
+inline constexpr double band_cells = 1.1;
+
 /// A box, whose section may narrow along its third axis.
 struct Prism {
     Real3 base;  // the middle of its lower end
@@ -37,6 +40,8 @@ private:
     void read_prisms(const config::Section& table);
     void add_prism(const Prism& prism, const std::string& place);
     double terrain_at(double x, double y) const;
+    /// The height of the highest centre that lies in the band round a solid.
+    double find_top() const;
 
     Grid grid_;
     config::Section table_;

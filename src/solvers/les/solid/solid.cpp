@@ -38,92 +38,102 @@ struct PushStage {
     }
 };
 
-/// Trilinear, at `shift` cells from a point. `planes` are those that hold values, and `rise` is how far the point
-/// stands above the field's own plane of that number.
-FLUMEN_KERNEL double sample(const Grid& grid, const Sites& field, Range planes, const GridPoint& at, double rise,
-                            const Real3& shift) {
-    planes = planes.within({at.k - halo_depth, at.k + halo_depth + 1});
-    const double z = larger<double>(planes.first, smaller<double>(planes.end - 1, at.k + rise + shift[2]));
-    const int below = static_cast<int>(z), above = smaller(below + 1, planes.end - 1);
-    const double left = std::floor(shift[0]), front = std::floor(shift[1]);
+FLUMEN_KERNEL double interpolate(const Sites& field, const Tap* taps, int first, int end) {
     double sum = 0;
-    FLUMEN_UNROLL
-    for (int corner = 0; corner < 4; ++corner) {
-        const int site = grid.site(wrapped(at.i + static_cast<int>(left) + corner % 2, grid.nx),
-                                   wrapped(at.j + static_cast<int>(front) + corner / 2, grid.ny));
-        const double weight =
-            (1 - std::fabs(shift[0] - left - corner % 2)) * (1 - std::fabs(shift[1] - front - (corner >> 1)));
-        sum += weight * (field(below, site) + (z - below) * (field(above, site) - field(below, site)));
-    }
+    for (int n = first; n < end; ++n) sum += taps[n].weight * field(taps[n].k, taps[n].site);
     return sum;
 }
 
-/// The components of a tensor or a vector that stand on the centres, or those on the faces.
-struct Parts {
-    Grid grid;
-    Vec<Sites, 6> fields;
-    int first, end;
-    bool on_faces;
-    Range planes;  // that hold values
-};
-
-void set_wall_stress(const Parts& stress, const SolidPoints& points, Vec<Sites, 3> velocity, Range cells, double drag) {
-    const SurfacePoint* band = points.band.data();
+/// `stress` has the components from `first` on: those on the centres, or those on the faces.
+template <int first, int count>
+void set_wall_stress(Vec<Sites, count> stress, const SolidPoints& points, Vec<Sites, 3> velocity, double drag) {
+    const BandPoint* band = points.band.data();
+    const Tap* taps = points.taps.data();
     exec::for_each("solid.wall_stress", points.band.count(), [=] FLUMEN_DEVICE(int n) {
-        const SurfacePoint point = band[n];
-        const Real3 normal = point.normal, shift = scaled(band_cells - point.distance, normal);
-        const double rise = stress.on_faces ? -0.5 : 0;
-        const Real3 u{sample(stress.grid, velocity[0], cells, point.at, rise, shift),
-                      sample(stress.grid, velocity[1], cells, point.at, rise, shift),
-                      sample(stress.grid, velocity[2], cells, point.at, rise + 0.5, shift)};
+        const BandPoint& point = band[n];
+        const Real3 normal = point.normal;
+        Real3 u{};
+        FLUMEN_UNROLL
+        for (int axis = 0; axis < 3; ++axis)
+            u[axis] = interpolate(velocity[axis], taps, point.taps[axis], point.taps[axis + 1]);
         const Real3 along = plus(u, scaled(-inner(u, normal), normal));
         const Real3 shear = scaled(-drag * std::sqrt(inner(along, along)), along);
         const auto part = [&](int a, int b) { return shear[a] * normal[b] + shear[b] * normal[a]; };
         const double parts[6] = {part(0, 0), part(1, 1), part(2, 2), part(0, 1), part(0, 2), part(1, 2)};
         FLUMEN_UNROLL
-        for (int which = 0; which < 6; ++which)
-            if (which >= stress.first && which < stress.end)
-                stress.fields[which](point.at.k, stress.grid.site(point.at.i, point.at.j)) = parts[which];
+        for (int which = 0; which < count; ++which) stress[which](point.k, point.site) = parts[first + which];
     });
 }
 
 /// Through a buffer, since one point's stencil may hold another.
-void extrapolate(const Parts& stress, const SolidPoints& points, double* buffer) {
-    const SurfacePoint* skin = points.skin.data();
-    const int count = points.skin.count();
-    exec::for_each_in_box("solid.extrapolate", 1, stress.end - stress.first, count,
-                          [=] FLUMEN_DEVICE(int, int part, int n) {
-                              const auto ahead = [&](double cells) {
-                                  return sample(stress.grid, stress.fields[stress.first + part], stress.planes,
-                                                skin[n].at, 0, scaled(cells, skin[n].normal));
-                              };
-                              buffer[part * count + n] = 2 * ahead(1) - ahead(2);
-                          });
-    exec::for_each_in_box("solid.skin", 1, stress.end - stress.first, count, [=] FLUMEN_DEVICE(int, int part, int n) {
-        const GridPoint at = skin[n].at;
-        stress.fields[stress.first + part](at.k, stress.grid.site(at.i, at.j)) = buffer[part * count + n];
+template <int count>
+void extrapolate(Vec<Sites, count> stress, const SolidPoints& points, double* buffer) {
+    const SkinPoint* skin = points.skin.data();
+    const Tap* taps = points.taps.data();
+    exec::for_each("solid.extrapolate", points.skin.count(), [=] FLUMEN_DEVICE(int n) {
+        FLUMEN_UNROLL
+        for (int part = 0; part < count; ++part)
+            buffer[count * n + part] = interpolate(stress[part], taps, skin[n].first_tap, skin[n].end_tap);
+    });
+    exec::for_each("solid.skin", points.skin.count(), [=] FLUMEN_DEVICE(int n) {
+        FLUMEN_UNROLL
+        for (int part = 0; part < count; ++part) stress[part](skin[n].k, skin[n].site) = buffer[count * n + part];
+    });
+}
+
+template <int count>
+FLUMEN_INLINE void relax(const Vec<double*, count>& planes, const InnerPoint& at) {
+    FLUMEN_UNROLL
+    for (int part = 0; part < count; ++part) {
+        double* plane = planes[part];
+        plane[at.site] = 0.25 * ((plane[at.left] + plane[at.right]) + (plane[at.front] + plane[at.back]));
+    }
+}
+
+template <int count>
+FLUMEN_INLINE Vec<double*, count> planes_at(const Vec<Sites, count>& fields, int k) {
+    Vec<double*, count> planes{};
+    FLUMEN_UNROLL
+    for (int part = 0; part < count; ++part) planes[part] = &fields[part](k, 0);
+    return planes;
+}
+
+constexpr int smoothing_passes = 10;  // five sweeps of both colours
+
+/// A GPU takes one colour of all planes at once.
+template <int count>
+void smooth_by_colour(Vec<Sites, count> fields, const SolidPoints& points, int groups) {
+    for (int pass = 0; pass < smoothing_passes; ++pass) {
+        const int first = points.group_starts[2 * (pass % 2)], end = points.group_starts[2 * (pass % 2) + groups];
+        const InnerPoint* inside = points.inside.data() + first;
+        exec::for_each("solid.smooth", end - first,
+                       [=] FLUMEN_DEVICE(int n) { relax(planes_at(fields, inside[n].k), inside[n]); });
+    }
+}
+
+/// A CPU finishes one plane while it is in the cache.
+template <int count>
+void smooth_by_plane(Vec<Sites, count> fields, const SolidPoints& points, int groups, int first_plane) {
+    const InnerPoint* inside = points.inside.data();
+    const int* starts = points.starts.data();
+    const int plane_count = points.planes;
+    exec::for_each_tile("solid.smooth", plane_count, [=] FLUMEN_DEVICE(const exec::Team& team) {
+        const Vec<double*, count> planes = planes_at(fields, first_plane + team.tile);
+        for (int pass = 0; pass < smoothing_passes; ++pass)
+            for (int group = 2 * (pass % 2); group < 2 * (pass % 2) + groups; ++group) {
+                const int* start = starts + group * plane_count + team.tile;
+                for (int n = start[0]; n < start[1]; ++n) relax(planes, inside[n]);
+            }
     });
 }
 
 /// Gauss-Seidel sweeps of Laplace's equation in each plane, so that the transforms see no jump to ring at.
-void smooth(const Parts& parts, const SolidPoints& points, bool only_deep) {
-    constexpr int sweeps = 5;
-    for (int pass = 0; pass < 2 * sweeps; ++pass) {
-        const GridPoint* inside = points.inside[pass % 2].data();
-        const int count = only_deep ? points.deep[pass % 2] : points.inside[pass % 2].count();
-        exec::for_each("solid.smooth", count, [=] FLUMEN_DEVICE(int n) {
-            const Grid& grid = parts.grid;
-            const int k = inside[n].k, i = inside[n].i, j = inside[n].j;
-            const int left = grid.site(i > 0 ? i - 1 : grid.nx - 1, j),
-                      right = grid.site(i + 1 < grid.nx ? i + 1 : 0, j);
-            const int front = grid.site(i, j > 0 ? j - 1 : grid.ny - 1),
-                      back = grid.site(i, j + 1 < grid.ny ? j + 1 : 0);
-            for (int part = parts.first; part < parts.end; ++part) {
-                double* plane = &parts.fields[part](k, 0);
-                plane[grid.site(i, j)] = 0.25 * ((plane[left] + plane[right]) + (plane[front] + plane[back]));
-            }
-        });
-    }
+template <int count>
+void smooth(Vec<Sites, count> fields, const SolidPoints& points, bool only_deep, int first_plane) {
+    if constexpr (exec::on_gpu)
+        smooth_by_colour(fields, points, only_deep ? 1 : 2);
+    else
+        smooth_by_plane(fields, points, only_deep ? 1 : 2, first_plane);
 }
 
 /// Adds `factor` times each plane's mean velocity to what is kept of `sums`.
@@ -168,7 +178,8 @@ Solid::Solid(config::Case& settings, Flow& flow) : flow_(flow) {
         velocity_[axis] = add(fmt::format("velocity_by_solid_{}", "xyz"[axis]), Form::sites, Life::saved);
         solids.force[axis] = add(fmt::format("solid_force_{}", "xyz"[axis]), Form::sites, Life::saved);
     }
-    stop_ = &flow.transforms.add({.planes = cells, .recipe = [&flow](int k) {
+    // The Nyquist column would stay until the next step, whose fringe would mix it into the others.
+    stop_ = &flow.transforms.add({.planes = cells, .out = flow.grid.resolved_band(), .recipe = [&flow](int k) {
                                       Recipe recipe{{at(flow.u, k), at(flow.v, k), at(flow.w, k)},
                                                     {{flow.u, k, true}, {flow.v, k, true}, {flow.w, k, true}}};
                                       if (k == 0) recipe.outputs.back() = {};
@@ -176,6 +187,9 @@ Solid::Solid(config::Case& settings, Flow& flow) : flow_(flow) {
                                   }});
     if (!has_stresses()) return;
 
+    for (const char* key : {"surface_flux", "surface_temperature"})
+        if (settings.table("heat").has(key) && std::ranges::max(shape_->plane(0)) <= 0)
+            settings.table("heat").refuse(key, "has no effect: solids cover all the ground, and they pass no heat");
     if (flow.bottom.kind == WallKind::log_law && flow.bottom.roughness.variables_used() == 0)
         table.set_default("roughness", fmt::format("{}", flow.bottom.roughness()));
     solids.roughness = table.number("roughness");
@@ -250,22 +264,22 @@ Vec<Sites, 6> Solid::stress_sites() const {
 void Solid::correct_stresses() {
     const exec::Phase phase("solid");
     const Grid& grid = flow_.grid;
-    const Range cells = flow_.solids.planes;
-    const std::array parts{
-        detail::Parts{grid, stress_sites(), xx, xz, false, cells},
-        detail::Parts{grid, stress_sites(), xz, yz + 1, true, cells.widened(0, 1).within(grid.inner_faces())}};
+    const Vec<Sites, 6> stress = stress_sites();
+    const Vec<Sites, 4> on_centres{stress[xx], stress[yy], stress[zz], stress[xy]};
+    const Vec<Sites, 2> on_faces{stress[xz], stress[yz]};
     const Vec<Sites, 3> velocity{flow_.sites(velocity_[0]), flow_.sites(velocity_[1]), flow_.sites(velocity_[2])};
     const double drag = std::pow(flow_.von_karman / std::log(1 + band_cells * grid.dx / flow_.solids.roughness), 2);
-    for (int n = 0; n < 2; ++n) detail::set_wall_stress(parts[n], points_[n], velocity, cells, drag);
+    detail::set_wall_stress<xx>(on_centres, points_[0], velocity, drag);
+    detail::set_wall_stress<xz>(on_faces, points_[1], velocity, drag);
     std::vector<HaloPart> halos;
     halos.reserve(stress_.size());
     for (const Field field : stress_) halos.push_back({field, halo_depth, halo_depth});
     flow_.storage.exchange_halos(halos);
-    for (int n = 0; n < 2; ++n) {
-        detail::extrapolate(parts[n], points_[n], extrapolated_.data());
-        detail::smooth(parts[n], points_[n], true);
-    }
-    run_sweep("solid.stresses", *push_stresses_, detail::PushStage<6>{stress_sites()});
+    detail::extrapolate(on_centres, points_[0], extrapolated_.data());
+    detail::smooth(on_centres, points_[0], true, grid.slab.first);
+    detail::extrapolate(on_faces, points_[1], extrapolated_.data());
+    detail::smooth(on_faces, points_[1], true, grid.slab.first);
+    run_sweep("solid.stresses", *push_stresses_, detail::PushStage<6>{stress});
 }
 
 /// In the place of the stresses, which come later in the step.
@@ -278,8 +292,8 @@ void Solid::smooth_velocity() {
     for (int axis = 0; axis < 3 && own.count() > 0; ++axis)
         exec::copy(&copies[axis](own.first, 0), &flow_.sites(velocity_[axis])(own.first, 0),
                    sizeof(double) * own.count() * grid.sites());
-    detail::smooth({grid, copies, 0, 2, false, own}, points_[0], false);
-    detail::smooth({grid, copies, 2, 3, true, own}, points_[1], false);
+    detail::smooth(Vec<Sites, 2>{copies[0], copies[1]}, points_[0], false, own.first);
+    detail::smooth(Vec<Sites, 1>{copies[2]}, points_[1], false, own.first);
     run_sweep("solid.smooth_velocity", *push_velocity_, detail::PushStage<3>{{copies[0], copies[1], copies[2]}});
     const auto& smooth = flow_.solids.smooth;
     flow_.storage.exchange_halos({{smooth[0], 2, 1}, {smooth[1], 2, 1}, {smooth[2], 1, 2}});

@@ -3,6 +3,7 @@
 #include "solvers/les/inflow/fringe.hpp"
 #include "solvers/les/kernels/run_sweep.hpp"
 #include "solvers/les/mesh/loops.hpp"
+#include "solvers/les/solid/shape.hpp"
 #include "solvers/les/subgrid/dynamic.hpp"
 #include "solvers/les/subgrid/pathlines.hpp"
 
@@ -22,7 +23,8 @@ struct LocalContractionStage {
     FLUMEN_KERNEL double operator()(Point point, const double* in, double*, double*) const {
         const Germano tensors(in, scale, ratio);
         double beta = 1;
-        if (with_solids && solid_planes.holds(point.k))
+        // Farther off, the distance is not known.
+        if (with_solids && solid_planes.holds(point.k) && distance(point.k, point.site) < (Shape::reach - 0.5) * width)
             beta -= 0.65 * std::exp(-0.7 * larger(0.0, distance(point.k, point.site)) / width);
         double m[6];
         FLUMEN_UNROLL

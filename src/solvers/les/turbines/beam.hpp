@@ -71,6 +71,7 @@ struct BeamShape {
 
 struct BeamState {
     BeamVector deflection, speed;
+    BeamVector felt_speed;  // at which the air's loads were found
 };
 
 namespace bend {
@@ -93,7 +94,7 @@ struct Beam {
     BeamMatrix air;          // the damping of a thin airfoil, for a unit density and rotor speed
     BeamVector weight, moment_of_mass;
 
-    /// `loads` are the air's, on entry. They were found at the old speed, so the change of their damping is implicit.
+    /// `loads` are the air's, on entry. They were found at an older speed, so the change of their damping is implicit.
     FLUMEN_INLINE void advance(const BeamDrive& drive, double dt, BeamVector loads, BeamState& state) const {
         constexpr double mass_damping = 0.03, stiffness_damping = 5e-4;  // Rayleigh's, in 1/s and s
         const double spin = drive.rotor_speed * drive.rotor_speed, cone = std::cos(drive.precone),
@@ -116,7 +117,12 @@ struct Beam {
         matrix.add(dt / 4 - 1, matrix);
         matrix.add(1 / dt + mass_damping / 2, mass);
         matrix.add(stiffness_damping / 2, bending[drive.way]);
-        if (is_flap) matrix.add(drive.air_density * drive.rotor_speed, air);
+        if (is_flap) {
+            BeamVector unfelt;
+            for (int n = 0; n < beam_unknowns; ++n) unfelt[n] = state.speed[n] - state.felt_speed[n];
+            air.add_product(-drive.air_density * drive.rotor_speed, unfelt, loads);
+            matrix.add(drive.air_density * drive.rotor_speed, air);
+        }
         matrix.solve(loads);
         for (int n = 0; n < beam_unknowns; ++n) {
             state.deflection[n] = middle[n] + dt / 2 * (state.speed[n] + loads[n]);

@@ -12,6 +12,7 @@ struct FlexibleBlade {
     const LineTurbine& turbine;
     const LineState& state;
     int number;
+    bool has_new_loads;
 
     FLUMEN_KERNEL int point(int sector, int n) const {
         return turbine.first_point + (number * turbine.sectors + sector) * turbine.points + n;
@@ -31,6 +32,7 @@ struct FlexibleBlade {
                 shape(n).add_load(-density * inner(farm.loads[point(sector, n)].force, across), loads);
         }
         BeamState own = motion;
+        if (has_new_loads) own.felt_speed = own.speed;
         beam.advance(
             {way, state.speed, turbine.rotor.precone, -gravity * bend_directions(turbine, state, direction(0))[way][2],
              -gravity * direction(0)[2], turbine.feels_speed ? density : 0},
@@ -77,7 +79,7 @@ void Bending::start(const LineFarm& farm) {
     tips_.assign_bytes(farm.turbines.size(), 0);
 }
 
-void Bending::advance(const LinesView& farm, double density, double dt) {
+void Bending::advance(const LinesView& farm, std::int64_t step, double density, double dt) {
     const Blade* blades = blades_.data();
     const Beam* beams = beams_.data();
     BeamState* states = states_.data();
@@ -86,7 +88,8 @@ void Bending::advance(const LinesView& farm, double density, double dt) {
     exec::for_each("lines.bend", 3 * count, [=] FLUMEN_DEVICE(int task) {
         const int way = task / count, n = task % count;
         const LineTurbine& turbine = farm.turbines[blades[n].turbine];
-        const detail::FlexibleBlade blade{farm, turbine, farm.states[blades[n].turbine], blades[n].number};
+        const detail::FlexibleBlade blade{farm, turbine, farm.states[blades[n].turbine], blades[n].number,
+                                          turbine.is_due(step)};
         const double tip =
             way < 2 ? blade.bend(beams[turbine.beam], way, density, dt, states[2 * n + way]) : blade.twist(density);
         if (blades[n].number == 0) tips[blades[n].turbine][way] = tip;

@@ -10,7 +10,7 @@ public:
     /// The blades are straight and at rest.
     void start(const LineFarm& farm);
     /// Under the last loads. Renews the flexures. `dt` is in seconds.
-    void advance(const LinesView& farm, double density, double dt);
+    void advance(const LinesView& farm, std::int64_t step, double density, double dt);
     /// Of each turbine's first blade: flap and edge in m, and twist in degrees. Empty before `start`.
     std::vector<Real3> tips() const { return tips_.size() > 0 ? tips_.download() : std::vector<Real3>{}; }
 

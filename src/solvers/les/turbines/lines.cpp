@@ -62,7 +62,7 @@ public:
             find_loads(step.number, zone);
             follow_loads(step.number);
         }
-        if (!farm_.beams.empty()) bending_.advance(farm, density, dt);
+        if (!farm_.beams.empty()) bending_.advance(farm, step.number, density, dt);
         const BladeSums* sums = blade_sums_.data();
         exec::for_each("lines.totals", states_.count(), [=] FLUMEN_DEVICE(int n) {
             const LineTurbine& turbine = farm.turbines[n];

@@ -22,6 +22,7 @@ struct WallStage {
     WallShear shear;
     Sites momentum_psi, heat_psi;
     LayerView layer;
+    Sites solid_distance;  // null unless solids would trap the heat that came up under them
 
     FLUMEN_KERNEL double operator()(Point point, const double* in, double*, double* out) const {
         const double place[3] = {grid.column_of(point.site) * grid.dx, grid.row_of(point.site) * grid.dy, time};
@@ -31,6 +32,7 @@ struct WallStage {
         else
             resolved(given, in, out);
         if (surface == Wall::Surface::flux) out[2] = given;
+        if (solid_distance.data != nullptr && solid_distance(0, point.site) <= 0) out[2] = 0;
         if (kind != WallKind::free) {
             shear.x(point.k, point.site) = out[3];
             shear.y(point.k, point.site) = out[4];
@@ -197,10 +199,12 @@ void Wall::read_surface(config::Case& settings) {
 void Wall::apply(double time) const {
     const int face = end_.face(flow_.grid);
     if (sweep_ == nullptr || !flow_.grid.own_planes().holds(face)) return;
+    const bool is_shielded = surface_ != Surface::none && flow_.has_eddy_viscosity;
     run_sweep("walls.rows", *sweep_,
               detail::WallStage{flow_.grid, end_.kind, surface_, end_.inward(), end_.velocity[0], end_.velocity[1],
                                 flow_.viscosity, flow_.von_karman, flow_.heat, time, formulas_.view(), shear(),
-                                flow_.sites(psi_[0]), flow_.sites(psi_[1]), layer_ ? layer_->view() : LayerView{}});
+                                flow_.sites(psi_[0]), flow_.sites(psi_[1]), layer_ ? layer_->view() : LayerView{},
+                                flow_.sites(is_shielded ? flow_.solids.distance[0] : Field{})});
     detail::keep_means({flow_.modes(flow_.stress[xz]), flow_.modes(flow_.stress[yz]), flow_.modes(flow_.heat_flux[2])},
                        face, flow_.sites(means_));
 }
