@@ -15,10 +15,12 @@ double StepFit::ionisation(double temperature) const {
 
 double StepFit::recombination(double temperature) const {
     const double kelvin = 11604.518 * temperature;
-    const auto [a, b, t0, t1, c, t2] = radiative;
-    const double low = std::sqrt(kelvin / t0);
-    const double power = b + c * std::exp(-t2 / kelvin);
-    double rate = a / (low * std::pow(1 + low, 1 - power) * std::pow(1 + std::sqrt(kelvin / t1), 1 + power));
+    double rate = power_law[0] * std::pow(kelvin / 1e4, -power_law[1]);
+    if (const auto [a, b, t0, t1, c, t2] = radiative; a > 0) {
+        const double low = std::sqrt(kelvin / t0);
+        const double power = b + c * std::exp(-t2 / kelvin);
+        rate = a / (low * std::pow(1 + low, 1 - power) * std::pow(1 + std::sqrt(kelvin / t1), 1 + power));
+    }
     for (const auto& [strength, energy] : dielectronic)
         rate += strength * std::exp(-energy / kelvin) / std::pow(kelvin, 1.5);
     return 1e-6 * rate;

@@ -12,9 +12,10 @@ struct StepFit {
     std::array<double, 5> voronov;                    // dE, P, A, X, K (Voronov 1997)
     std::array<double, 6> radiative;                  // A, B, T0, T1, C, T2 (Badnell 2006)
     std::vector<std::array<double, 2>> dielectronic;  // c, E (Badnell et al. 2003)
+    std::array<double, 2>
+        power_law{};  // A, X of A (T / 1e4 K)^-X, in place of `radiative` (Shull and Van Steenberg 1982)
 
     double potential() const { return voronov[0]; }
-    bool has_recombination() const { return radiative[0] > 0; }
     double ionisation(double temperature) const;
     double recombination(double temperature) const;
 };

@@ -5,6 +5,7 @@
 
 #include "atomic/adf11.hpp"
 #include "atomic/hydrogen.hpp"
+#include "config/section.hpp"
 
 namespace flumen::atomic {
 
@@ -16,6 +17,10 @@ struct Ladder {
     std::optional<Adf11> recombination{};
     std::optional<Adf11> line_radiation{};  // these two come together
     std::optional<Adf11> recombination_radiation{};
+
+    /// Those of its files and its cooling curve, in the table of this name.
+    static std::vector<config::Key> keys(const std::string& table);
+    static Ladder read(const Element& element, const config::Section& keys);
 
     ElectronRates at(int step, double temperature, double density) const;
     bool has_files() const { return ionisation || recombination || line_radiation; }

@@ -227,7 +227,7 @@ public:
         std::deque<Contender> all;
         Contender& native = all.emplace_back(source, "", state, ranks);
         for (const std::string& choice : baselines) all.emplace_back(source, choice, state, ranks);
-        if (!baselines.empty()) all.emplace_back(source, "solvers.tolerance=1e-11", state, ranks);
+        if (!baselines.empty()) all.emplace_back(source, "solves.tolerance=1e-11", state, ranks);
         // They take turns, so that other work on the machine slows them alike.
         for (int step = 0; step < bench.integer("steps"); ++step)
             for (Contender& contender : all) contender.step();

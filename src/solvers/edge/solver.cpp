@@ -118,14 +118,14 @@ public:
                 checkpoint.path().string(), checkpoint.number("mesh.cells"), mesh_.size());
         prepare(ranks);
         plasma_->resume(checkpoint);
-        if (model_.steady) steady_.emplace(model_, *grid_, *plasma_, checkpoint.number("pseudo_step"));
+        if (model_.steady) steady_.emplace(model_, *grid_, *plasma_).resume(checkpoint);
         if (statistics_) statistics_->resume(checkpoint);
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
         InitialState::save_mesh(checkpoint, *grid_);
         plasma_->save(checkpoint);
-        if (steady_) checkpoint.manifest().numbers["pseudo_step"] = steady_->step();
+        if (steady_) steady_->save(checkpoint);
         if (statistics_) statistics_->save(checkpoint);
     }
 

@@ -13,7 +13,7 @@ add_custom_command(OUTPUT ${generated}/stamp VERBATIM
 add_custom_target(flumen_xmhd_forms DEPENDS ${generated}/stamp)
 
 set(bench ${PROJECT_SOURCE_DIR}/bench/xmhd/methods)
-flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokamak USES LAPACK::LAPACK
+flumen_library(xmhd DEPENDS flumen_run flumen_atomic flumen_direct flumen_krylov flumen_tokamak USES LAPACK::LAPACK
   SOURCES
     solver.cpp ${generated}/tables.cpp ${bench}/assembly.cpp ${bench}/steps.cpp
     assembly/points.cpp assembly/space.cpp assembly/terms.cpp
@@ -29,7 +29,7 @@ flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokama
     physics/physics.cpp
     solve/dynamics.cpp solve/eigenvalue.cpp solve/implicit_system.cpp solve/memory.cpp solve/options.cpp
     solve/plane_layout.cpp solve/scalar_problem.cpp solve/split_stepper.cpp solve/stepper.cpp
-    sources/atoms.cpp sources/control.cpp sources/drives.cpp
+    sources/control.cpp sources/drives.cpp
   KERNELS
     assembly/assembler.cpp assembly/kernels/evaluate_${FLUMEN_BACKEND}.cpp
     assembly/kernels/integrate_${FLUMEN_BACKEND}.cpp

@@ -75,7 +75,7 @@ def test_heat_follows_the_bent_field(flumen):
 
 
 def test_the_example_balances_on_any_rank_count(flumen):
-    settings = {"mesh.cells": [12, 48, 8], "time.steps": 15, "solvers.tolerance": 1e-13, "series.steps": 1}
+    settings = {"mesh.cells": [12, 48, 8], "time.steps": 15, "solves.tolerance": 1e-13, "series.steps": 1}
     one, many = (flumen.run(EXAMPLE, settings, ranks=count) for count in (1, 3))
     assert Snapshot(many).difference(Snapshot(one)) < 1e-8
     assert_balanced(many)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.edge import MEAN_FIELD, NO_TRANSPORT, Snapshot, assert_balanced, write_case
+from support.edge import MEAN_FIELD, NO_TRANSPORT, TEMPERATURES, Snapshot, assert_balanced, write_case
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,13 @@ def test_a_bad_value_is_named_on_any_rank_count(flumen, settings, message):
 
 def test_a_solve_that_fails_is_named(flumen):
     errors = flumen(
-        "run", MEAN_FIELD, "--set", "solvers={tolerance=1e-15, iterations=1}", "--set", "model.drifts=true", status=1
+        "run",
+        MEAN_FIELD,
+        "--set",
+        "solves={tolerance=1e-15, most_iterations=1}",
+        "--set",
+        "model.drifts=true",
+        status=1,
     )
     assert "the solve for potential did not converge" in errors
 
@@ -91,3 +97,35 @@ def test_diffusion_on_a_skewed_mesh_keeps_a_thin_plasma_positive(flumen):
     run = flumen.run(write_case(flumen, case))
     assert Snapshot(run)["density"].min() > 1e14
     assert run.drift("particles") < 1e-12
+
+
+SHEET = {"mesh": {"cells": [4, 4]}, "slab": {"upper": [1, 1, 1]}, "time": {"steps": 1}}
+TUBE = SHEET | {"slab": {"upper": [1, 1, 1], "field": [0, 1, 0], "boundary": ["periodic", "wall"]}}
+CHANNEL = SHEET | {"slab": {"upper": [1, 1, 1], "boundary": ["wall", "periodic"]}}
+ALONG_THE_FIELD = ["viscosity", "flux_limit", "electron_conductivity", "ion_conductivity"]
+COLLISIONS = {f"collisions.{key}": 1 for key in [*ALONG_THE_FIELD, "heat_exchange", "coulomb_logarithm"]}
+
+
+@pytest.mark.parametrize(
+    ("tables", "idle"),
+    [
+        (TUBE | {"model": {"frozen": ["velocity", *TEMPERATURES]}}, COLLISIONS | {"solves.tolerance": 1e-9}),
+        (
+            SHEET | {"model": {"drifts": True}},
+            {f"collisions.{key}": 1 for key in ALONG_THE_FIELD}
+            | {"model.electron_inertia": True, "solves.conduction": "native"},
+        ),
+        (TUBE, {"wall.decay_length": 1}),
+        (CHANNEL, {"wall.ion_transmission": 3, "wall.electron_transmission": 3}),
+        (TUBE | {"neutrals": {"model": "kinetic"}}, {"wall.reflected_energy": 0.3, "neutrals.energy": 2}),
+        (SHEET | {"species": [{}, {"element": "He"}]}, {"species.1.initial_charge": 2}),
+    ],
+)
+def test_keys_that_other_keys_make_idle_are_refused(flumen, tables, idle):
+    errors = flumen.refusal(write_case(flumen, tables), idle)
+    assert errors.count("has no effect") == len(idle)
+
+
+@pytest.mark.parametrize(("key", "need"), [("curvature_radius", "drifts"), ("sheath_length", "currents")])
+def test_a_slab_s_terms_need_their_model(flumen, key, need):
+    assert f"slab.{key} needs model.{need}" in flumen.refusal(write_case(flumen, SHEET), {f"slab.{key}": 1})

@@ -75,6 +75,32 @@ def test_atoms_that_exchange_charge_take_the_ions_momentum_and_heat(flumen):
     )
 
 
+def test_an_isotope_without_ions_exchanges_charge_with_the_others(flumen):
+    """In so cold a plasma hardly one of its atoms is ionised, and all that the beam brings goes to the deuterium."""
+    tables = half_space(1, 2000, 0, cells=1) | {"model": {}, "time": {"steps": 60, "max_dt": 1e-7}}
+    tables |= {"slab": {"upper": [1, 1, 1], "field": [1, 0, 0]}, "species": [{}, {"element": "T"}]}
+    del tables["wall"], tables["neutrals"]["scattering"]
+    tables["neutrals"] |= {"energy": 1000, "every": 100}
+    tables["initial"]["electron_temperature"] = 3
+    tables["puff"] |= {"species": "T", "rate": 1e21}
+    run = run_case(flumen, tables)
+    assert run.series["dt"][-1] == 1e-7
+    assert run.series["retried_steps"][-1] == 0
+    mass = ION_MASS * 3.016 / 2.014
+    brought = 1e21 * run.series["time"][-1] * np.sqrt(2 * 1000 * CHARGE * mass)
+    assert Snapshot(run)["velocity"].item() * DENSITY * ION_MASS == pytest.approx(brought, rel=0.1)
+
+
+def test_atoms_that_last_for_seconds_overflow_no_tally(flumen):
+    tables = half_space(200, 200, 1e-11, cells=4)
+    tables |= {"slab": {"upper": [200, 200, 200]}, "puff": {"at": [1, 1], "rate": 1e20}}
+    del tables["wall"]
+    tables["initial"]["density"] = 1e13
+    state = Snapshot(run_case(flumen, tables))
+    assert ionisation_rate(state) < 0.1
+    assert state["ionisation"] == pytest.approx(1e20 / 200**3, rel=0.03)
+
+
 def test_molecules_break_up_at_janev_s_rate(flumen):
     """Dissociation and ionisation at 10 eV are 7.0e-15 and 4.3e-15 m^3/s."""
     tables = half_space(0.05, 100_000, 1e-40)

@@ -132,7 +132,7 @@ WAVES = {
 
 def run_waves(flumen, cells, terms, time):
     mesh = {"cells": [cells, 2 * cells, cells], "packing": 100}
-    return run_torus(flumen, Circles, mesh, terms, 300, WAVES, {"time": time, "solvers": {"tolerance": 1e-14}})
+    return run_torus(flumen, Circles, mesh, terms, 300, WAVES, {"time": time, "solves": {"tolerance": 1e-14}})
 
 
 def conserved(state):
@@ -177,7 +177,7 @@ def test_order_of_the_vorticity_stretching(flumen):
 
     def error(cells):
         mesh = {"cells": [cells, 2 * cells, cells], "packing": 100, "skew": 0.1}
-        more = {"time": {"end": 1e-12}, "solvers": {"tolerance": 1e-15}}
+        more = {"time": {"end": 1e-12}, "solves": {"tolerance": 1e-15}}
         on, off = (
             Snapshot(run_torus(flumen, Circles, mesh, "drifts", 0, waves, more | {"model": {"drifts": True} | switch}))
             for switch in ({}, {"stretching": False})

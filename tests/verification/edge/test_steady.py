@@ -52,16 +52,38 @@ def test_a_search_goes_on_after_a_stop_and_on_other_ranks(flumen):
     assert Snapshot(short).difference(Snapshot(flumen.run(EXAMPLE, settings))) < 1e-5
 
 
+@pytest.mark.parametrize("more", [{}, pytest.param({"model.drifts": True}, marks=pytest.mark.full)])
+def test_a_resumed_search_has_the_same_bits(flumen, more):
+    settings = {"mesh.cells": [8, 24]} | more
+    whole = flumen.run(EXAMPLE, settings)
+    stop = whole.summary["steps"] - 4
+    short = settings | {"steady.iterations": stop, "checkpoint.steps": stop}
+    flumen("run", EXAMPLE, "--out", "short", *overrides(short), status=1)
+    resumed = Run(flumen.folder / "short")
+    flumen.resume(resumed, {"steady.iterations": 500})
+    assert list(resumed.series["imbalance"]) == list(whole.series["imbalance"])
+    assert Snapshot(resumed).difference(Snapshot(whole)) == 0
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"time.end": 1}, "time.end"),
+        ({"output.every": 1}, "none passes"),
         ({"mesh.cells": [12, 32, 4]}, "needs a mesh of one plane"),
         ({"neutrals.model": "kinetic"}, "needs fluid neutrals or none"),
     ],
 )
 def test_what_a_search_cannot_do_is_refused(flumen, settings, message):
     assert message in flumen.refusal(EXAMPLE, settings)
+
+
+def test_a_search_refuses_the_keys_of_time_steps(flumen):
+    settings = {"time.order": 3, "time.cfl": 0.2, "time.change": 0.1, "time.collapse": 0, "time.max_dt": 1}
+    settings |= {"solves.method": "native", "solves.potential": "native", "solves.tolerance": 1e-9}
+    settings |= {"solves.most_iterations": 9, "model.electron_inertia": False}
+    errors = flumen.refusal(EXAMPLE, COARSE | settings | {"model.drifts": True})
+    assert [key for key in settings if f"{key} has no effect" not in errors] == []
 
 
 @pytest.mark.full
@@ -101,7 +123,7 @@ def test_diiid_balances_without_storage(flumen, size, drifts, neutrals):
     run = flumen.run(write_case(flumen, tables))
     assert_steady(run)
     last = last_row(run)
-    assert abs(last["drift_work"]) < (0.015 if neutrals else 0.01) * POWER
+    assert abs(last["drift_work"]) < 0.01 * POWER
     # From the wall's own table, and so with nothing that the series lists as a correction.
     wall = Snapshot(run).table("wall")
     assert 0.01 * sum(wall["ions"]) == pytest.approx(PARTICLES, rel=1e-3)

@@ -20,7 +20,7 @@ MESHES = {
 SMALL_3D = {
     "mesh.cells": [16, 48, 8],
     "time.steps": 20,
-    "solvers.tolerance": 1e-13,
+    "solves.tolerance": 1e-13,
     "model.polarisation_drift": True,
     "statistics.start": 0,
 }
@@ -103,7 +103,7 @@ def test_the_rank_count_does_not_matter(flumen, ranks):
 
 
 def test_two_ranks_share_a_flux_tube_and_a_third_does_no_harm(flumen):
-    settings = {"constants.cells": 20, "time.steps": 20, "solvers.tolerance": 1e-13}
+    settings = {"constants.cells": 20, "time.steps": 20, "solves.tolerance": 1e-13}
     one, many = (flumen.run(example("flux_tube", "edge"), settings, ranks=count) for count in (1, 3))
     assert Snapshot(many).difference(Snapshot(one)) < 1e-8
     assert "at most 10 of those cells a rank" in flumen(
@@ -170,7 +170,7 @@ def test_a_mirrored_equilibrium_gives_the_mirrored_plasma(flumen):
     settings = {
         "model.drifts": True,
         "time.steps": 20,
-        "solvers.tolerance": 1e-13,
+        "solves.tolerance": 1e-13,
         "puff": {"at": [0.6, 0.3], "rate": 0},
     }
     upright = Snapshot(flumen.run(MEAN_FIELD, settings))
@@ -207,7 +207,7 @@ def test_a_wedge_is_repeated_in_a_wider_one(flumen):
 
 def test_cold_cells_are_solved_though_they_weigh_nothing_in_the_norm(flumen):
     settings = diiid() | {"initial.electron_temperature": "3 + 200 * (1 + tanh(inside / 0.02))", "time.steps": 150}
-    loose, tight = (Snapshot(flumen.run(MEAN_FIELD, settings | {"solvers.tolerance": t})) for t in (1e-5, 1e-13))
+    loose, tight = (Snapshot(flumen.run(MEAN_FIELD, settings | {"solves.tolerance": t})) for t in (1e-5, 1e-13))
     assert loose["electron_temperature"] == pytest.approx(tight["electron_temperature"], rel=1e-3)
 
 
@@ -233,14 +233,12 @@ def test_turbulence_saturates(flumen):
 @pytest.mark.parametrize("method", ["gamg", "boomeramg"])
 def test_petsc_gives_the_native_result_or_is_refused(flumen, method):
     """PETSc is optional, so a build without it must say so."""
-    settings = SMALL_3D | {"time.steps": 5, "solvers.iterations": 5000}
-    probe = flumen.start("check", TURBULENCE, "--set", f"solvers.method={method}")
+    settings = SMALL_3D | {"time.steps": 5, "solves.most_iterations": 5000}
+    probe = flumen.start("check", TURBULENCE, "--set", f"solves.method={method}")
     if "needs a build with PETSc" in probe.communicate()[1]:
         assert probe.returncode == 2
         return
-    native, other = (
-        flumen.run(TURBULENCE, settings | {"solvers.method": name}, ranks=2) for name in ("native", method)
-    )
+    native, other = (flumen.run(TURBULENCE, settings | {"solves.method": name}, ranks=2) for name in ("native", method))
     assert Snapshot(other).difference(Snapshot(native)) < 1e-8
     assert_balanced(other)
 

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from support.les import Image, difference, everything, everything_else, read_table, run_case
+from support.les import Image, difference, everything, everything_else, read_table, run_case, write_case
 from support.program import Flumen
 
 
@@ -90,3 +90,11 @@ def test_the_units_do_not_matter(flumen):
         ]
 
     assert difference(coefficient(2**-10, 2**-6), coefficient(1, 1)) < 1e-7
+
+
+def test_a_resumed_run_takes_no_other_start(flumen):
+    tables = {"bottom": {"roughness": 0.01}, "forcing": {"mean": [0.01, 0]}, "time": {"steps": 1}}
+    run = flumen.run(write_case(flumen, [4, 4, 4], [4, 4, 4], **tables))
+    for key in ("seed", "noise", "friction_velocity", "temperature"):
+        errors = flumen("resume", run.path, "--set", "time.steps=2", "--set", f"initial.{key}=300", status=2)
+        assert f"initial.{key} cannot" in errors

@@ -59,7 +59,7 @@ def test_a_state_goes_on_to_its_refined_mesh(flumen):
         ("gem", {"mesh.cells": [30, 30], "time.end": 0.5}),
         ("coil_response", {}),
         ("kink_3d", {"time": {"steps": 2}}),
-        ("kink_3d", {"time.steps": 2, "mesh.cells": [8, 24], "time.preconditioner": "both"}),
+        ("kink_3d", {"time.steps": 2, "mesh.cells": [8, 24], "solves.preconditioner": "both"}),
     ],
 )
 def test_check_predicts_the_memory(flumen, name, settings):

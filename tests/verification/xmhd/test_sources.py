@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from support.program import reference_file
-from support.xmhd import MU_0, assert_same, case
+from support.xmhd import MU_0, assert_same, case, points
 
 SECONDS = np.sqrt(MU_0 * 1e20 * 2 * 1.67262192e-27)
 ELECTRONVOLTS = 1 / (MU_0 * 1e20 * 1.602176634e-19)
+SCHEMES = ["theta", "split"]
 
 
 def box(temperature, more):
@@ -51,11 +52,12 @@ def test_a_pellet_ablates_by_parks_law(flumen):
     assert series["mass"] - 1 == pytest.approx(series["pellet0_atoms"], abs=1e-12)
 
 
-def test_a_pellet_leaves_its_atoms_along_its_path(flumen):
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_pellet_leaves_its_atoms_along_its_path(flumen, scheme):
     pellet = {"at": [1, 2, 1], "velocity": [0.5, 0.5, 0], "launch": 1, "width": 0.4, "length": 1, "rate": 0.1}
     mesh = {"lower": [0, 0], "upper": [3, 2], "cells": [4, 3], "planes": 6, "length": 6}
     probes = [{"name": name, "at": [1.5, 1, phi]} for name, phi in (("before", 1.5), ("on", 2.5), ("after", 3.5))]
-    settings = {"mesh": mesh, "pellet": pellet, "probe": probes, "time": {"dt": 0.5, "steps": 6}}
+    settings = {"mesh": mesh, "pellet": pellet, "probe": probes, "time": {"dt": 0.5, "steps": 6, "scheme": scheme}}
     series = flumen.run(case("wave"), box(100, settings), ranks=2).series
     assert series["mass"] - 36 == pytest.approx(0.1 * np.maximum(0, series["time"] - 1), abs=1e-8)
     gain = {name: series[f"{name}.density"][-1] - 1 for name in ("before", "on", "after")}
@@ -63,11 +65,8 @@ def test_a_pellet_leaves_its_atoms_along_its_path(flumen):
     assert gain["on"] > 1.4 * gain["before"] > 0
 
 
-def carbon(flumen, temperature, density, dt, steps):
-    settings = {
-        "impurity": {"element": "carbon", "density": density},
-        "time": {"dt": dt, "steps": steps},
-    }
+def carbon(flumen, temperature, density, dt, steps, **keys):
+    settings = {"impurity": {"element": "carbon", "density": density} | keys, "time": {"dt": dt, "steps": steps}}
     return flumen.run(case("wave"), box(temperature, settings)).series
 
 
@@ -80,30 +79,49 @@ def test_carbon_ionises_at_voronovs_rate_and_the_electrons_pay(flumen):
 
 
 @pytest.mark.parametrize(("temperature", "charge"), [(5, 1.821), (20, 3.984), (100, 5.152), (200, 5.939)])
-def test_carbon_settles_near_the_charge_and_radiation_of_other_models(flumen, temperature, charge):
-    series = carbon(flumen, temperature, 1e-9, 1e7, 4)
-    assert series["mean_charge"][-1] == pytest.approx(charge, abs=0.35)
+def test_carbon_settles_at_the_coronal_charge_and_near_the_radiation_of_another_model(flumen, temperature, charge):
+    series = carbon(flumen, temperature, 1e-12, 1e7, 4, residence=1e19)
+    assert series["mean_charge"][-1] == pytest.approx(charge, rel=2e-3)
     adpak = np.loadtxt(reference_file("edge/rates/carbon_cooling_adpak.txt"))
     adpak = adpak[adpak[:, 1] == adpak[:, 1].max()]
     cooling = np.exp(np.interp(np.log(temperature), np.log(adpak[:, 0]), np.log(adpak[:, 2])))
-    found = series["radiated_power"][-1] / (MU_0 * SECONDS) / (1e20 * 1e11) * 1e6
+    found = series["radiated_power"][-1] / (MU_0 * SECONDS) / (1e20 * 1e8) * 1e6
     assert 1 / 3 < found / cooling < 3
 
 
-def test_a_quench_takes_no_more_than_the_electrons_have(flumen):
+def test_files_give_the_rates_and_each_charge_its_own_radiation(flumen):
+    """The files of ionisation and recombination stand in for those of radiation, in W cm^3."""
+    up, down = (str(reference_file(f"edge/rates/{kind}_c_from_fits.dat")) for kind in ("scd", "acd"))
+    series = carbon(flumen, 10, 1e-30, 1e-3, 0, scd=up, acd=down, plt=up, prb=down)
+    found = series["radiated_power"][0] / (MU_0 * SECONDS) / (1e20 * 1e-10)
+    assert found == pytest.approx(1.7244e-14, rel=0.01)
+
+
+def test_argon_settles_as_neon_s_shell_and_then_as_helium_s(flumen):
+    """Its closed shells hold over the temperatures between the potentials on either side."""
+    for temperature, charge in ((45, 8), (700, 16)):
+        settings = {"impurity": {"element": "argon", "density": 1e-12}, "time": {"dt": 1e7, "steps": 3}}
+        assert flumen.run(case("wave"), box(temperature, settings)).series["mean_charge"][-1] == pytest.approx(
+            charge, abs=0.5
+        )
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_quench_takes_no_more_than_the_electrons_have(flumen, scheme):
     settings = {"impurity": {"element": "neon", "density": 3}, "model.electron_pressure": True}
-    settings |= {"time": {"dt": 20, "steps": 10}, "probe": {"name": "p", "at": [0.5, 0.5]}}
+    settings |= {"time": {"dt": 20, "steps": 10, "scheme": scheme}, "probe": {"name": "p", "at": [0.5, 0.5]}}
     series = flumen.run(case("wave"), box(1000, settings)).series
     electrons = series["p.electron_pressure"]
     assert 0 < electrons.min() < 0.05 * electrons[0]
     assert series["p.pressure"] - electrons == pytest.approx(electrons[0], rel=1e-7)
 
 
-def test_ions_flow_with_the_plasma_and_resume(flumen):
+@pytest.mark.parametrize("scheme", ["theta", pytest.param("split", marks=pytest.mark.full)])
+def test_ions_flow_with_the_plasma_and_resume(flumen, scheme):
     """Argon from a pellet, in a rotating plasma."""
     pellet = {"at": [0.5, 0, 0.5], "width": 0.3, "length": 0.7, "rate": 1e-4, "impurity_share": 1}
     settings = box(50, {"impurity.element": "argon", "pellet": pellet, "mesh.planes": 4, "mesh.length": 4})
-    settings |= {"equilibrium.rotation": 0.1, "time": {"dt": 1, "steps": 6}}
+    settings |= {"equilibrium.rotation": 0.1, "time": {"dt": 1, "steps": 6, "scheme": scheme}}
     run = flumen.run(case("wave"), settings)
     assert run.series["impurity_atoms"] == pytest.approx(1e-4 * run.series["time"], abs=1e-13)
     with h5py.File(run.snapshots[-1]) as file:
@@ -116,12 +134,27 @@ def test_ions_flow_with_the_plasma_and_resume(flumen):
     assert child.series["impurity_atoms"][0] == pytest.approx(6e-4, rel=1e-3)
 
 
-def test_ionised_atoms_share_the_plasma_s_momentum(flumen):
-    settings = {"impurity": {"element": "neon", "density": 0.1}, "time": {"dt": 0.01, "steps": 40}}
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_ionised_atoms_share_the_plasma_s_momentum(flumen, scheme):
+    settings = {"impurity": {"element": "neon", "density": 0.1}, "time": {"dt": 0.01, "steps": 40, "scheme": scheme}}
     settings |= {"model.hold": ["psi", "stream_function", "toroidal_field", "flow_potential"]}
     series = flumen.run(case("wave"), box(1000, settings | {"equilibrium.rotation": 0.05})).series
     assert series["mass"][-1] > 1.5
     assert np.sqrt(2 * series["mass"] * series["kinetic_energy"]) == pytest.approx(0.05, rel=0.02)
+
+
+def test_split_steps_give_the_unsplit_flow_from_a_pellet(flumen):
+    """Its neon cools the middle of a box, whose plasma falls in."""
+    pellet = {"at": [0.5, 0, 0.5], "width": 0.2, "rate": 0.01, "impurity_share": 0.5}
+    settings = {"impurity.element": "neon", "pellet": pellet, "model.hold": [], "mesh.cells": [4, 4]}
+    runs = [
+        flumen.run(case("wave"), box(100, settings | {"time": {"dt": 0.02, "steps": 25, "scheme": scheme}}))
+        for scheme in SCHEMES
+    ]
+    unsplit, split = map(points, runs)
+    for name in ("density", "pressure", "velocity_x"):
+        assert abs(split[name] - unsplit[name]).max() < 0.03 * np.ptp(unsplit[name]), name
+    assert runs[1].series["mass"] == pytest.approx(runs[0].series["mass"], rel=1e-5)
 
 
 def test_a_later_run_keeps_the_impurity_and_may_launch_a_new_pellet(flumen):
@@ -137,8 +170,14 @@ def test_a_later_run_keeps_the_impurity_and_may_launch_a_new_pellet(flumen):
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [({"time.scheme": "bdf2"}, "must be theta"), ({"model.density": False}, "needs the density to evolve")],
+    [({"time.scheme": "bdf2"}, "must be theta or split"), ({"model.density": False}, "needs the density to evolve")],
 )
 def test_what_an_impurity_needs(flumen, settings, cause):
     impurity = {"impurity.element": "neon", "time": {"dt": 1, "steps": 1}}
     assert cause in flumen.refusal(case("wave"), box(100, impurity | settings))
+
+
+def test_a_resumed_run_keeps_the_electrons_share(flumen):
+    run = flumen.run(case("wave"), box(100, {"time": {"dt": 1, "steps": 1}}))
+    errors = flumen("resume", run.path, "--set", "time.steps=2", "--set", "physics.electron_share=0.3", status=2)
+    assert "physics.electron_share cannot change" in errors

@@ -6,14 +6,15 @@ import h5py
 import numpy as np
 import pytest
 
-from support.program import PROGRAM, Flumen
+from support.program import PROGRAM, Flumen, overrides
 from support.xmhd import assert_same, case, points, results
 
 COARSE = {"mesh.cells": [3, 8]}
 STRONG = COARSE | {
     "poincare.lines": 0,
     "initial.stream_function": "0.01*x*cos(phi/R0)*(1 - x^2 - z^2)^2",
-    "time": {"dt": 0.5, "steps": 3, "solve_tolerance": 1e-11},
+    "time": {"dt": 0.5, "steps": 3},
+    "solves.tolerance": 1e-11,
     "probe": {"name": "p", "at": [0.2, 0.1, 2.5]},
     "output": {"phi": 7},
 }
@@ -54,7 +55,6 @@ def test_a_manufactured_solution_converges(tmp_path, size):
 @pytest.mark.full
 @pytest.mark.parametrize("scheme", ["bdf2", "split"])
 def test_steps_are_of_second_order(flumen, scheme):
-    """In a box, since on a coarse curved wall the stiff ripples of the flow would need far shorter steps."""
     settings = {
         "linear": {},
         "mesh": {"lower": [0, 0], "upper": ["2*pi", "2*pi"], "periodic": ["x", "z"], "cells": [3, 3], "planes": 3},
@@ -73,6 +73,28 @@ def test_steps_are_of_second_order(flumen, scheme):
 
     coarse, middle, fine = map(velocity, (8, 16, 32))
     assert np.log2(np.linalg.norm(coarse - middle) / np.linalg.norm(middle - fine)) > 1.9
+
+
+@pytest.mark.parametrize("scheme", ["bdf2", "split"])
+@pytest.mark.parametrize("planes", [1, pytest.param(3, marks=pytest.mark.full)])
+def test_steps_are_of_second_order_inside_a_round_wall(flumen, scheme, planes):
+    """A formula's projection rings faintly in the mesh's fastest waves, so the steps must resolve those."""
+    settings = STRONG | {"mesh.planes": planes}
+    if planes == 1:
+        mesh = {"length": "2*pi*R0", "wall": ["cos(angle)", "sin(angle)"], "cells": [3, 8]}
+        settings = {"mesh": mesh, "initial.stream_function": "0.01*x*(1 - x^2 - z^2)^2", "solves.tolerance": 1e-11}
+
+    def velocity(steps):
+        time = {"time": {"dt": 0.01 / steps, "steps": steps, "scheme": scheme}}
+        return points(flumen.run(case("kink_3d"), settings | time))["velocity_x"]
+
+    coarse, middle, fine = map(velocity, (4, 8, 16))
+    assert np.log2(np.linalg.norm(coarse - middle) / np.linalg.norm(middle - fine)) > 1.9
+
+
+def test_a_solve_that_needs_too_many_iterations_stops_the_run(flumen):
+    settings = overrides(STRONG | {"solves.most_iterations": 1})
+    assert "did not converge" in flumen("run", case("kink_3d"), "--out", "stopped", *settings, status=1)
 
 
 def test_split_steps_resume_on_other_ranks(flumen):
@@ -122,7 +144,8 @@ def test_an_axisymmetric_state_goes_on_as_in_two_dimensions(flumen):
     gem = {
         "mesh.cells": [4, 5],
         "constants.d": 1,
-        "time": {"dt": 0.1, "steps": 2, "solve_tolerance": 1e-12},
+        "time": {"dt": 0.1, "steps": 2},
+        "solves.tolerance": 1e-12,
         "probe": [],
     }
     flat = flumen.run(case("gem"), gem)
@@ -135,8 +158,8 @@ def test_an_axisymmetric_state_goes_on_as_in_two_dimensions(flumen):
 def test_ranks_restarts_and_preconditioners_change_nothing(flumen):
     alone = flumen.run(case("kink_3d"), STRONG)
     assert alone.series["kinetic_energy_n2"][-1] > 1e-7 * alone.series["kinetic_energy_n1"][-1]
-    run = flumen.run(case("kink_3d"), STRONG | {"time.steps": 1, "time.preconditioner": "planes"}, ranks=3)
-    flumen.resume(run, {"time.steps": 3, "time.preconditioner": "both"}, ranks=2)
+    run = flumen.run(case("kink_3d"), STRONG | {"time.steps": 1, "solves.preconditioner": "planes"}, ranks=3)
+    flumen.resume(run, {"time.steps": 3, "solves.preconditioner": "both"}, ranks=2)
     assert_same(alone, run)
 
 

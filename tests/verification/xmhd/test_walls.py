@@ -33,21 +33,27 @@ def test_a_field_decays_through_a_tube(flumen, size, k):
 
 @pytest.mark.full
 def test_a_resistive_wall_speeds_up_a_tearing_mode(flumen, size):
-    fine = {"mesh.cells": [40, 120], "mesh.outer_rings": [2, 12], "physics.eta_vacuum": 10}
-    assert growth_rate(flumen, "resistive_wall", size({}, fine)) == pytest.approx(6.7749e-5, rel=0.02)
+    """The reference's vacuum needs more triangles than the example's: see docs/xmhd-disruptions.md."""
+    fine = {"mesh.cells": size([14, 64], [40, 120]), "mesh.outer_rings": size([1, 12], [2, 20])}
+    rate = growth_rate(flumen, "resistive_wall", fine | {"physics.eta_vacuum": 10})
+    assert rate == pytest.approx(6.7749e-5, rel=0.02)
+
+
+def test_the_default_vacuum_suits_a_coarse_mesh(flumen):
+    assert growth_rate(flumen, "resistive_wall") == pytest.approx(6.7749e-5, rel=0.01)
 
 
 @pytest.mark.full
 def test_the_tube_in_three_dimensions_on_any_ranks(flumen):
     coarse = TUBE | {"mesh.cells": [3, 16], "mesh.outer_rings": [1, 3], "physics.eta": 0.5, "physics.eta_vacuum": 0.5}
     linear = flumen.run(case("resistive_wall"), coarse)
-    steps = {"linear": {}, "mesh.planes": 4, "time": {"dt": 1, "steps": 3, "scheme": "theta", "solve_tolerance": 1e-11}}
-    steps |= {"series.steps": 1, "initial.mode_energy": 1}
+    steps = {"linear": {}, "mesh.planes": 4, "time": {"dt": 1, "steps": 3, "scheme": "theta"}}
+    steps |= {"solves.tolerance": 1e-11, "series.steps": 1, "initial.mode_energy": 1}
     run = flumen.run(case("resistive_wall"), coarse | steps, "--from", linear.path)
     energy = run.series["poloidal_energy_n1"]
     assert np.log(energy[3] / energy[1]) / 4 == pytest.approx(results(linear)["growth_rate"], rel=0.02)
     other = flumen.run(case("resistive_wall"), coarse | steps | {"time.steps": 1}, "--from", linear.path, ranks=3)
-    flumen.resume(other, {"time.steps": 3, "time.preconditioner": "both"}, ranks=2)
+    flumen.resume(other, {"time.steps": 3, "solves.preconditioner": "both"}, ranks=2)
     assert_same(run, other, 1e-7)
 
 
@@ -298,6 +304,7 @@ def test_the_centrifugal_force_is_balanced(flumen):
     [
         ({"mesh.outer_wall": ["1.7 + 0.72*cos(angle)", "2*sin(angle)"]}, "must lie outside the conductor"),
         ({"physics.eta_wall": 0}, "physics.eta_wall must be given"),
+        ({"physics": {"eta_wall": "1e-4*x"}}, "physics.eta_vacuum must be given where eta_wall varies"),
         ({"coil": []}, "needs coils"),
         ({"coil.0.at": [1.7, 0.5]}, "inside the plasma's wall"),
         ({"equilibrium.axis": [3, 0]}, "outside the plasma's wall"),

@@ -58,21 +58,24 @@ struct Tallies {
     static constexpr int batches = 16;  // whose scatter gives the standard errors
     /// For each cell and plane. The first are each batch's time there; a collision is an ionisation or an exchange.
     enum : int { exchanges = batches, collision_flow, collision_energy, molecule_time, pumped, per_place = 24 };
-    /// After those.
-    enum : int { pumped_by_batch = 0, lost = batches, flights, overall };
-    // The integers that stand for 1 s, 1, 1 m/s and 1 eV.
+    /// After those. `load` is the size of all that went into the cells' tallies, so it bounds each of them.
+    enum : int { pumped_by_batch = 0, lost = batches, flights, load, overall };
+    // The integers that stand for 1 s, 1, 1 m/s and 1 eV, at a fineness of 1.
     static constexpr double time_unit = 1e20, count_unit = 1e13, flow_unit = 1e11, energy_unit = 1e12;
     static constexpr double molecule_unit = 1e16;  // also for 1 s: they are slow, and last long in a cold plasma
+    /// So small that the load of the longest history fits.
+    static constexpr double load_unit = 0x1p-26;
 
     std::int64_t* data;
     std::int64_t places;
-    double share;  // of one history
+    double share;         // of one history
+    double fineness = 1;  // below 1 where the atoms last so long that the tallies would overflow
 
     FLUMEN_KERNEL void add(std::int64_t place, int which, double value) const {
-        exec::atomic_add(data + place * per_place + which, std::llrint(share * value));
+        exec::atomic_add(data + place * per_place + which, std::llrint(fineness * share * value));
     }
     FLUMEN_INLINE double at(std::int64_t place, int which) const {
-        return static_cast<double>(data[place * per_place + which]);
+        return static_cast<double>(data[place * per_place + which]) / fineness;
     }
 };
 
@@ -99,6 +102,7 @@ template <bool is_torus>
 class Flight {
 public:
     bool is_alive = false;
+    double load = 0;  // of this history so far
 
     FLUMEN_KERNEL explicit Flight(const World& world) : world_(world) {}
 
@@ -108,6 +112,7 @@ public:
         batch_ = batch;
         weight_ = 1;
         flights_ = 0;
+        load = 0;
         is_alive = true;
         is_molecule_ = false;
         depth_ = random_.exponential();
@@ -273,21 +278,25 @@ private:
         return plasma.partners * world_.rates.charge_exchange((plasma.temperature + energy / 1.5) * per_mass_number);
     }
 
+    FLUMEN_KERNEL void add(int which, double value) {
+        world_.tallies.add(place(), which, value);
+        load += std::abs(value);
+    }
+
     /// By the length of the track.
     FLUMEN_KERNEL void tally(const FlightCell& cell, const Background& plasma, double time, double frequency,
                              double energy) {
-        const Tallies& tallies = world_.tallies;
-        if (is_molecule_) return tallies.add(place(), Tallies::molecule_time, Tallies::molecule_unit * weight_ * time);
+        if (is_molecule_) return add(Tallies::molecule_time, Tallies::molecule_unit * weight_ * time);
         const double absorbed = -weight_ * std::expm1(-plasma.ionisation * time);
         const double stay = absorbed * exec::reciprocal(plasma.ionisation);
         weight_ -= absorbed;
         const double exchanges = world_.options.scattering > 0 ? 0 : stay * frequency;
         const Real3 v = local_velocity();
         const double flow = v[0] * cell.field[0] + v[1] * cell.field[1] + v[2] * cell.field[2];
-        tallies.add(place(), batch_, Tallies::time_unit * stay);
-        tallies.add(place(), Tallies::exchanges, Tallies::count_unit * exchanges);
-        tallies.add(place(), Tallies::collision_flow, Tallies::flow_unit * (absorbed + exchanges) * flow);
-        tallies.add(place(), Tallies::collision_energy, Tallies::energy_unit * (absorbed + exchanges) * energy);
+        add(batch_, Tallies::time_unit * stay);
+        add(Tallies::exchanges, Tallies::count_unit * exchanges);
+        add(Tallies::collision_flow, Tallies::flow_unit * (absorbed + exchanges) * flow);
+        add(Tallies::collision_energy, Tallies::energy_unit * (absorbed + exchanges) * energy);
     }
 
     FLUMEN_KERNEL void scatter(double speed) {
@@ -347,7 +356,7 @@ private:
         }
         if (surface.albedo < 1) {
             const double pumped = Tallies::count_unit * weight_ * (1 - surface.albedo);
-            world_.tallies.add(place(), Tallies::pumped, pumped);
+            add(Tallies::pumped, pumped);
             world_.tallies.add(world_.tallies.places, Tallies::pumped_by_batch + batch_, pumped);
             weight_ *= surface.albedo;
         }

@@ -67,6 +67,7 @@ void follow(const World& world, const int* first_histories, int sources, int fir
             if (source + stride < sources && first_histories[source + stride] <= history) source += stride;
         Flight<is_torus> flight(world);
         std::int64_t flights = 0;
+        std::int64_t load = 0;
         while (flight.is_alive || history < end) {
             if (!flight.is_alive) {
                 for (int stride = 1; first_histories[source + 1] <= history; stride *= 2) {
@@ -78,8 +79,11 @@ void follow(const World& world, const int* first_histories, int sources, int fir
             }
             flight.fly();
             ++flights;
+            if (!flight.is_alive) load += std::llrint(Tallies::load_unit * world.tallies.share * flight.load);
         }
-        exec::atomic_add(world.tallies.data + world.tallies.places * Tallies::per_place + Tallies::flights, flights);
+        std::int64_t* overall = world.tallies.data + world.tallies.places * Tallies::per_place;
+        exec::atomic_add(overall + Tallies::flights, flights);
+        exec::atomic_add(overall + Tallies::load, load);
     });
 }
 
@@ -160,7 +164,8 @@ void MonteCarlo::keep_profile(const World& world) {
         const double exchanges = sum(Tallies::exchanges) / Tallies::count_unit;
         const double collisions = exchanges + time * world.background[first + i].ionisation;
         // A cell that histories have only grazed has too few digits for a mean.
-        const double per_collision = sum(Tallies::collision_energy) > 100 && time > 0 ? 1 / collisions : 0;
+        const double per_collision =
+            world.tallies.fineness * sum(Tallies::collision_energy) > 100 && time > 0 ? 1 / collisions : 0;
         profile[i] = {per_volume * time,
                       per_volume * std::sqrt(squares * batches / (batches - 1)) / Tallies::time_unit,
                       per_volume * sum(Tallies::molecule_time) / (2 * Tallies::molecule_unit),
@@ -195,35 +200,46 @@ void MonteCarlo::trace(const Stage& stage, Values electrons, atomic::HydrogenRat
     share_out_histories(puffs, seed);
 
     const std::int64_t places = std::int64_t{mesh.size()} * mesh.planes;
-    tallies_.assign_bytes(places * Tallies::per_place + Tallies::overall, 0);
-    const World world{geometry_.cells.data(),
-                      geometry_.surfaces.data(),
-                      nozzles_.data(),
-                      reinterpret_cast<const Background*>(background_.data()),
-                      reinterpret_cast<const WallSource*>(wall_sources_.data()),
-                      rates,
-                      {tallies_.data(), places, 1.0 / larger(histories_, 1)},
-                      mesh.size(),
-                      geometry_.surfaces.count(),
-                      mesh.planes,
-                      mesh.plane_step,
-                      {std::cos(mesh.plane_step / 2), std::sin(mesh.plane_step / 2)},
-                      stage.physics.mass,
-                      stage.physics.neutral_energy,
-                      options_};
+    tallies_.resize(places * Tallies::per_place + Tallies::overall);
+    World world{geometry_.cells.data(),
+                geometry_.surfaces.data(),
+                nozzles_.data(),
+                reinterpret_cast<const Background*>(background_.data()),
+                reinterpret_cast<const WallSource*>(wall_sources_.data()),
+                rates,
+                {tallies_.data(), places, 1.0 / larger(histories_, 1)},
+                mesh.size(),
+                geometry_.surfaces.count(),
+                mesh.planes,
+                mesh.plane_step,
+                {std::cos(mesh.plane_step / 2), std::sin(mesh.plane_step / 2)},
+                stage.physics.mass,
+                stage.physics.neutral_energy,
+                options_};
     const auto first_of = [&](int rank) { return static_cast<int>(std::int64_t{histories_} * rank / ranks.size()); };
-    (mesh.is_torus ? follow<true> : follow<false>)(world, first_histories_.data(), first_histories_.count() - 1,
-                                                   first_of(ranks.rank()), first_of(ranks.rank() + 1), seed);
-    if (ranks.size() > 1) {
-        auto all = tallies_.download();
-        ranks.sum_each(all);
-        tallies_.upload(all);
+    std::array<std::int64_t, Tallies::overall> overall{};
+    const auto tally = [&] {
+        tallies_.assign_bytes(tallies_.size(), 0);
+        (mesh.is_torus ? follow<true> : follow<false>)(world, first_histories_.data(), first_histories_.count() - 1,
+                                                       first_of(ranks.rank()), first_of(ranks.rank() + 1), seed);
+        if (ranks.size() > 1) {
+            auto all = tallies_.download();
+            ranks.sum_each(all);
+            exec::upload(tallies_.data(), all.data(), all.size() * sizeof(std::int64_t));
+        }
+        exec::download(overall.data(), tallies_.data() + places * Tallies::per_place, sizeof overall);
+    };
+    tally();
+    // The same histories again, in units that fit.
+    if (const double filled = static_cast<double>(overall[Tallies::load]) / Tallies::load_unit / 0x1p62; filled > 1) {
+        world.tallies.fineness = 1 / filled;
+        tally();
     }
     keep_profile(world);
 
-    std::array<std::int64_t, Tallies::overall> overall{};
-    exec::download(overall.data(), tallies_.data() + places * Tallies::per_place, sizeof overall);
-    const auto part = [&](int which) { return static_cast<double>(overall[which]) / Tallies::count_unit; };
+    const auto part = [&](int which) {
+        return static_cast<double>(overall[which]) / (world.tallies.fineness * Tallies::count_unit);
+    };
     double pumped = 0;
     double squares = 0;
     for (int batch = 0; batch < Tallies::batches; ++batch) pumped += part(batch);
@@ -297,6 +313,8 @@ void MonteCarlo::give_momentum_and_heat(const Stage& stage, Values electrons) co
         work[work::ion_energy](i) += stage.h * to_ions;
         stage.next[field::electron_temperature](i) -= stage.h * from_electrons / (1.5 * n);
         work[work::power_to_neutrals](i) += from_electrons - to_ions;
+        work[work::atom_flow](i) = profile[i].flow;
+        work[work::atom_energy](i) = profile[i].energy;
     });
 }
 

@@ -13,6 +13,19 @@ struct Conserved {
     double electron_energy;
 };
 
+/// Where the vorticity diffuses and the ions do not follow, the electrons carry that current across the field. They
+/// leave a cell at its own temperature; this is what those that come in bring beyond that.
+FLUMEN_INLINE double slipping_heat(const Stage& stage, int cell, int k, double te) {
+    const GridView& grid = stage.grid;
+    const CellMetric& metric = grid.metric[cell];
+    double sum = 0;
+    FLUMEN_UNROLL
+    for (int s = 0; s < side::count; ++s)
+        sum += larger(-metric.outward[s] * stage.flux[flux::diffusing_charge](grid.at(metric.faces[s], k)), 0.0) *
+               (stage.star[field::electron_temperature](grid.at(metric.neighbours[s], k)) - te);
+    return 1.5 * sum / (elementary_charge * metric.volume);
+}
+
 /// The divergence of the polarisation drift is what the vorticity gains. Its ions bring the local flow and enthalpy.
 FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Primitives& gas, Conserved& rates) {
     const GridView& grid = stage.grid;
@@ -33,7 +46,7 @@ FLUMEN_INLINE void add_drift_terms(const Stage& stage, int cell, int k, const Pr
                          gas.te * stage.work[work::current_source](place) / elementary_charge;
     const double on_electrons =
         gas.n * gas.te * (per_volume * grid.link_share(cell, k, stage.work[work::link_heating]) - expansion) -
-        1.5 * taken;
+        1.5 * taken + (1 - stage.physics.polarisation) * slipping_heat(stage, cell, k, gas.te);
     rates.particles += polarised;
     rates.momentum += polarised * gas.u;
     rates.ion_energy += on_ions;

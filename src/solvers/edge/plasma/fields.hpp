@@ -47,6 +47,7 @@ enum : int {
     current,            // diamagnetic; through a sheath, all of it
     pressure_gradient,  // the ions' part of the vorticity
     polarisation,       // that and the electric field's
+    diffusing_charge,   // that part of the vorticity's flux
     reflected_energy,   // only from the wall: what fast atoms bring back to the ions
     field_energy,       // only into the wall: what the current gains on its way down to the wall's potential
     released,           // only from the wall, in a mixture: the atoms that recycle or are sputtered
@@ -98,7 +99,10 @@ enum : int {
     count,
     // Two vectors, which are done with before the implicit systems need their places.
     flow = unknown,
-    stretching = link_flux
+    stretching = link_flux,
+    // The mean flow and energy of the kinetic atoms that collide, until the ions of a mixture have shared them.
+    atom_flow = unknown,
+    atom_energy = right_side
 };
 }  // namespace work
 

@@ -17,6 +17,16 @@ bool has_boundary(const Mesh& mesh, int kind) {
                                [&](const Cell& cell) { return std::ranges::count(cell.neighbours, kind) > 0; });
 }
 
+bool has_wall_face(const Mesh& mesh, bool crossed_by_field) {
+    return std::ranges::any_of(mesh.cells, [&](const Cell& cell) {
+        return std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int s) {
+            return cell.neighbours[s] == beyond::wall && is_sheath(mesh, cell, s) == crossed_by_field;
+        });
+    });
+}
+
+bool varies_along_field(const Mesh& mesh) { return mesh.field_side >= 0 || mesh.planes > 1; }
+
 Variables on_wall(Point point, const Cell& cell) {
     return variables_at(point.r, point.z, 0, cell.level, cell.inside());
 }
@@ -48,15 +58,17 @@ void Setting::refuse(double value, const std::string& where) const {
 }
 
 Model::Model(config::Case& settings, const Mesh& mesh)
-    : species(settings),
-      cooling_curve(read_cooling_curve(settings)),
-      largest_change(settings.table("time").number("change")),
-      collapse(settings.table("time").number("collapse")),
-      wedges_(mesh.wedges) {
+    : species(settings), cooling_curve(read_cooling_curve(settings)), wedges_(mesh.wedges) {
+    const bool is_steady = settings.table("time").flag("steady");
     physics.mass = species.front().mass;
     physics.is_mixed = species.is_mixed();
-    read_terms(settings.table("model"), settings.table("collisions"), mesh);
-    read_scheme(settings.table("model"), settings.table("time"));
+    read_terms(settings.table("model"), mesh, is_steady);
+    read_collisions(settings.table("collisions"), mesh);
+    if (!is_steady) read_steps(settings.table("time"));
+    if (const auto slab = settings.table("slab"); !mesh.is_torus) {
+        if (slab.has("curvature_radius") && physics.drifts == 0) slab.refuse("curvature_radius", "needs model.drifts");
+        if (slab.has("sheath_length") && !physics.currents) slab.refuse("sheath_length", "needs model.currents");
+    }
 
     const auto transport = settings.table("transport");
     for (const char* key : {"particles", "momentum", "electron_heat", "ion_heat"})
@@ -64,11 +76,12 @@ Model::Model(config::Case& settings, const Mesh& mesh)
     transport_.try_emplace("pinch", transport, "pinch", config::Range{});
     if (physics.currents) transport_.try_emplace("vorticity", transport, "vorticity");
 
-    if (const auto wall = settings.table("wall"); has_boundary(mesh, beyond::wall)) {
+    const auto wall = settings.table("wall");
+    if (has_wall_face(mesh, true)) {
         physics.electron_transmission = or_zero(wall, "electron_transmission");
         physics.ion_transmission = wall.number("ion_transmission");
-        physics.decay_length = wall.number("decay_length");
     }
+    if (has_wall_face(mesh, false)) physics.decay_length = wall.number("decay_length");
     if (has_boundary(mesh, beyond::core)) read_core(settings.table("core"));
     read_neutrals(settings, mesh);
     read_segments(settings, mesh);
@@ -82,8 +95,7 @@ Model::Model(config::Case& settings, const Mesh& mesh)
         sources_vary = sources_vary || formula.variables_used() > place_variables;
         sources.add(formula);
     }
-    read_solvers(settings.table("solvers"));
-    if (settings.table("time").flag("steady")) read_steady(settings, mesh);
+    is_steady ? read_steady(settings, mesh) : read_solves(settings.table("solves"), mesh);
 }
 
 void Model::read_steady(config::Case& settings, const Mesh& mesh) {
@@ -95,6 +107,9 @@ void Model::read_steady(config::Case& settings, const Mesh& mesh) {
         time.refuse("steady", "needs fluid neutrals or none. Go on from it with --from for kinetic ones");
     if (physics.induction) time.refuse("steady", "has no induction: set model.induction = false");
     if (std::ranges::count(physics.frozen.items, true) == 4) time.refuse("steady", "needs a field that is not frozen");
+    for (const auto& output : settings.entries("output"))
+        if (output.has("every"))
+            output.refuse("every", "is a time, and with time.steady none passes; give output.steps");
     settings.table("series").set_default("steps", "1");
     const auto keys = settings.table("steady");
     steady = {keys.number("tolerance"), static_cast<int>(keys.integer("iterations"))};
@@ -104,7 +119,8 @@ bool Model::has_far_terms() const {
     return physics.currents || std::ranges::any_of(puffs, [](const Puff& puff) { return puff.held_density > 0; });
 }
 
-void Model::read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh) {
+void Model::read_terms(const config::Section& model, const Mesh& mesh, bool is_steady) {
+    physics.weno = model.text("advection") == "weno5" ? 5 : 3;
     physics.drifts = model.flag("drifts") ? 1 : 0;
     model.set_default("currents", physics.drifts == 1 ? "true" : "false");
     physics.currents = model.flag("currents");
@@ -112,7 +128,7 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
         model.refuse("currents", "must be true with model.drifts, which need the potential");
     if (physics.currents) {
         physics.stretching = model.flag("stretching");
-        physics.inertia = model.flag("electron_inertia") ? 1 : 0;
+        physics.inertia = !is_steady && varies_along_field(mesh) && model.flag("electron_inertia") ? 1 : 0;
         // A mean field has next to none, and with it the steps would follow the electrons' thermal speed.
         model.set_default("polarisation_drift", mesh.is_torus && mesh.planes == 1 ? "false" : "true");
         physics.polarisation = model.flag("polarisation_drift") ? 1 : 0;
@@ -129,20 +145,31 @@ void Model::read_terms(const config::Section& model, const config::Section& coll
     const auto frozen = model.texts("frozen");
     for (int n = 0; const char* name : {"density", "velocity", "ion_temperature", "electron_temperature"})
         physics.frozen[n++] = std::ranges::count(frozen, name) > 0;
+}
 
-    physics.coulomb_logarithm = or_zero(collisions, "coulomb_logarithm");
-    physics.electron_conductivity = or_zero(collisions, "electron_conductivity") / elementary_charge;
-    physics.ion_conductivity = or_zero(collisions, "ion_conductivity") / elementary_charge;
+// A key that is not read is refused, so those of terms that do not act are left alone.
+void Model::read_collisions(const config::Section& collisions, const Mesh& mesh) {
+    const bool has_links = varies_along_field(mesh);
+    const bool electrons_conduct = has_links && !physics.holds_electron_temperature();
+    const bool ions_conduct = has_links && !physics.holds_ion_temperature();
+    if (electrons_conduct)
+        physics.electron_conductivity = or_zero(collisions, "electron_conductivity") / elementary_charge;
+    if (ions_conduct) physics.ion_conductivity = or_zero(collisions, "ion_conductivity") / elementary_charge;
     if (physics.is_mixed && physics.ion_conductivity > 0)
         collisions.refuse("ion_conductivity", "cannot replace the conductivities of several ions");
-    physics.viscosity = collisions.number("viscosity");
-    physics.heat_exchange = collisions.number("heat_exchange");
-    physics.flux_limit = collisions.number("flux_limit");
+    if (electrons_conduct || ions_conduct) physics.flux_limit = collisions.number("flux_limit");
+    if (has_links && !physics.holds_velocity()) physics.viscosity = collisions.number("viscosity");
+    if (!physics.holds_ion_temperature() || !physics.holds_electron_temperature())
+        physics.heat_exchange = collisions.number("heat_exchange");
+    if (physics.is_mixed || (physics.currents && has_links) || physics.viscosity > 0 || physics.heat_exchange > 0 ||
+        (electrons_conduct && physics.electron_conductivity == 0) || (ions_conduct && physics.ion_conductivity == 0))
+        physics.coulomb_logarithm = or_zero(collisions, "coulomb_logarithm");
 }
 
 // WENO5 damps long waves less than extrapolated steps of second order make them grow.
-void Model::read_scheme(const config::Section& model, const config::Section& time) {
-    physics.weno = model.text("advection") == "weno5" ? 5 : 3;
+void Model::read_steps(const config::Section& time) {
+    largest_change = time.number("change");
+    collapse = time.number("collapse");
     time.set_default("order", physics.weno == 5 ? "3" : "2");
     time.set_default("cfl", physics.weno == 5 ? "0.3" : "0.4");
     order = static_cast<int>(time.integer("order"));
@@ -180,18 +207,27 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
     physics.neutrals = neutrals.text("model") != "none";
     physics.kinetic = neutrals.text("model") == "kinetic";
     if (!physics.neutrals) return;
-    if (physics.kinetic) {
+    if (has_boundary(mesh, beyond::wall)) {
+        const auto read = [&](const char* key) -> const Setting& {
+            return wall_.try_emplace(key, settings.table("wall"), key, config::Range{0, 1}).first->second;
+        };
+        read("recycling");
+        read("albedo");
+        if (!read("reflection").is_zero()) read("reflected_energy");
+    }
+    if (physics.kinetic)
         kinetic = {static_cast<int>(neutrals.integer("histories")), static_cast<int>(neutrals.integer("every")),
                    static_cast<int>(neutrals.integer("seed")), or_zero(neutrals, "scattering"),
                    neutrals.flag("molecules") ? settings.table("wall").number("temperature") / 11604.518 : 0};
-        if (neutrals.number("energy") == 0) neutrals.refuse("energy", "must be above zero for kinetic neutrals");
-    } else {
+    else
         physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
+    const bool only_molecules_start = kinetic.wall_temperature > 0 && !wall_.contains("reflected_energy") &&
+                                      std::ranges::all_of(species, &Species::is_hydrogen);
+    if (!only_molecules_start) {
+        physics.neutral_energy = neutrals.number("energy");
+        if (physics.kinetic && physics.neutral_energy == 0)
+            neutrals.refuse("energy", "must be above zero for kinetic neutrals");
     }
-    physics.neutral_energy = neutrals.number("energy");
-    if (has_boundary(mesh, beyond::wall))
-        for (const char* key : {"recycling", "albedo", "reflection", "reflected_energy"})
-            wall_.try_emplace(key, settings.table("wall"), key, config::Range{0, 1});
     read_puffs(settings, mesh);
 }
 
@@ -220,22 +256,24 @@ void Model::read_puffs(config::Case& settings, const Mesh& mesh) {
     }
 }
 
-void Model::read_solvers(const config::Section& keys) {
-    const linalg::Tolerance tolerance{.relative = keys.number("tolerance"),
-                                      .most_iterations = static_cast<int>(keys.integer("iterations"))};
-    const auto add = [&](const std::string& system, bool is_elliptic) {
+void Model::read_solves(const config::Section& keys, const Mesh& mesh) {
+    const auto add = [&](const std::string& system) {
         const std::string key = keys.has(system) ? system : "method";
         const std::string method = keys.text(key);
         if (std::ranges::count(linalg::SystemSolver::available_methods(), method) == 0)
             keys.refuse(key, fmt::format("is {}, which needs a build with PETSc", method));
-        solvers_[system] = {method, tolerance, is_elliptic, method == "native" ? "" : keys.text("petsc_options"),
-                            system == "filter"};
+        linalg::SolverChoice& choice = solvers_.at(system);
+        choice.method = method;
+        choice.tolerance = {.relative = keys.number("tolerance"),
+                            .most_iterations = static_cast<int>(keys.integer("most_iterations"))};
+        if (method != "native") choice.petsc_options = keys.text("petsc_options");
     };
-    if (physics.viscosity > 0 && !physics.holds_velocity()) add("viscosity", false);
-    if (!physics.holds_ion_temperature() || !physics.holds_electron_temperature()) add("conduction", false);
-    if (physics.currents) add("potential", true);
-    if (physics.neutrals && !physics.kinetic) add("neutrals", false);
-    if (filter_width > 0) add("filter", false);
+    if (physics.viscosity > 0) add("viscosity");
+    if (varies_along_field(mesh) && (!physics.holds_ion_temperature() || !physics.holds_electron_temperature()))
+        add("conduction");
+    if (physics.currents) add("potential");
+    if (physics.neutrals && !physics.kinetic) add("neutrals");
+    if (filter_width > 0) add("filter");
 }
 
 FaceRules Model::face_rules() const {

@@ -49,10 +49,11 @@ public:
     std::vector<double> cooling_curve;  // of the radiators
     KineticOptions kinetic;
     double filter_width = 0;
-    int order = 0;
-    double cfl = 0;
-    double largest_change;
-    double collapse;
+    // A search for the steady state keeps these, and the solvers' defaults, for the first relaxing of its potential.
+    int order = 2;
+    double cfl = 0.4;
+    double largest_change = 0;
+    double collapse = 0;
     /// Particles, force, the ions' and the electrons' heating and, with currents, charge.
     exec::FormulaSet sources;
     bool sources_vary = false;
@@ -61,13 +62,14 @@ public:
     std::optional<SteadySearch> steady;
 
 private:
-    void read_terms(const config::Section& model, const config::Section& collisions, const Mesh& mesh);
-    void read_scheme(const config::Section& model, const config::Section& time);
+    void read_terms(const config::Section& model, const Mesh& mesh, bool is_steady);
+    void read_collisions(const config::Section& collisions, const Mesh& mesh);
+    void read_steps(const config::Section& time);
     void read_segments(config::Case& settings, const Mesh& mesh);
     void read_core(const config::Section& core);
     void read_neutrals(config::Case& settings, const Mesh& mesh);
     void read_puffs(config::Case& settings, const Mesh& mesh);
-    void read_solvers(const config::Section& keys);
+    void read_solves(const config::Section& keys, const Mesh& mesh);
     void read_steady(config::Case& settings, const Mesh& mesh);
 
     int wedges_;
@@ -75,7 +77,12 @@ private:
     std::map<std::string, Setting> wall_;
     std::vector<Setting> segments_;
     std::map<std::string, Setting> core_;
-    std::map<std::string, linalg::SolverChoice> solvers_;
+    std::map<std::string, linalg::SolverChoice> solvers_{
+        {"viscosity", {}},
+        {"conduction", {}},
+        {"potential", {.tolerance = {.relative = 1e-8, .most_iterations = 500}, .is_elliptic = true}},
+        {"neutrals", {}},
+        {"filter", {.is_constant = true}}};
 };
 
 }  // namespace flumen::edge

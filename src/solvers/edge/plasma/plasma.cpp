@@ -211,7 +211,7 @@ void Plasma::make_systems() {
                        grid_.mesh().planes > 1 ? corrections : 0);
     };
     const auto along = grid_.stencil(Kind::links);
-    if (physics.viscosity > 0 && !physics.holds_velocity()) make(viscosity_, "viscosity", along, "viscosity", 0);
+    if (physics.viscosity > 0) make(viscosity_, "viscosity", along, "viscosity", 0);
     if (!physics.holds_electron_temperature())
         make(electron_conduction_, "electron_conduction", along, "conduction", 0);
     if (!physics.holds_ion_temperature()) make(ion_conduction_, "ion_conduction", along, "conduction", 0);

@@ -26,6 +26,7 @@ public:
 
     double operator()(const Variables& at) const;
     double at_time(double time) const;
+    bool is_zero() const { return formula_.variables_used() == 0 && formula_() == 0; }
 
 private:
     bool allows(double value) const { return std::isfinite(value) && range_.holds(value); }

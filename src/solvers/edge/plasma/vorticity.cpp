@@ -103,11 +103,13 @@ void find_vorticity_fluxes(const Stage& stage) {
         const double volume_flux = stage.flux[flux::exb](grid.at(f, k)) +
                                    mean(stage.star[field::velocity]) * face.parallel_area +
                                    mean(stage.star[field::ion_temperature]) * stage.physics.drifts * face.curvature;
+        const double diffusing = -face.transport.vorticity * grid.gradient(face, k, stage.star[field::vorticity]);
+        stage.flux[flux::diffusing_charge](grid.at(f, k)) = diffusing;
         stage.flux[flux::vorticity](grid.at(f, k)) =
             carry(stage, line, volume_flux) +
             stretches * (face.area[0] * mean(stage.work[work::stretching]) +
-                         face.area[1] * mean(stage.work[work::stretching + 1])) -
-            face.transport.vorticity * grid.gradient(face, k, stage.star[field::vorticity]);
+                         face.area[1] * mean(stage.work[work::stretching + 1])) +
+            diffusing;
     });
     if (stage.grid.planes == 1) return;
     for_each_plane("vorticity.planes", stage.grid.cells, stage.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {

@@ -87,25 +87,48 @@ FLUMEN_INLINE void add_electric_forces(const MixtureView& mix, int cell, int k) 
     whole.next[field::electron_temperature](place) = electrons;
 }
 
-/// Each isotope's update has taken all the friction of its own atoms, though they exchange charge with every isotope.
-FLUMEN_INLINE void share_exchanges(const MixtureView& mix, int place) {
-    const auto own = [&](int a) {
+/// The charge exchanges of some atoms in a volume and a second, and what those atoms bring.
+struct Exchanges {
+    double count = 0;
+    double mass = 0;
+    double momentum = 0;
+    double energy = 0;
+
+    FLUMEN_INLINE static Exchanges of(const MixtureView& mix, int a, int place) {
+        const Fields work = mix.work(a);
         const double atoms = (mix.whole.evaluates ? mix.star(a) : mix.next(a))[field::neutral_density](place);
-        return mix.work(a)[work::exchange_rate](place) * larger(atoms, 0.0);
-    };
-    double exchanges = 0;
+        const double count = work[work::exchange_rate](place) * larger(atoms, 0.0);
+        const double mass = count * mix.ions[a].mass;
+        if (!mix.whole.physics.kinetic) return {count, mass};
+        return {count, mass, mass * work[work::atom_flow](place), count * work[work::atom_energy](place)};
+    }
+
+    /// On ions of this flow and temperature. Fluid atoms have the ions' temperature.
+    FLUMEN_INLINE double force(const Primitives& gas) const { return momentum - mass * gas.u; }
+    FLUMEN_INLINE double power(const Primitives& gas, bool is_kinetic) const {
+        return energy - 0.5 * mass * gas.u * gas.u - (is_kinetic ? 1.5 * count * gas.ti : 0);
+    }
+};
+
+/// Each isotope's update has taken all that its own atoms bring, though they exchange charge with every isotope.
+FLUMEN_INLINE void share_exchanges(const MixtureView& mix, int place) {
+    Exchanges all;
     double ions = 0;
     for (int a = 0; a < mix.count; ++a) {
         if (mix.ions[a].step >= 0) continue;
-        exchanges += own(a);
+        const Exchanges own = Exchanges::of(mix, a, place);
+        all = {all.count + own.count, all.mass + own.mass, all.momentum + own.momentum, all.energy + own.energy};
         ions += mix.star(a)[field::density](place);
     }
+    const bool is_kinetic = mix.whole.physics.kinetic;
     for (int a = 0; a < mix.count; ++a) {
         if (mix.ions[a].step >= 0) continue;
         const Primitives gas = mix.star(a).primitives(place);
-        const double excess = own(a) - exchanges * (gas.n / ions);
-        const double power = excess * mix.energy(a, gas.u, 0);
-        mix.next(a)[field::velocity](place) += mix.whole.h * excess * gas.u;
+        const Exchanges own = Exchanges::of(mix, a, place);
+        const double share = gas.n / ions;
+        const double power = share * all.power(gas, is_kinetic) - own.power(gas, is_kinetic);
+        mix.next(a)[field::velocity](place) +=
+            mix.whole.h * (share * all.force(gas) - own.force(gas)) / mix.ions[a].mass;
         mix.work(a)[work::ion_energy](place) += mix.whole.h * power;
         mix.work(a)[work::power_to_neutrals](place) -= power;
     }
@@ -279,7 +302,7 @@ void Mixture::couple() const {
     const MixtureView mix = view();
     for_each_plane("mixture.forces", whole_.grid.cells, whole_.grid.planes, [=] FLUMEN_DEVICE(int cell, int k) {
         add_electric_forces(mix, cell, k);
-        if (mix.whole.physics.neutrals && !mix.whole.physics.kinetic) share_exchanges(mix, mix.whole.grid.at(cell, k));
+        if (mix.whole.physics.neutrals) share_exchanges(mix, mix.whole.grid.at(cell, k));
     });
     climb_ladders();
     for_each_plane("mixture.couple", whole_.grid.cells, whole_.grid.planes,

@@ -10,24 +10,6 @@ namespace {
 
 constexpr int most_ions = 48;
 
-atomic::Ladder read_ladder(const config::Section& keys) {
-    atomic::Ladder ladder{&atomic::element(keys.text("element"))};
-    if (ladder.element->charge == 1) return ladder;
-    const auto read = [&](const char* key, std::optional<atomic::Adf11>& rates) {
-        const auto file = keys.file(key);
-        rates.emplace(file.content, fmt::format("{}: {}", keys.place(key), file.name), *ladder.element);
-    };
-    if (keys.has("scd")) read("scd", ladder.ionisation);
-    if (keys.has("acd") || !ladder.element->steps[0].has_recombination()) read("acd", ladder.recombination);
-    if (keys.has("plt") || keys.has("prb")) {
-        read("plt", ladder.line_radiation);
-        read("prb", ladder.recombination_radiation);
-    } else {
-        ladder.residence = keys.number("residence");
-    }
-    return ladder;
-}
-
 }  // namespace
 
 std::vector<config::Key> SpeciesList::keys() {
@@ -36,10 +18,7 @@ std::vector<config::Key> SpeciesList::keys() {
     using namespace config::make;
     std::vector<std::string> symbols;
     for (const auto& element : atomic::elements()) symbols.push_back(config::lower_case(element.symbol));
-    const auto file = [](const char* path, const char* help) {
-        return Key{.path = path, .type = Type::file, .help = help};
-    };
-    return {
+    std::vector<Key> keys{
         {.path = "species.element",
          .type = Type::choice,
          .help = "The first species is the main one, and an isotope of hydrogen. Each charge is a fluid.",
@@ -65,7 +44,8 @@ std::vector<config::Key> SpeciesList::keys() {
          .type = Type::integer,
          .help = "Of those ions.",
          .fallback = "1",
-         .range = {.least = 1}},
+         .range = {.least = 1},
+         .fixed = true},
         {.path = "species.core_particles",
          .type = Type::field,
          .help = "Its bare nuclei that enter through the core boundary.",
@@ -79,19 +59,17 @@ std::vector<config::Key> SpeciesList::keys() {
         number("species.binding_energy", "Of its atoms to the wall. Adds their physical sputtering.", "", "eV",
                config::positive),
         {.path = "species.sputtered_from", .type = Type::name, .help = "A segment's name. Default: the whole wall."},
-        file("species.scd", "An ADF11 file of ionisation rates, in place of the built-in fit."),
-        file("species.acd", "Likewise of recombination. Argon has no built-in fit of that."),
-        file("species.plt", "An ADF11 file of line radiation. With species.prb, it replaces the cooling curve."),
-        file("species.prb", "An ADF11 file of the radiation by recombination and bremsstrahlung."),
-        number("species.residence", "ne tau, for the built-in cooling curve. 1e19 is coronal.", "5e16", "s/m^3",
-               {1e15, 1e19}),
     };
+    std::ranges::copy(atomic::Ladder::keys("species"), std::back_inserter(keys));
+    return keys;
 }
 
 SpeciesList::SpeciesList(config::Case& settings) {
     const auto entries = settings.entries("species", true);
     for (const auto& keys : entries) {
-        Species species{.name = "", .ladder = read_ladder(keys), .first_ion = empty() ? 0 : ions()};
+        Species species{.name = "",
+                        .ladder = atomic::Ladder::read(atomic::element(keys.text("element")), keys),
+                        .first_ion = empty() ? 0 : ions()};
         keys.set_default("name", fmt::format("\"{}\"", species.element().symbol));
         keys.set_default("mass", fmt::format("{}", species.element().mass));
         species.name = keys.text("name");
@@ -102,7 +80,8 @@ SpeciesList::SpeciesList(config::Case& settings) {
         if (empty() && !species.is_hydrogen()) keys.refuse("element", "must be H, D or T for the first species");
         if (!empty()) {
             species.fraction.emplace(keys, "fraction");
-            species.initial_charge = static_cast<int>(std::min<std::int64_t>(keys.integer("initial_charge"), 1000));
+            if (!species.fraction->is_zero())
+                species.initial_charge = static_cast<int>(std::min<std::int64_t>(keys.integer("initial_charge"), 1000));
             if (species.initial_charge > species.element().charge)
                 keys.refuse("initial_charge",
                             fmt::format("is above that of the nucleus, {}", species.element().charge));

@@ -7,8 +7,9 @@
 
 namespace flumen::edge {
 
-Steady::Steady(const Model& model, const Grid& grid, Plasma& plasma, double step)
+Steady::Steady(const Model& model, const Grid& grid, Plasma& plasma)
     : model_(model),
+      grid_(grid),
       plasma_(plasma),
       unknowns_(model, grid, plasma),
       jacobian_(grid, unknowns_.width(), model.physics.drifts == 1),
@@ -17,10 +18,37 @@ Steady::Steady(const Model& model, const Grid& grid, Plasma& plasma, double step
       moved_(unknowns_.size()),
       side_(unknowns_.size()),
       change_(unknowns_.size()),
-      step_(step),
       imbalance_(unknowns_.hold()) {
     last_change_.assign_bytes(unknowns_.size(), 0);
     plasma_.keep_evaluation();
+}
+
+io::Box Steady::own_box() const {
+    const auto& layout = grid_.layout();
+    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), unknowns_.width());
+}
+
+void Steady::save(io::CheckpointWriter& checkpoint) const {
+    checkpoint.manifest().numbers.insert({{"pseudo_step", step_},
+                                          {"last_size", last_size_},
+                                          {"lag", lag_},
+                                          {"falls", falls_},
+                                          {"step_before_falls", step_before_falls_}});
+    checkpoint.write(fmt::format("last_change.{}", unknowns_.width()), "", own_box(), last_change_.download().data());
+}
+
+void Steady::resume(const io::CheckpointReader& checkpoint) {
+    step_ = checkpoint.number("pseudo_step");
+    last_size_ = checkpoint.number("last_size");
+    lag_ = checkpoint.number("lag");
+    falls_ = static_cast<int>(checkpoint.number("falls"));
+    step_before_falls_ = checkpoint.number("step_before_falls");
+    unknowns_.let_limits_follow(1 - lag_);
+    // With other fields frozen it has other unknowns.
+    const std::string name = fmt::format("last_change.{}", unknowns_.width());
+    std::vector<double> change(last_change_.size());
+    if (!change.empty() && checkpoint.has(name)) checkpoint.read(name, own_box(), change.data());
+    last_change_.upload(change);
 }
 
 // The factors are those of the terms within a cell's reach. GMRES adds the others: the means along the core boundary,
@@ -51,6 +79,16 @@ void Steady::find_change() {
     krylov_.gmres(product, identity, side_.data(), change_.data(), {.relative = 1e-2, .most_iterations = most}, most);
 }
 
+// Steps that shrink again and again are following a mode that grows. One far longer than its growth time damps it.
+double Steady::next_step(double factor, bool swings) {
+    constexpr int most_falls = 5;
+    falls_ = factor < 1 && !swings ? falls_ + 1 : 0;
+    if (falls_ == 1) step_before_falls_ = step_;
+    if (falls_ < most_falls) return factor * step_;
+    falls_ = 0;
+    return 10 * step_before_falls_;
+}
+
 void Steady::iterate() {
     constexpr double longest = 30;  // s
     constexpr double shortest = 1e-13;
@@ -78,7 +116,7 @@ void Steady::iterate() {
     lag_ = std::clamp(is_calm ? 0.3 * lag_ : 5 * lag_, 1e-3, 1.0);
     unknowns_.let_limits_follow(1 - lag_);
     last_size_ = size.largest;
-    step_ = std::min(longest, step_ * std::clamp(1 / excess(), 0.3, swings ? 0.5 : 2.5));
+    step_ = std::min(longest, next_step(std::clamp(1 / excess(), 0.3, swings ? 0.5 : 2.5), swings));
 
     imbalance_ = unknowns_.hold();
     if (std::isinf(imbalance_)) throw RunError("the search for the steady state has made the plasma NaN");

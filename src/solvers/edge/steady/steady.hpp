@@ -10,10 +10,12 @@ namespace flumen::edge {
 /// Every call is collective.
 class Steady {
 public:
-    static constexpr double first_step = 1e-7;  // s
-
     /// From the plasma's present state.
-    Steady(const Model& model, const Grid& grid, Plasma& plasma, double step = first_step);
+    Steady(const Model& model, const Grid& grid, Plasma& plasma);
+
+    /// What the iterations remember beside the plasma.
+    void save(io::CheckpointWriter& checkpoint) const;
+    void resume(const io::CheckpointReader& checkpoint);
 
     void iterate();
     bool has_converged() const { return imbalance_ < model_.steady->tolerance; }
@@ -25,8 +27,11 @@ public:
 
 private:
     void find_change();
+    double next_step(double factor, bool swings);
+    io::Box own_box() const;
 
     const Model& model_;
+    const Grid& grid_;
     Plasma& plasma_;
     Unknowns unknowns_;
     Jacobian jacobian_;
@@ -36,10 +41,12 @@ private:
     exec::Array<double> side_;
     exec::Array<double> change_;
     exec::Array<double> last_change_;
-    double step_;
+    double step_ = 1e-7;  // s
     double imbalance_;
     double last_size_ = 1;
     double lag_ = 1;
+    int falls_ = 0;  // of the step, in a row
+    double step_before_falls_ = 0;
 };
 
 }  // namespace flumen::edge

@@ -10,7 +10,7 @@ namespace flumen::les {
 std::vector<config::Key> ColdStart::keys() {
     using config::Type;
     const std::vector<std::string> place{"x", "y", "z"};
-    return {
+    std::vector<config::Key> keys{
         {.path = "initial.velocity",
          .type = Type::field,
          .help = "u, v and w. Default: a profile.",
@@ -51,6 +51,8 @@ std::vector<config::Key> ColdStart::keys() {
          .fallback = "0",
          .range = {.least = 0}},
     };
+    for (auto& key : keys) key.fixed = true;
+    return keys;
 }
 
 ColdStart::ColdStart(config::Case& settings, Flow& flow, const End& ground, const LargeScaleForcing& forcing,

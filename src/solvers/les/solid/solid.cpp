@@ -44,12 +44,24 @@ FLUMEN_KERNEL double interpolate(const Sites& field, const Tap* taps, int first,
     return sum;
 }
 
+/// The points lie scattered, so a CPU would wait for each in turn. It asks for those so far ahead.
+constexpr int points_ahead = 12;
+FLUMEN_INLINE void prefetch([[maybe_unused]] const Sites& field, [[maybe_unused]] const Tap* taps, int first, int end) {
+#ifndef __CUDACC__
+    for (int n = first; n < end; ++n) __builtin_prefetch(&field(taps[n].k, taps[n].site));
+#endif
+}
+
 /// `stress` has the components from `first` on: those on the centres, or those on the faces.
 template <int first, int count>
 void set_wall_stress(Vec<Sites, count> stress, const SolidPoints& points, Vec<Sites, 3> velocity, double drag) {
     const BandPoint* band = points.band.data();
     const Tap* taps = points.taps.data();
+    const int last = points.band.count() - 1;
     exec::for_each("solid.wall_stress", points.band.count(), [=] FLUMEN_DEVICE(int n) {
+        const BandPoint& ahead = band[smaller(n + points_ahead, last)];
+        FLUMEN_UNROLL
+        for (int axis = 0; axis < 3; ++axis) prefetch(velocity[axis], taps, ahead.taps[axis], ahead.taps[axis + 1]);
         const BandPoint& point = band[n];
         const Real3 normal = point.normal;
         Real3 u{};
@@ -70,7 +82,11 @@ template <int count>
 void extrapolate(Vec<Sites, count> stress, const SolidPoints& points, double* buffer) {
     const SkinPoint* skin = points.skin.data();
     const Tap* taps = points.taps.data();
+    const int last = points.skin.count() - 1;
     exec::for_each("solid.extrapolate", points.skin.count(), [=] FLUMEN_DEVICE(int n) {
+        const SkinPoint& ahead = skin[smaller(n + points_ahead, last)];
+        FLUMEN_UNROLL
+        for (int part = 0; part < count; ++part) prefetch(stress[part], taps, ahead.first_tap, ahead.end_tap);
         FLUMEN_UNROLL
         for (int part = 0; part < count; ++part)
             buffer[count * n + part] = interpolate(stress[part], taps, skin[n].first_tap, skin[n].end_tap);

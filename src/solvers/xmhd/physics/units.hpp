@@ -10,6 +10,7 @@ namespace flumen::xmhd {
 
 inline constexpr double mu_0 = 4e-7 * std::numbers::pi;
 inline constexpr double proton_mass = 1.67262192e-27;
+inline constexpr double atomic_mass = 1.66053906660e-27;
 inline constexpr double electron_charge = 1.602176634e-19;
 
 struct Units {

@@ -66,12 +66,12 @@ void Nonlinear::freeze(const Vector& equilibrium) {
 
 void Nonlinear::residual(const Vector& values, const Vector& rates, double time, Vector& result) {
     assembler_.set_parameter("loop_voltage", whole_->assembler_.model().parameter("loop_voltage"));
-    assembler_.residual({values.data(), rates.data(), time, true, whole_->table_}, result);
+    assembler_.residual({values.data(), rates.data(), time, true, table_}, result);
     if (whole_->frozen_.size() > 0) combine(1, result, -1, whole_->frozen_, result);
 }
 
 void Nonlinear::linearise(const Vector& values, const Vector& rates, double time, Weights weights) {
-    system().set({values.data(), rates.data(), time, true, whole_->table_}, weights);
+    system().set({values.data(), rates.data(), time, true, table_}, weights);
 }
 
 Linearised::Linearised(const Space& space, const Model& model, const Constraints& constraints,

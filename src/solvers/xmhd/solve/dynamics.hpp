@@ -20,6 +20,7 @@ public:
     ImplicitSystem& system();
     /// Its values must last while it is used.
     void add_sources(const SourceTable& table) { table_ = table; }
+    const SourceTable& sources() const { return table_; }
 
     /// What measures are taken of.
     virtual State shown(const Vector& values, double time) const = 0;
@@ -47,8 +48,8 @@ public:
 
     /// Subtracts the residual of this state, without sources, which so becomes steady.
     void freeze(const Vector& equilibrium);
-    /// The equations of these unknowns alone, with the terms of a split step. It follows this one's sources and loop
-    /// voltage, and must not outlive it.
+    /// The equations of these unknowns alone, with the terms of a split step. It follows this one's loop voltage, but
+    /// not its table of sources, and must not outlive it.
     std::unique_ptr<Nonlinear> part(Mask unknowns) const;
 
     State shown(const Vector& values, double time) const override { return {.values = values.data(), .time = time}; }

@@ -20,6 +20,8 @@ public:
     virtual void solve_whole(const Vector& b, Vector& x, double tolerance) = 0;
     /// Otherwise old factors serve, until their extra iterations have cost as much as new ones.
     void factor();
+    /// With fresh factors.
+    void limit_iterations(int most) { effort_.most_iterations = most; }
 
     int factorisations() const { return factorisations_; }
     int iterations() const { return iterations_; }

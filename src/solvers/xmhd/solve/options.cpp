@@ -63,7 +63,7 @@ std::vector<config::Key> Options::keys() {
          .type = Type::choice,
          .help = "bdf2 and theta solve for all fields together, and bdf2 damps what a step cannot follow. split solves "
                  "for the flow, the density and the rest in turn, in less time and memory. A pellet or an impurity "
-                 "needs theta, which is then the default.",
+                 "needs theta, which is then the default, or split.",
          .fallback = "\"bdf2\"",
          .choices = {"bdf2", "theta", "split"}},
         {.path = "time.theta",
@@ -75,21 +75,26 @@ std::vector<config::Key> Options::keys() {
          .help = "With 1, a nonlinear step is one step of Newton's method. With more, it must converge within so many.",
          .fallback = "1",
          .range = {1, 100}},
-        {.path = "time.preconditioner",
+        {.path = "solves.preconditioner",
          .type = Type::choice,
          .help = "In 3D: LU factors for each toroidal number, for each plane, or one after the other.",
          .fallback = "\"modes\"",
          .choices = {"modes", "planes", "both"}},
-        {.path = "time.solve_tolerance",
+        {.path = "solves.tolerance",
          .help = "Of the true residual of each step's linear system, with its rows equilibrated.",
          .fallback = "1e-8",
          .range = {.least = 0, .most = 1e-3, .open_below = true}},
+        {.path = "solves.most_iterations",
+         .type = Type::integer,
+         .help = "A step's linear system that needs more with fresh factors stops the run. Default: 60, or 1000 in 3D.",
+         .range = {1, 1e6}},
     };
 }
 
 Options::Options(config::Case& settings) {
     const auto linear = settings.table("linear");
     const auto time = settings.table("time");
+    const auto solves = settings.table("solves");
     if (linear.has("n")) {
         harmonic = static_cast<int>(linear.integer("n"));
         finds_eigenvalue = linear.text("method") == "eigenvalue";
@@ -119,22 +124,23 @@ Options::Options(config::Case& settings) {
         takes_steps = time.integer("steps") > 0;
     }
     if (settings.table("mesh").has("planes")) {
-        const auto choice = time.text("preconditioner");
+        const auto choice = solves.text("preconditioner");
         if (choice != "planes") preconditioners.push_back(ToroidalFactors::Kind::modes);
         if (choice != "modes") preconditioners.push_back(ToroidalFactors::Kind::planes);
     }
     if (!takes_steps) return;
     dt = time.number("dt");
-    // Their sources are the whole change over one step, of which the other schemes would carry a part into the next.
+    // Their sources are the whole change over one step, of which BDF2 would carry a part into the next.
     if (!harmonic && (settings.table("impurity").has("element") || !settings.entries("pellet").empty())) {
         time.set_default("scheme", "\"theta\"");
-        if (time.text("scheme") != "theta") time.refuse("scheme", "must be theta with a pellet or an impurity");
+        if (time.text("scheme") == "bdf2") time.refuse("scheme", "must be theta or split with a pellet or an impurity");
     }
     scheme.is_bdf2 = time.text("scheme") == "bdf2";
     scheme.is_split = time.text("scheme") == "split";
     if (scheme.is_split && harmonic) time.refuse("scheme", "cannot be split in a linear run, which factors only once");
     if (!scheme.is_bdf2) scheme.theta = time.number("theta");
-    scheme.solve_tolerance = time.number("solve_tolerance");
+    scheme.solve_tolerance = solves.number("tolerance");
+    if (solves.has("most_iterations")) scheme.solve_iterations = static_cast<int>(solves.integer("most_iterations"));
     if (harmonic) return;
     scheme.most_iterations = static_cast<int>(time.integer("iterations"));
     if (time.has("tolerance")) tolerance = time.number("tolerance");

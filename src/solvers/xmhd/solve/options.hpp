@@ -1,4 +1,4 @@
-// The table [linear], and this solver's keys in [time].
+// The tables [linear] and [solves], and this solver's keys in [time].
 #pragma once
 
 #include <optional>

@@ -19,8 +19,13 @@ public:
     std::vector<ImplicitSystem*> systems() override;
 
 private:
+    /// What a solve does with the table of sources. That holds all that pellets and an impurity bring in this very
+    /// step, so the fields that run ahead take it `apart` from their change, of which they show only half.
+    enum class Sources : int { none, within, apart };
+
     /// The parts that hold any of `unknowns` find their change over a step from `values`, which are at `time`.
-    void solve_for(Mask unknowns, double time, double dt);
+    void solve_for(Mask unknowns, double time, double dt, Sources sources);
+    void add_sources(Nonlinear& part, double time);
 
     std::vector<std::unique_ptr<Nonlinear>> parts_;
 };

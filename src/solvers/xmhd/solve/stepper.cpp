@@ -26,6 +26,7 @@ void Stepper::advance(double time, double dt) {
 void Stepper::converge(Dynamics& dynamics, double time, Weights weights, const std::function<void()>& evaluate) {
     const bool is_linear = dynamics.assembler().space().toroidal().kind == Toroidal::harmonic;
     const int iterations = std::max(scheme_.most_iterations, last_dt > 0 || is_linear ? 1 : 2);
+    if (scheme_.solve_iterations) dynamics.system().limit_iterations(*scheme_.solve_iterations);
     for (int iteration = 1; iteration <= iterations; ++iteration) {
         evaluate();
         dynamics.residual(at_, rates_, time, residual_);

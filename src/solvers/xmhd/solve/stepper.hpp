@@ -12,6 +12,7 @@ struct Scheme {
     int most_iterations = 1;  // one is the linearly implicit step
     double newton_tolerance = 1e-8;
     double solve_tolerance = 1e-8;
+    std::optional<int> solve_iterations{};  // in place of the system's own limit
 };
 
 class Stepper {
@@ -45,14 +46,14 @@ protected:
     Vector guess_;
     Vector at_;
     Vector rates_;
+    Vector residual_;
+    Vector excess_;
 
 private:
     double norm(const Vector& vector);
 
     double first_norm_ = 0;
     Vector before_;
-    Vector residual_;
-    Vector excess_;
     Vector work_;
 };
 

@@ -1,39 +1,21 @@
-// The rates of an impurity's charge states, in the limit of low density.
+// The elements that an impurity may be, as cases name them.
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
+#include "atomic/element.hpp"
 
 namespace flumen::xmhd {
 
-/// Voronov's fit (At. Data Nucl. Data Tables 65, 1997) of the ionisation of one charge state.
-struct Ionisation {
-    double energy;  // eV
-    double p;
-    double a;  // cm^3/s
-    double x;
-    double k;
-};
-
-/// For each electron and ion: in m^3/s, and eV m^3/s for the last two.
-struct StateRates {
-    double ionisation;
-    double recombination;
-    double cooling;  // of the electrons
-    double radiation;
-};
-
 struct Atom {
     const char* name;
-    double mass;  // in proton masses
-    std::span<const Ionisation> steps;
+    const char* symbol;
 
-    static const std::vector<Atom>& all();
+    static const std::vector<Atom>& all() {
+        static const std::vector<Atom> atoms{{"carbon", "C"}, {"neon", "Ne"}, {"argon", "Ar"}};
+        return atoms;
+    }
 
-    int protons() const { return static_cast<int>(steps.size()); }
-    /// At an electron temperature in eV.
-    StateRates rates(int charge, double temperature) const;
+    const atomic::Element& element() const { return atomic::element(symbol); }
+    int protons() const { return element().charge; }
 };
 
 }  // namespace flumen::xmhd

@@ -11,6 +11,20 @@ constexpr int temperatures = 2048;
 constexpr double coldest = 0.1;  // eV
 constexpr double hottest = 1e5;
 
+/// In m^3/s, and eV m^3/s for the last two. A step's rates are those of the charge below it, and of the one above.
+std::vector<StateRates> rates_of_states(const atomic::Ladder& ladder, double temperature, double density) {
+    std::vector<StateRates> states(ladder.element->charge + 1);
+    for (int step = 0; step < ladder.element->charge; ++step) {
+        const auto [up, down, loss, radiation] = ladder.at(step, temperature, density);
+        const double potential = ladder.element->steps[step].potential();
+        states[step].ionisation = up;
+        states[step].cooling += loss;
+        states[step].radiation += loss - potential * up;
+        states[step + 1] = {0, down, radiation - potential * down, radiation};
+    }
+    return states;
+}
+
 }  // namespace
 
 struct Impurity::View {
@@ -152,30 +166,34 @@ void move_field(const Space& space, Slot<const double> from, double factor, Slot
 std::vector<config::Key> Impurity::keys() {
     std::vector<std::string> names;
     for (const Atom& atom : Atom::all()) names.emplace_back(atom.name);
-    return {{.path = "impurity.element",
-             .type = config::Type::choice,
-             .help = "In a nonlinear run, follows its charge states and their radiation. L0 is then 1 m, and B0 1 T.",
-             .choices = names,
-             .fixed = true},
-            {.path = "impurity.density",
-             .type = config::Type::field,
-             .help = "That of its neutral atoms at the start.",
-             .fallback = "0",
-             .unit = "n0",
-             .variables = {"x", "z"},
-             .fixed = true}};
+    std::vector<config::Key> keys{
+        {.path = "impurity.element",
+         .type = config::Type::choice,
+         .help = "In a nonlinear run, follows its charge states and their radiation. L0 is then 1 m, and B0 1 T.",
+         .choices = names,
+         .fixed = true},
+        {.path = "impurity.density",
+         .type = config::Type::field,
+         .help = "That of its neutral atoms at the start.",
+         .fallback = "0",
+         .unit = "n0",
+         .variables = {"x", "z"},
+         .fixed = true}};
+    std::ranges::copy(atomic::Ladder::keys("impurity"), std::back_inserter(keys));
+    return keys;
 }
 
 Impurity::Impurity(config::Case& settings, Physics& physics)
     : keys_(settings.table("impurity")),
       atom_(&*std::ranges::find(Atom::all(), keys_.text("element"), &Atom::name)),
+      ladder_(atomic::Ladder::read(atom_->element(), keys_)),
       units_(Units::read(settings.table("equilibrium"))),
       first_(keys_.field("density")),
       model_(&physics.model) {
     if (!model_->is_on("p") || !(model_->parameter("gamma") > 1))
         keys_.refuse("element", "needs the pressure's equation, with physics.gamma above 1");
     if (!model_->is_on("n")) keys_.refuse("element", "needs the density to evolve: see model.density");
-    physics.model.set("impurity_mass", atom_->mass / units_.ion_mass);
+    physics.model.set("impurity_mass", atom_->element().mass * atomic_mass / (units_.ion_mass * proton_mass));
 }
 
 std::vector<std::string> Impurity::names() const {
@@ -204,9 +222,8 @@ void Impurity::begin(const Space& space, const HostVector& first) {
     std::vector<StateRates> table;
     const double per_time = units_.density * units_.seconds();
     for (int row = 0; row < temperatures; ++row) {
-        for (int z = 0; z < states(); ++z) {
-            const auto [up, down, cooling, radiation] =
-                atom_->rates(z, coldest * std::pow(hottest / coldest, row / (temperatures - 1.0)));
+        const double temperature = atomic::spaced(coldest, hottest, row, temperatures);
+        for (const auto& [up, down, cooling, radiation] : rates_of_states(ladder_, temperature, units_.density)) {
             // Nothing cools the coldest plasma further.
             table.push_back({up * per_time, down * per_time, row == 0 ? 0 : cooling * per_time / units_.electronvolts(),
                              radiation * per_time / units_.electronvolts()});

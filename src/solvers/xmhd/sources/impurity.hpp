@@ -3,6 +3,7 @@
 // the neutrals only diffuse.
 #pragma once
 
+#include "atomic/ladder.hpp"
 #include "solvers/xmhd/equilibrium/fields.hpp"
 #include "solvers/xmhd/physics/physics.hpp"
 #include "solvers/xmhd/physics/units.hpp"
@@ -11,6 +12,14 @@
 #include "solvers/xmhd/sources/point_table.hpp"
 
 namespace flumen::xmhd {
+
+/// Of one charge state, for each electron and ion.
+struct StateRates {
+    double ionisation;
+    double recombination;
+    double cooling;  // of the electrons
+    double radiation;
+};
 
 class Impurity {
 public:
@@ -45,6 +54,7 @@ private:
 
     config::Section keys_;
     const Atom* atom_;
+    atomic::Ladder ladder_;
     Units units_;
     config::Formula first_;
     const Model* model_;
