@@ -73,8 +73,15 @@ struct StepTiming {
 
 StepTiming time_steps(const config::CaseSource& source, const comm::Communicator& ranks, bool is_plain) {
     Run run(source, ranks);
-    std::optional<PlainSweeps> plain;
-    if (is_plain) run.solver.plasma().use(plain.emplace(run.solver.model(), run.solver.mesh(), run.solver.plasma()));
+    const Model& model = run.solver.model();
+    std::unique_ptr<Sweeps> plain;
+    if (is_plain) {
+        if (model.spectrum.is_used())
+            plain = std::make_unique<PlainSpectralSweeps>(model, run.solver.mesh(), run.solver.plasma());
+        else
+            plain = std::make_unique<PlainSweeps>(model, run.solver.mesh(), run.solver.plasma());
+        run.solver.plasma().use(*plain);
+    }
     run.simulation.step();  // in which the solves have no guesses
     StepTiming timing;
     for (int n = 0; n < run.repeats; ++n) {

@@ -1,80 +1,14 @@
 #include "plain.hpp"
 
-#include "exec/for_each_in_box.hpp"
 #include "exec/timers.hpp"
+#include "plain_loops.hpp"
 #include "solvers/gk/kinetics/lbd.hpp"
-#include "solvers/gk/kinetics/motion.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
 
 namespace flumen::gk {
 namespace {
 
-/// Arrays by point, for one layer. All are zero at the points that do not evolve, and so is g there.
-namespace factor {
-enum : int {
-    speeds = 0,
-    push = 9,
-    drift = 11,
-    flutter = 19,
-    slope = 27,
-    along_damping = 31,
-    plane_damping = 35,
-    buffer,
-    v_damping,
-    lbd_mu,
-    lbd = lbd_mu + 3,
-    excess_field = lbd + 4,
-    twist,
-    is_active,
-    count
-};
-}  // namespace factor
-
-constexpr int chunk = 256;
-
-/// One layer of one array.
-struct Layer {
-    double* data;
-    std::ptrdiff_t points;
-    int lanes;
-
-    FLUMEN_INLINE double* operator[](int lane) const { return data + lane * points; }
-    /// Zero beyond the grid.
-    FLUMEN_INLINE double at(int lane, int index) const {
-        return (lane >= 0 && lane < lanes ? 1.0 : 0.0) * (*this)[larger(0, smaller(lane, lanes - 1))][index];
-    }
-    FLUMEN_INLINE double by_v(int lane, int index) const {
-        return centred(at(lane - 2, index), at(lane - 1, index), at(lane + 1, index), at(lane + 2, index));
-    }
-};
-
-Layer layer_of(const Stage& stage, double* array, int s, int k) {
-    return {array + stage.phase.layer(s, std::clamp(k, 0, stage.phase.all_mu - 1)) * stage.layer_size(),
-            stage.mesh.size(), stage.phase.all_v};
-}
-
-struct Factors {
-    double* data;
-    std::ptrdiff_t points;
-
-    FLUMEN_INLINE double& operator()(int which, int index) const { return data[which * points + index]; }
-    FLUMEN_INLINE double speed(int along, int index, double v) const {
-        return Quadratic{(*this)(3 * along, index), (*this)(3 * along + 1, index), (*this)(3 * along + 2, index)}(v);
-    }
-    FLUMEN_INLINE Jacobian jacobian(int index) const {
-        return {1 + (*this)(factor::excess_field, index), (*this)(factor::twist, index)};
-    }
-};
-
-/// Runs `body(lane, index)` for all but the first and last two points, which never evolve.
-template <class Body>
-void for_each_value(const char* name, const Stage& stage, int lanes, const Body& body) {
-    const int points = stage.mesh.size() - 4;
-    exec::for_each_in_box(name, points / chunk, lanes, chunk,
-                          [=] FLUMEN_DEVICE(int part, int lane, int n) { body(lane, 2 + part * chunk + n); });
-    exec::for_each_in_box(name, 1, lanes, points % chunk,
-                          [=] FLUMEN_DEVICE(int, int lane, int n) { body(lane, 2 + points / chunk * chunk + n); });
-}
+using namespace plain;
 
 void find_factors(const Stage& stage, int s, int k, Terms terms, Factors factors) {
     for_each_point("plain.factors", stage.mesh, stage.mesh.active, [=] FLUMEN_DEVICE(const Spot& at) {
@@ -102,64 +36,21 @@ void find_factors(const Stage& stage, int s, int k, Terms terms, Factors factors
         for (int n = 0; n < 3; ++n) set(factor::lbd_mu + n, along_mu[n]);
         if (k > 0) return;
 
-        const AlongField along = AlongField::of(stage.mesh.landings[at.table].length);
-        const Damping damping = Damping::at(stage, at, kind);
+        set_stencil_factors(stage, kind, at, factors);
         for (int n = 0; n < 8; ++n) set(factor::flutter + n, -bracket * slopes.bracket[field::a][n]);
-        for (int n = 0; n < 4; ++n) {
-            set(factor::slope + n, along.slope[n]);
-            set(factor::along_damping + n, along.damping[n] * stage.model.along_damping);
-        }
-        set(factor::plane_damping, damping.plane);
-        set(factor::buffer, damping.buffer);
-        set(factor::v_damping, damping.v);
         set(factor::lbd, lbd.rate);
         set(factor::lbd + 1, lbd.drift);
         set(factor::lbd + 2, lbd.diffusion);
         set(factor::lbd + 3, lbd.coldness);
         set(factor::excess_field, metric.field - 1);
         set(factor::twist, Jacobian::of(metric, kind, stage.model.delta).twist);
-        set(factor::is_active, 1);
     });
 }
 
-struct Csr {
-    const int* starts;
-    const int* columns;
-    const double* values;
-};
-
 void stream(const Stage& stage, const SpeciesView& kind, Factors factors, Vec<Csr, 4> maps, Layer f, Layer g) {
-    constexpr int block = exec::on_gpu ? 10 : 1;  // velocities for which a thread reads a row of a matrix once
-    for_each_value("plain.stream", stage, (f.lanes + block - 1) / block, [=] FLUMEN_DEVICE(int part, int index) {
-        const auto lane = [&](int m) { return smaller(part * block + m, f.lanes - 1); };
-        Vec<double, block> slope{};
-        Vec<double, block> damping{};
-        for (int n = 0; n < 4; ++n) {
-            const int first = maps[n].starts[index];
-            if (first == maps[n].starts[index + 1]) continue;
-            constexpr int chains = block == 1 ? 4 : 1;
-            Vec<Vec<double, chains>, block> parts{};
-            FLUMEN_UNROLL
-            for (int entry = 0; entry < 16; ++entry) {
-                const double value = maps[n].values[first + entry];
-                const int column = maps[n].columns[first + entry];
-                FLUMEN_UNROLL
-                for (int m = 0; m < block; ++m) parts[m][entry % chains] += value * f[lane(m)][column];
-            }
-            FLUMEN_UNROLL
-            for (int m = 0; m < block; ++m) {
-                double excess = -f[lane(m)][index];
-                for (const double sum : parts[m].items) excess += sum;
-                slope[m] += factors(factor::slope + n, index) * excess;
-                damping[m] += factors(factor::along_damping + n, index) * excess;
-            }
-        }
-        FLUMEN_UNROLL
-        for (int m = 0; m < block; ++m) {
-            const double v = kind.v(lane(m));
-            g[lane(m)][index] =
-                -factors.speed(2, index, v) * slope[m] / factors.jacobian(index)(v) - std::abs(v) * damping[m];
-        }
+    for_each_slope(stage, factors, maps, f, [=] FLUMEN_DEVICE(int lane, int index, double slope, double damping) {
+        const double v = kind.v(lane);
+        g[lane][index] = -factors.speed(2, index, v) * slope / factors.jacobian(index)(v) - std::abs(v) * damping;
     });
 }
 
@@ -241,17 +132,8 @@ void step(const Stage& stage, const SpeciesView& kind, const Update& update, con
           Layer base, Layer sum_from, Layer sum, Layer result) {
     const double push = kind.charge / (12 * kind.dv * kind.mass);
     const double* a_rate = stage.fields(0, update.a_rate);
-    const auto rate = [=] FLUMEN_DEVICE(int lane, int index) {
+    take_step(stage, update, base, sum_from, sum, result, [=] FLUMEN_DEVICE(int lane, int index) {
         return is_active[index] * (result[lane][index] + push * a_rate[index] * f.by_v(lane, index));
-    };
-    if (update.sum == Update::none)
-        return for_each_value("plain.last_step", stage, f.lanes, [=] FLUMEN_DEVICE(int lane, int index) {
-            result[lane][index] = base[lane][index] + update.step * rate(lane, index);
-        });
-    for_each_value("plain.step", stage, f.lanes, [=] FLUMEN_DEVICE(int lane, int index) {
-        const double k = rate(lane, index);
-        sum[lane][index] = sum_from[lane][index] + update.sum_step * k;
-        result[lane][index] = base[lane][index] + update.step * k;
     });
 }
 
@@ -307,12 +189,12 @@ PlainSweeps::Matrix map_of(const Mesh& mesh, int landing) {
 
 PlainSweeps::PlainSweeps(const Model& model, const Mesh& mesh, Plasma& plasma) : plasma_(plasma) {
     const Stage& stage = plasma.stage();
-    if (mesh.split().ranks().size() > 1 || !model.sources.empty() || model.steady_background ||
-        !mesh.copies(model.zero_gradient).empty() || model.collisions != Model::Collisions::lbd ||
+    if (mesh.split().ranks().size() > 1 || !model.sources.empty() || model.steady_background || model.gas ||
+        !mesh.copies(model.zero_gradient).empty() || model.coefficients.collisions != Collisions::lbd ||
         model.splitting != Model::Splitting::never)
         throw InputError(
-            "the plain path needs one rank, unsplit LBD collisions, fixed boundaries, no source and no period in the "
-            "plane");
+            "the plain path needs one rank, unsplit LBD collisions, fixed boundaries, no source, neutrals or blocks, "
+            "and no period in the plane");
     const int size = stage.mesh.size();
     for (int n = 0; n < 4; ++n) maps_[n] = map_of(mesh, n);
     std::vector<int> neighbours(4 * static_cast<std::size_t>(size), 1);
@@ -323,7 +205,7 @@ PlainSweeps::PlainSweeps(const Model& model, const Mesh& mesh, Plasma& plasma) :
                     stage.mesh.spot(k, mesh.plane(k).rows[point][n]).index;
     neighbours_.upload(neighbours);
     coefficients_.assign_bytes(static_cast<std::size_t>(size) * factor::count, 0);
-    moment_weights_.upload(moment_weights(model, stage.phase.v, moment::with_lbd));
+    if (!model.spectrum.is_used()) moment_weights_.upload(moment_weights(model, stage.phase.v, moment::with_lbd));
 
     const int spare = (plasma.current_array() + 1) % Distribution::arrays;
     transpose(stage, plasma.f(), plasma.array(spare));
@@ -332,22 +214,26 @@ PlainSweeps::PlainSweeps(const Model& model, const Mesh& mesh, Plasma& plasma) :
             exec::copy(plasma.array(other), plasma.array(spare),
                        stage.phase.layers() * stage.layer_size() * sizeof(double));
     for (const Species& one : model.species) {
-        kinds_.push_back(one.view);
-        nodes_.push_back(one.mu);
+        kinds_.push_back(one.grids.front().view);
+        nodes_.push_back(one.grids.front().mu);
     }
+}
+
+Vec<Csr, 4> PlainSweeps::maps() const {
+    Vec<Csr, 4> all{};
+    for (int n = 0; n < 4; ++n) all[n] = {maps_[n].starts.data(), maps_[n].columns.data(), maps_[n].values.data()};
+    return all;
 }
 
 void PlainSweeps::find_rate(const Stage& stage, int from, int to, Terms terms) {
     const exec::Phase timer("rate");
     const Factors factors{coefficients_.data(), stage.mesh.size()};
-    Vec<Csr, 4> maps{};
-    for (int n = 0; n < 4; ++n) maps[n] = {maps_[n].starts.data(), maps_[n].columns.data(), maps_[n].values.data()};
     for (int s = 0; s < stage.phase.all_species; ++s)
         for (int k = 0; k < stage.phase.all_mu; ++k) {
             const auto f = [&](int step) { return layer_of(stage, plasma_.array(from), s, k + step); };
             const Layer g = layer_of(stage, plasma_.array(to), s, k);
             find_factors(stage, s, k, terms, factors);
-            stream(stage, kinds_[s], factors, maps, f(0), g);
+            stream(stage, kinds_[s], factors, maps(), f(0), g);
             drift(stage, kinds_[s], factors, neighbours_.data(), f(0), g);
             accelerate(stage, kinds_[s], factors, f(0), g);
             collide(stage, kinds_[s], factors, f(-1), f(0), f(1), g);

@@ -1,7 +1,11 @@
 // The numbers of a model that kernels need.
 #pragma once
 
+#include <cstdint>
+
 namespace flumen::gk {
+
+enum class Collisions : std::uint8_t { none, bgk, lbd, lorentz, landau };
 
 struct Coefficients {
     double delta = 0;  // rho0 / L0
@@ -17,10 +21,20 @@ struct Coefficients {
     double buffer_damping = 0;
     int buffer_cells = 0;
 
+    Collisions collisions = Collisions::none;
     double collision_rate = 0;     // 1 / tau, where all else, and the Coulomb logarithm, is 1
     double coulomb_logarithm = 0;  // zero for the formulas, which need the next two
     double density_unit = 0;       // m^-3
     double temperature_unit = 0;   // eV
+};
+
+struct GasView {
+    int ions = 0;  // the species that its atoms make
+    int electrons = 0;
+    double mass_number = 0;
+    double rate_unit = 0;    // turns a coefficient in m^3/s into the rate at the density n0
+    double diffusivity = 0;  // zero if the collisions give it
+    bool is_reflected = false;
 };
 
 }  // namespace flumen::gk

@@ -1,6 +1,7 @@
 // The physics that a case asks for. All is in the units n0, T0, B0, L0, m0 and e.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,9 +9,15 @@
 #include "config/case.hpp"
 #include "solvers/gk/coefficients.hpp"
 #include "solvers/gk/mesh/geometry.hpp"
-#include "solvers/gk/mesh/velocity.hpp"
+#include "solvers/gk/mesh/spectrum.hpp"
 
 namespace flumen::gk {
+
+/// The position of a key's value among `choices`.
+template <class Enum>
+Enum chosen(const config::Section& keys, const std::string& key, const std::vector<std::string>& choices) {
+    return static_cast<Enum>(std::ranges::find(choices, keys.text(key)) - choices.begin());
+}
 
 /// In SI units, with the temperature in joules.
 struct Units {
@@ -39,12 +46,15 @@ struct Survey {
 struct Species {
     enum class Start : std::uint8_t { local, canonical, formula };
 
-    Species(const config::Section& entry, const config::Section& grid, const Survey& survey);
+    Species(const config::Section& entry, const config::Section& grid, const Geometry& geometry, const Survey& survey);
     /// Throws an InputError if a profile is wrong there or, if `is_active`, if the velocity grid cannot hold it.
     void check_at(const Geometry& geometry, const Variables& at, bool is_active) const;
 
     config::Section keys;
     std::string name;
+    double mass;
+    double charge;
+    bool is_spectral;
     Start start = Start::local;
     std::optional<config::Formula> density;  // none for the species that makes the plasma neutral
     config::Formula velocity;
@@ -52,9 +62,11 @@ struct Species {
     config::Formula perpendicular_temperature;
     config::Formula distribution;
     config::Formula perturbation;
-    SpeciesView view;
-    std::vector<MuNode> mu;
-    double coldest_mu_scale = 0;  // T / B
+    std::vector<VelocityGrid> grids;  // by radial block
+
+private:
+    void size_grids(const config::Section& grid, const Geometry& geometry, const Survey& survey);
+    void size_spectrum(const config::Section& grid, const Survey& survey);
 };
 
 /// A formula of the position, and the start of a message about it.
@@ -71,24 +83,43 @@ struct Source {
     config::Section keys;
     Kind kind;
     std::vector<int> species;
-    config::Formula shape;
+    Profile shape;
     config::Formula rate;
     config::Formula factor;
     double rate_unit;
 };
 
+/// As a bound that values must lie above, it lets zero pass.
+inline constexpr double below_zero = -1e-300;
+
+/// The neutrals.
+struct Gas {
+    Profile density;
+    std::optional<Profile> temperature{};  // none for the ions'
+    std::optional<Profile> puff{};
+    std::optional<Profile> puff_shape{};
+    double puff_unit = 1;
+    GasView view{};
+};
+
 struct Model {
-    enum class Collisions : std::uint8_t { none, bgk, lbd };
     enum class Splitting : std::uint8_t { automatic, never, always };
 
     static std::vector<config::Key> keys();
     Model(config::Case& settings, const Geometry& geometry, const Survey& survey);
     int index_of(const std::string& name) const;
+    /// As [block][species].
+    std::vector<VelocityGrid> grids() const;
+    /// Whether the collisions diffuse in velocity, which can make them stiff.
+    bool has_diffusive_collisions() const { return coefficients.collisions >= Collisions::lbd; }
+    bool has_landau_form() const { return coefficients.collisions >= Collisions::lorentz; }
 
     std::vector<Species> species;
     std::vector<Source> sources;
-    int v_points = 0;
+    std::optional<Gas> gas;
+    int v_points = 0;  // as f is stored; see `PhaseView`
     int mu_points = 0;
+    Spectrum spectrum;  // without its ladders
     Coefficients coefficients;
 
     bool solves_potential;
@@ -99,7 +130,6 @@ struct Model {
     std::optional<Profile> boltzmann_temperature;
     std::optional<Profile> applied_potential;
     std::optional<Profile> applied_a;
-    Collisions collisions = Collisions::none;
     Splitting splitting = Splitting::never;
     bool zero_gradient = false;
     double cfl;
@@ -111,6 +141,7 @@ private:
     void read_fields(config::Case& settings);
     void read_collisions(config::Case& settings);
     void read_sources(config::Case& settings);
+    void read_gas(config::Case& settings, const Geometry& geometry);
     void read_damping(config::Case& settings, const Geometry& geometry);
 };
 

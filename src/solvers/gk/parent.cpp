@@ -1,30 +1,16 @@
-// f is interpolated linearly in the plane, in v and in mu, from the nearest plane. It is then scaled to the density
-// that is interpolated in the same way, because the velocity grids' errors would be false charge. For the same reason
-// one species then makes the net charge the parent's.
+// f is interpolated linearly in the plane, from the nearest plane, and taken to the new velocities. It is then scaled
+// to the density that is interpolated in the same way, because the velocity grids' errors would be false charge. For
+// the same reason one species then makes the net charge the parent's.
 #include "solvers/gk/parent.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "solvers/gk/kinetics/initial.hpp"
+#include "solvers/gk/velocity_transfer.hpp"
 
 namespace flumen::gk {
 namespace {
-
-struct Share {
-    int index;
-    double weight;
-};
-
-/// None beyond the last cell, whose edge is `end`.
-std::vector<Share> shares_at(const std::vector<double>& nodes, double at, double end) {
-    if (std::abs(at) > end) return {};
-    const int above = static_cast<int>(std::ranges::lower_bound(nodes, at) - nodes.begin());
-    if (above == std::ssize(nodes)) return {{above - 1, 1}};
-    if (above == 0 || nodes[above] == at) return {{above, 1}};
-    const double weight = (at - nodes[above - 1]) / (nodes[above] - nodes[above - 1]);
-    return {{above - 1, 1 - weight}, {above, weight}};
-}
 
 std::string key_of(const Species& species, const char* what) {
     return fmt::format("species.{}.{}", species.name, what);
@@ -43,19 +29,26 @@ public:
                size("mesh.planes");
     }
 
-    /// For each point of `own`, the parent's active points around it.
-    std::vector<std::vector<Share>> shares_for(const Plane& own, std::size_t plane) const {
+    /// One of the mesh's tables, for one plane.
+    template <class Row>
+    std::vector<Row> table_of(const std::string& name, std::size_t plane) const {
         const std::size_t table = number("mesh.is_symmetric") != 0 ? 0 : plane;
         std::vector<int> counts(4 * (table + 1));
         file_.read("mesh/counts", io::Box::rows(0, 0, table + 1, 4), counts.data());
         std::size_t first = 0;
         for (std::size_t k = 0; k < table; ++k) first += counts[4 * k];
-        std::vector<std::array<int, 2>> sites(counts[4 * table]);
-        std::vector<int> kinds(sites.size());
-        std::vector<int> sources(sites.size());
-        file_.read("mesh/sites", io::Box::rows(0, first, sites.size(), 2), sites.front().data());
-        file_.read("mesh/kinds", io::Box::rows(0, first, sites.size(), 1), kinds.data());
-        file_.read("mesh/sources", io::Box::rows(0, first, sites.size(), 1), sources.data());
+        std::vector<Row> rows(counts[4 * table]);
+        constexpr std::size_t bytes = sizeof(Row);
+        file_.read(name, io::Box::rows(0, first, rows.size(), bytes / sizeof(int)),
+                   reinterpret_cast<int*>(rows.data()));
+        return rows;
+    }
+
+    /// For each point of `own`, the parent's active points around it.
+    std::vector<std::vector<Share>> shares_for(const Plane& own, std::size_t plane) const {
+        const auto sites = table_of<std::array<int, 2>>("mesh/sites", plane);
+        const auto kinds = table_of<int>("mesh/kinds", plane);
+        const auto sources = table_of<int>("mesh/sources", plane);
         std::map<std::array<int, 2>, int> numbers;
         for (std::size_t n = 0; n < sites.size(); ++n)
             if (const int point = kinds[n] == kind::image ? sources[n] : static_cast<int>(n);
@@ -91,27 +84,46 @@ public:
         return values;
     }
 
-    /// Replaces the rows of one layer of one plane.
-    void interpolate(const Species& species, double mu, Range v, std::size_t plane,
+    /// Of one of the parent's species.
+    VelocitySpace space_of(const Species& species, std::size_t block) const {
+        const std::size_t row = block * size("species") + size(key_of(species, "index"));
+        const std::size_t nodes = size("velocity.mu_points");
+        const auto ends = read("grids", {row, 0}, {1, 4});
+        const auto mu = read("mu", {row, 0}, {1, nodes});
+        const auto weights = read("mu_weights", {row, 0}, {1, nodes});
+        VelocitySpace space{
+            {{.mass = species.mass, .most_v = ends[0], .dv = ends[1], .most_mu = ends[2], .thermal_speed = ends[3]},
+             {}},
+            {static_cast<int>(number("velocity.hermite")), static_cast<int>(number("velocity.laguerre"))}};
+        for (std::size_t k = 0; k < nodes; ++k) space.grid.mu.push_back({.mu = mu[k], .weight = weights[k]});
+        return space;
+    }
+
+    /// Replaces what the parent covers in `rows`, which are this rank's [mu][point][v] of one species and plane.
+    void interpolate(const Species& species, const PhaseView& phase, const Plane& own, std::size_t plane,
                      const std::vector<std::vector<Share>>& shares, std::vector<double>& rows) const {
-        const std::size_t index = size(key_of(species, "index"));
         const std::size_t lanes = size("velocity.v_points");
-        const SpeciesView kind{.most_v = number(key_of(species, "v_max")),
-                               .dv = 2 * number(key_of(species, "v_max")) / static_cast<double>(lanes)};
-        std::vector<double> speeds(lanes);
-        for (std::size_t j = 0; j < lanes; ++j) speeds[j] = kind.v(static_cast<int>(j));
-        const auto nodes = read("mu", {index, 0}, {1, size("velocity.mu_points")});
+        const auto row_of = [&](int k, std::size_t point) {
+            return &rows[(k * shares.size() + point) * phase.v.count];
+        };
         for (std::size_t point = 0; point < shares.size(); ++point)
-            if (!shares[point].empty()) std::fill_n(&rows[point * v.count], v.count, 0.0);
-        for (const Share& in_mu : shares_at(nodes, mu, std::max(nodes.back(), number(key_of(species, "mu_max"))))) {
-            const auto stored = read("f", {index, static_cast<std::size_t>(in_mu.index), plane, 0, 0},
-                                     {1, 1, 1, size("mesh.stride"), lanes});
-            for (int lane = 0; lane < v.count; ++lane)
-                for (const Share& in_v : shares_at(speeds, species.view.v(v.first + lane), kind.most_v))
-                    for (std::size_t point = 0; point < shares.size(); ++point)
-                        for (const Share& in_plane : shares[point])
-                            rows[point * v.count + lane] += in_mu.weight * in_v.weight * in_plane.weight *
-                                                            stored[in_plane.index * lanes + in_v.index];
+            for (int k = 0; k < phase.mu.count && !shares[point].empty(); ++k)
+                std::fill_n(row_of(k, point), phase.v.count, 0.0);
+        const auto blocks = table_of<int>("mesh/blocks", plane);
+        std::vector<VelocityTransfer> transfers;  // [the parent's block][own block]
+        for (std::size_t block = 0; block < size("mesh.blocks"); ++block)
+            for (const VelocityGrid& grid : species.grids)
+                transfers.emplace_back(space_of(species, block), VelocitySpace{grid, phase.spectrum}, phase.v,
+                                       phase.mu);
+        for (std::size_t layer = 0; layer < size("velocity.mu_points"); ++layer) {
+            if (std::ranges::none_of(transfers, [&](const auto& one) { return one.needs(layer); })) continue;
+            const auto stored =
+                read("f", {size(key_of(species, "index")), layer, plane, 0, 0}, {1, 1, 1, size("mesh.stride"), lanes});
+            for (std::size_t point = 0; point < shares.size(); ++point)
+                for (const Share& share : shares[point])
+                    transfers[blocks[share.index] * species.grids.size() + own.blocks[point]].add(
+                        layer, &stored[share.index * lanes], share.weight, own.metrics[point].field, row_of(0, point),
+                        shares.size() * phase.v.count);
         }
     }
 
@@ -122,7 +134,7 @@ private:
 /// The species without a density of its own or, failing that, the most negative.
 int neutraliser_of(const Model& model) {
     const auto rank = [](const Species& one) {
-        return std::pair(one.density || one.start == Species::Start::formula, one.view.charge);
+        return std::pair(one.density || one.start == Species::Start::formula, one.charge);
     };
     return static_cast<int>(std::ranges::min_element(model.species, {}, rank) - model.species.begin());
 }
@@ -144,10 +156,10 @@ void scale_to(Plasma& plasma, const Model& model, std::vector<double> wanted, co
         for (int s = 0; s < species; ++s) {
             double& density = wanted[s * size + n];
             if (density == 0) density = found[s * size + n];
-            missing -= model.species[s].view.charge * density;
+            missing -= model.species[s].charge * density;
         }
         if (model.solves_potential && is_covered[n])
-            wanted[neutraliser * size + n] += missing / model.species[neutraliser].view.charge;
+            wanted[neutraliser * size + n] += missing / model.species[neutraliser].charge;
         for (int s = 0; s < species; ++s) {
             const double factor = wanted[s * size + n] / found[s * size + n];
             wanted[s * size + n] = std::abs(factor - 1) > 1e-14 ? factor : 1;  // round-off changes no bit
@@ -157,6 +169,16 @@ void scale_to(Plasma& plasma, const Model& model, std::vector<double> wanted, co
     factors.upload(wanted);
     scale_rows(stage, stage.mesh.active, {factors.data(), stage.mesh.size(), 1}, plasma.f());
     exec::synchronize();
+}
+
+void take_atoms(const std::vector<double>& stored, const std::vector<std::vector<Share>>& shares, double* target) {
+    std::vector<double> atoms(shares.size());
+    exec::download(atoms.data(), target, atoms.size() * sizeof(double));
+    for (std::size_t point = 0; point < shares.size(); ++point) {
+        if (!shares[point].empty()) atoms[point] = 0;
+        for (const Share& share : shares[point]) atoms[point] += share.weight * stored[share.index];
+    }
+    exec::upload(target, atoms.data(), atoms.size() * sizeof(double));
 }
 
 }  // namespace
@@ -173,31 +195,45 @@ void save_for_children(io::CheckpointWriter& checkpoint, const Plasma& plasma, c
                     {"mesh.planes", geometry.planes},
                     {"mesh.is_symmetric", geometry.is_symmetric},
                     {"mesh.stride", mesh.view().stride},
+                    {"mesh.blocks", geometry.blocks()},
+                    {"velocity.hermite", model.spectrum.hermite},
+                    {"velocity.laguerre", model.spectrum.laguerre},
                     {"velocity.v_points", model.v_points},
                     {"velocity.mu_points", model.mu_points}});
     const std::size_t species = model.species.size();
     const std::size_t size = mesh.view().size();
-    std::vector<double> nodes;
     std::vector<double> densities((species + 1) * size);
     double* charge = &densities[species * size];
     exec::download(charge, plasma.fields().background_charge(), size * sizeof(double));
     for (std::size_t n = 0; n < size; ++n) charge[n] = -charge[n];
     for (std::size_t s = 0; s < species; ++s) {
         const Species& one = model.species[s];
-        numbers.insert({{key_of(one, "index"), s},
-                        {key_of(one, "mass"), one.view.mass},
-                        {key_of(one, "charge"), one.view.charge},
-                        {key_of(one, "v_max"), one.view.most_v},
-                        {key_of(one, "mu_max"), one.view.most_mu}});
-        for (const MuNode& node : one.mu) nodes.push_back(node.mu);
+        numbers.insert(
+            {{key_of(one, "index"), s}, {key_of(one, "mass"), one.mass}, {key_of(one, "charge"), one.charge}});
         exec::download(&densities[s * size], plasma.stage().moments(static_cast<int>(s), moment::density),
                        size * sizeof(double));
-        for (std::size_t n = 0; n < size; ++n) charge[n] += one.view.charge * densities[s * size + n];
+        for (std::size_t n = 0; n < size; ++n) charge[n] += one.charge * densities[s * size + n];
     }
     numbers["species"] = static_cast<double>(species);
-    checkpoint.write("mu", "T0/B0",
-                     io::Box::rows(species, 0, mesh.split().ranks().is_root() ? species : 0, model.mu_points),
-                     nodes.data());
+    std::vector<double> ends;
+    std::vector<double> nodes;
+    std::vector<double> weights;
+    for (const auto& [view, mu] : model.grids()) {
+        ends.insert(ends.end(), {view.most_v, view.dv, view.most_mu, view.thermal_speed});
+        for (const MuNode& node : mu) {
+            nodes.push_back(node.mu);
+            weights.push_back(node.weight);
+        }
+    }
+    const std::size_t grids = species * geometry.blocks();
+    const auto write = [&](const char* name, const char* unit, const std::vector<double>& values) {
+        checkpoint.write(name, unit,
+                         io::Box::rows(grids, 0, mesh.split().ranks().is_root() ? grids : 0, values.size() / grids),
+                         values.data());
+    };
+    write("grids", "by block and species: v_max, dv, mu_max, and the thermal speed or that of tau", ends);
+    write("mu", "T0/B0", nodes);
+    write("mu_weights", "T0/B0", weights);
     checkpoint.write("densities", "n0: of each species, and then the charge less the background's",
                      mesh.box(species + 1, true), densities.data());
 }
@@ -210,8 +246,7 @@ void take_from_parent(const io::CheckpointReader& checkpoint, Plasma& plasma, co
     for (int s = 0; s < stage.phase.all_species; ++s) {
         const Species& one = model.species[s];
         if (!checkpoint.manifest().numbers.contains(key_of(one, "index"))) continue;
-        if (parent.number(key_of(one, "mass")) != one.view.mass ||
-            parent.number(key_of(one, "charge")) != one.view.charge)
+        if (parent.number(key_of(one, "mass")) != one.mass || parent.number(key_of(one, "charge")) != one.charge)
             one.keys.refuse("name", fmt::format("is that of a species with another mass or charge in {}",
                                                 checkpoint.path().string()));
         taken.push_back(s);
@@ -234,16 +269,21 @@ void take_from_parent(const io::CheckpointReader& checkpoint, Plasma& plasma, co
                 }
         };
         take_density(parent.size("species"), species);
-        std::vector<double> rows(shares.size() * stage.phase.v.count);
+        const std::size_t layer_size = shares.size() * stage.phase.v.count;
+        std::vector<double> rows(layer_size * stage.phase.mu.count);
+        if (plasma.neutrals() != nullptr && checkpoint.has("neutrals"))
+            take_atoms(parent.read("neutrals", {0, plane, 0}, {1, 1, parent.size("mesh.stride")}), shares,
+                       plasma.neutrals()->density() + k * stage.mesh.stride);
         for (const int s : taken) {
             const Species& one = model.species[s];
             take_density(parent.size(key_of(one, "index")), s);
-            for (int node = stage.phase.mu.first; stage.phase.species.holds(s) && node < stage.phase.mu.end(); ++node) {
-                double* f = plasma.f() + stage.row(stage.phase.layer(s, node), k * stage.mesh.stride);
-                exec::download(rows.data(), f, rows.size() * sizeof(double));
-                parent.interpolate(one, one.mu[node].mu, stage.phase.v, plane, shares, rows);
-                exec::upload(f, rows.data(), rows.size() * sizeof(double));
-            }
+            if (!stage.phase.species.holds(s)) continue;
+            double* f = plasma.f() + stage.row(stage.phase.layer(s, stage.phase.mu.first), k * stage.mesh.stride);
+            for (int node = 0; node < stage.phase.mu.count; ++node)
+                exec::download(&rows[node * layer_size], f + node * stage.layer_size(), layer_size * sizeof(double));
+            parent.interpolate(one, stage.phase, mesh.plane(k), plane, shares, rows);
+            for (int node = 0; node < stage.phase.mu.count; ++node)
+                exec::upload(f + node * stage.layer_size(), &rows[node * layer_size], layer_size * sizeof(double));
         }
     }
     if (!mesh.split().ranks().any(std::ranges::count(is_covered, true) > 0))

@@ -1,6 +1,7 @@
 #include "solvers/gk/plasma.hpp"
 
 #include "exec/timers.hpp"
+#include "solvers/gk/blocks.hpp"
 #include "solvers/gk/kinetics/books.hpp"
 #include "solvers/gk/kinetics/chebyshev.hpp"
 #include "solvers/gk/kinetics/collisions.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr double rk4_reach = 2.78;             // along both axes of the complex plane, to 2%
 constexpr double most_split_collisions = 0.5;  // in a step; with more, the splitting would change the resistivity
+constexpr double most_reactions = 0.5;         // in a step
 
 int other_array(int current, int n) { return (current + 1 + n % (Distribution::arrays - 1)) % Distribution::arrays; }
 
@@ -40,9 +42,12 @@ Plasma::Plasma(const Model& model, const Mesh& mesh)
               .current_rate = current_rate_.data(),
               .books = {}};
 
+    if (model.has_landau_form()) landau_.emplace(mesh);
+    if (model.gas) neutrals_.emplace(*model.gas, mesh);
+
     const Background background(model, mesh);
-    background.fill(stage_, f());
-    find_moments(stage_.mesh.all);
+    for (const Stage& block : blocks_of(stage_, mesh)) background.fill(block, f());
+    find_moments(&MeshView::all);
     background.scale(stage_, f());
     find_moments();
     background.require_neutrality(stage_);
@@ -57,18 +62,18 @@ void Plasma::hold_background() {
     Stage undriven = stage_;  // no field has slopes yet
     undriven.model.applied_field = 0;
     const int rate = other_array(current_, 0);  // still all zeros, so that only active points get a source
-    f_.share(current_);
+    f_.share(stage_, current_);
     f_.wait_for_halos();
     f_.find_rate(undriven, current_, rate, {});
     clear_moments();
-    f_.find_moments(stage_, rate, stage_.mesh.active);
+    f_.find_moments(stage_, rate);
     exchange_.sum_each(moments_.data(), moments_.count());
     steady_.emplace(stage_, f_.array(rate));
 }
 
 void Plasma::start(double time, const std::function<void(Plasma&)>& replace) {
     if (replace) replace(*this);
-    f_.share(current_);
+    f_.share(stage_, current_);
     f_.wait_for_halos();
     find_moments();
     try {
@@ -78,7 +83,7 @@ void Plasma::start(double time, const std::function<void(Plasma&)>& replace) {
     }
     fields_.solve(stage_, Fields::no_slot);
     if (stage_.model.solves_a) {
-        find_rate(current_, other_array(current_, 0), time, {.lbd = model_.collisions == Model::Collisions::lbd}, 0);
+        find_rate(current_, other_array(current_, 0), time, {true, model_.has_diffusive_collisions()}, 0);
         fields_.forget_changes();
     }
     find_time_step();
@@ -87,7 +92,7 @@ void Plasma::start(double time, const std::function<void(Plasma&)>& replace) {
 void Plasma::resume(const io::CheckpointReader& checkpoint) {
     f_.read(checkpoint, current_);
     f_.copy_to_others(current_);
-    f_.share(current_);
+    f_.share(stage_, current_);
     f_.wait_for_halos();
     std::vector<double> frictions(frictions_.size());
     checkpoint.read("frictions", mesh_.box(frictions.size() / stage_.mesh.size(), false), frictions.data());
@@ -97,6 +102,7 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
                    stage_.mesh.size() * sizeof(double));
     find_moments();
     fields_.resume(checkpoint);
+    if (neutrals_) neutrals_->resume(checkpoint);
     checkpoint.read("books", io::Box::rows(1, 0, 1, books_.size()), books_.data());
     find_time_step();
 }
@@ -104,6 +110,7 @@ void Plasma::resume(const io::CheckpointReader& checkpoint) {
 void Plasma::save(io::CheckpointWriter& checkpoint) {
     f_.save(checkpoint, current_);
     fields_.save(checkpoint);
+    if (neutrals_) neutrals_->save(checkpoint);
     checkpoint.write("frictions", "by species: rate, drift, diffusion, 1/T now and a stage ago",
                      mesh_.box(frictions_.size() / stage_.mesh.size(), true), frictions_.download().data());
     checkpoint.write("books", "by species, term and content",
@@ -117,26 +124,35 @@ void Plasma::clear_moments() {
 void Plasma::join_moments() {
     const exec::Phase phase("moments");
     exchange_.sum_each(moments_.data(), moments_.count());
-    if (model_.collisions != Model::Collisions::none) find_frictions(stage_);
+    if (model_.coefficients.collisions != Collisions::none)
+        for (const Stage& block : blocks_of(stage_, mesh_)) find_frictions(block);
 }
 
-void Plasma::find_moments(const PointList& points) {
+void Plasma::find_moments(PointList MeshView::* points) {
     clear_moments();
     f_.find_moments(stage_, current_, points);
     join_moments();
 }
 
-void Plasma::find_rate(int from, int to, double time, Terms terms, int slot, bool keeps_books) {
+void Plasma::find_rate(int from, int to, double time, Parts parts, int slot, bool keeps_books) {
     Stage stage = stage_;
     if (keeps_books) stage.books = book_rates_.start(static_cast<int>(books_.size()));
     current_rate_.assign_bytes(current_rate_.size(), 0);
-    sweeps_->find_rate(stage, from, to, terms);
-    if (terms.motion) {
+    sweeps_->find_rate(stage, from, to, {parts.motion, parts.diffusive_collisions && !landau_});
+    if (landau_ && parts.diffusive_collisions) {
+        const exec::Phase phase("collisions");
+        for (const Stage& block : blocks_of(stage, mesh_)) landau_->add(block, f_.array(from), f_.array(to));
+    }
+    if (parts.motion) {
         const exec::Phase phase("sources");
-        if (model_.collisions == Model::Collisions::bgk) add_bgk(stage, f_.array(from), f_.array(to));
-        sources_.add(stage, time, f_.array(from), f_.array(to));
+        if (neutrals_) neutrals_->react(stage);
+        for (const Stage& block : blocks_of(stage, mesh_)) {
+            if (stage.model.collisions == Collisions::bgk) add_bgk(block, f_.array(from), f_.array(to));
+            sources_.add(block, time, f_.array(from), f_.array(to));
+            if (neutrals_) neutrals_->add(block, f_.array(from), f_.array(to));
+            if (keeps_books) book_boundary_and_work(block, f_.neighbourhood(from).planes);
+        }
         if (steady_) steady_->add(stage, f_.array(to));
-        if (keeps_books) book_boundary_and_work(stage, f_.neighbourhood(from).planes);
     }
     if (!stage.model.solves_a) return;
     exchange_.sum_each(current_rate_.data(), current_rate_.count());
@@ -156,12 +172,13 @@ void Plasma::runge_kutta(double time, double dt) {
     constexpr double times[] = {0, 0.5, 0.5, 1};
     constexpr double weights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
     constexpr int booked = 2;  // the midpoint rule
-    const Terms terms{.lbd = model_.collisions == Model::Collisions::lbd && dt <= unsplit_step_};
+    const Parts parts{true, model_.has_diffusive_collisions() && dt <= unsplit_step_};
     const int sum = other_array(current_, 2);
     int from = current_;
     for (int n = 0; n < 4; ++n) {
         const int to = other_array(current_, n % 2);
-        find_rate(from, to, time + times[n] * dt, terms, n, n == booked);
+        find_rate(from, to, time + times[n] * dt, parts, n, n == booked);
+        if (neutrals_) neutrals_->take_stage(n, n < 3 ? times[n + 1] * dt : 0, weights[n] * dt);
         if (n < 3)
             update({.stage = from,
                     .result = to,
@@ -176,6 +193,7 @@ void Plasma::runge_kutta(double time, double dt) {
         from = to;
     }
     current_ = from;
+    if (neutrals_) neutrals_->diffuse(stage_, fields_.solver(), time, dt);
     close_books(dt);
 }
 
@@ -190,7 +208,7 @@ void Plasma::collide(double dt) {
     int older = current_;
     for (int n = 0; n < std::ssize(stages); ++n) {
         const int next = other_array(current_, n);
-        find_rate(last, next, 0, {.motion = false, .lbd = true}, Fields::no_slot,
+        find_rate(last, next, 0, {false, true}, Fields::no_slot,
                   n == 0);  // the books get its work on B1
         update({.stage = last,
                 .result = next,
@@ -209,7 +227,7 @@ void Plasma::collide(double dt) {
 }
 
 void Plasma::advance(double time, double dt) {
-    const bool splits = model_.collisions == Model::Collisions::lbd && dt > unsplit_step_;
+    const bool splits = model_.has_diffusive_collisions() && dt > unsplit_step_;
     if (!splits) exec::fill_bytes(stage_.fields(0, field::collisional_a_rate), 0, stage_.mesh.size() * sizeof(double));
     try {
         if (splits) collide(dt / 2);
@@ -225,14 +243,16 @@ void Plasma::advance(double time, double dt) {
 
 void Plasma::find_time_step() {
     const exec::Phase phase("time_step");
-    const Rates rates = limits_.find(stage_, fields_.boltzmann_response());
+    Rates rates = limits_.find(stage_, fields_.boltzmann_response());
+    if (neutrals_) rates.motion += rk4_reach / most_reactions * neutrals_->fastest_rate(stage_);
     stiffness_ = rates.stiffness;
     time_step_ = model_.cfl * rk4_reach / (rates.motion + rates.stiffness);
     unsplit_step_ = model_.splitting == Model::Splitting::always ? 0 : time_step_ * (1 + 1e-6);
     if (model_.splitting == Model::Splitting::never) return;
     const double split_step = model_.cfl * std::min(rk4_reach / rates.motion, most_split_collisions / rates.collisions);
-    // A stage of the collisions costs half of one of the whole equation, and there are two half steps.
-    const double split_cost = 4 + std::max(2.0, std::sqrt(split_step * rates.stiffness) + 1);
+    // There are two half steps. A stage of LBD costs half of one of the whole equation; Landau's is nearly all of it.
+    const double stages = std::max(2.0, std::sqrt(split_step * rates.stiffness) + 1);
+    const double split_cost = model_.coefficients.collisions == Collisions::landau ? 2 * stages : 4 + stages;
     if (model_.splitting == Model::Splitting::always || split_cost / split_step < 4 / time_step_)
         time_step_ = split_step;
 }

@@ -5,9 +5,11 @@
 
 #include "solvers/gk/fields/fields.hpp"
 #include "solvers/gk/kinetics/distribution.hpp"
+#include "solvers/gk/kinetics/landau.hpp"
 #include "solvers/gk/kinetics/limits.hpp"
 #include "solvers/gk/kinetics/sources.hpp"
 #include "solvers/gk/kinetics/steady_background.hpp"
+#include "solvers/gk/neutrals/neutrals.hpp"
 
 namespace flumen::gk {
 
@@ -28,11 +30,14 @@ public:
 
     const Stage& stage() const { return stage_; }
     const Fields& fields() const { return fields_; }
+    /// Null if there are none.
+    Neutrals* neutrals() { return neutrals_ ? &*neutrals_ : nullptr; }
+    const Neutrals* neutrals() const { return neutrals_ ? &*neutrals_ : nullptr; }
     double* f() { return f_.array(current_); }
     /// The time integrals, by `book::entry`.
     const std::vector<double>& books() const { return books_; }
     /// The moments of f at the active points, over all ranks.
-    void find_moments() { find_moments(stage_.mesh.active); }
+    void find_moments() { find_moments(&MeshView::active); }
 
     // For benchmarks, which do the sweeps in another way, on the same arrays.
     void use(Sweeps& sweeps) { sweeps_ = &sweeps; }
@@ -40,11 +45,17 @@ public:
     int current_array() const { return current_; }
 
 private:
-    void find_moments(const PointList& points);
+    /// What a stage's rate holds. BGK goes with the motion.
+    struct Parts {
+        bool motion;
+        bool diffusive_collisions;
+    };
+
+    void find_moments(PointList MeshView::* points);
     void hold_background();
     void clear_moments();
     void join_moments();
-    void find_rate(int from, int to, double time, Terms terms, int slot, bool keeps_books = false);
+    void find_rate(int from, int to, double time, Parts parts, int slot, bool keeps_books = false);
     void update(const Update& update, std::optional<int> slot);
     void runge_kutta(double time, double dt);
     void collide(double dt);
@@ -58,6 +69,8 @@ private:
     Sweeps* sweeps_ = &f_;
     Sources sources_;
     std::optional<SteadyBackground> steady_;
+    std::optional<Landau> landau_;
+    std::optional<Neutrals> neutrals_;
     Limits limits_;
     comm::Exchange exchange_;
     comm::ExactSums book_rates_;

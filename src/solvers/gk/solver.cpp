@@ -25,7 +25,7 @@ int nearest_active_point(const Plane& plane, Point at) {
 /// The keys that decide on the mesh.
 std::map<std::string, std::string> mesh_keys(std::map<std::string, std::string> keys) {
     std::erase_if(keys, [](const auto& entry) {
-        return std::ranges::none_of(std::array{"geometry.", "mesh.", "equilibrium.", "units."},
+        return std::ranges::none_of(std::array{"geometry.", "mesh.", "equilibrium.", "harmonic", "units."},
                                     [&](const char* table) { return entry.first.starts_with(table); });
     });
     return keys;
@@ -42,6 +42,8 @@ Gyrokinetics::Gyrokinetics(config::Case& settings)
     const auto parts = parallel.numbers("split");
     if (parts.size() != axis::count) parallel.refuse("split", "needs four numbers: planes, v, mu and species");
     std::ranges::copy(parts, wanted_split_.begin());
+    if (model_.spectrum.is_used() && (parts[axis::velocity] > 1 || parts[axis::moment] > 1))
+        parallel.refuse("split", "cannot part velocity.moments: ranks share only the planes and the species");
     if (settings.table("mode").has("phase") && model_.solves_potential) mode_.emplace(settings.table("mode"));
 }
 
@@ -49,8 +51,14 @@ AxisCounts Gyrokinetics::sizes() const {
     return {geometry_->planes, model_.v_points, model_.mu_points, static_cast<int>(model_.species.size())};
 }
 
+AxisCounts Gyrokinetics::splittable_sizes() const {
+    AxisCounts all = sizes();
+    if (model_.spectrum.is_used()) all[axis::velocity] = 2;  // which one rank takes
+    return all;
+}
+
 AxisCounts Gyrokinetics::split_for(int ranks) const {
-    return choose_split(sizes(), wanted_split_, ranks, settings_.table("parallel").place("split"));
+    return choose_split(splittable_sizes(), wanted_split_, ranks, settings_.table("parallel").place("split"));
 }
 
 void Gyrokinetics::prepare(const comm::Communicator& ranks, const io::CheckpointReader* stored_mesh) {
@@ -177,7 +185,7 @@ run::Estimate Gyrokinetics::estimate(int ranks) const {
     std::int64_t most_ranks = 1;
     for (int which = 0; which < axis::count; ++which) {
         most[which] = (sizes()[which] + parts[which] - 1) / parts[which];
-        most_ranks *= most_parts(sizes())[which];
+        most_ranks *= most_parts(splittable_sizes())[which];
     }
     const double points = survey_.points_per_plane + survey_.ghosts_per_plane;
     const double own_points = points * most[axis::plane];
@@ -185,9 +193,13 @@ run::Estimate Gyrokinetics::estimate(int ranks) const {
     const double arrays = Distribution::arrays + (model_.steady_background ? 1 : 0) + halo(axis::plane, 4) +
                           halo(axis::velocity, 4) + halo(axis::moment, 2);
     // Of the mesh, the fields, their solver and the moments, counted from their arrays.
-    const double bytes_a_point = 1200 + 120.0 * sizes()[axis::species];
-    const double memory = own_points * (bytes_a_point + arrays * sizeof(double) * most[axis::velocity] *
-                                                            most[axis::moment] * most[axis::species]);
+    const double bytes_a_point =
+        1200 + 120.0 * sizes()[axis::species] + (model_.gas ? (Neutrals::arrays + 2.0) * sizeof(double) : 0);
+    const double columns = std::min<double>(Columns::most_values, own_points * static_cast<double>(values_a_point())) *
+                           sizeof(double) *
+                           ((model_.has_landau_form() ? Landau::buffers : 0) + (geometry_->blocks() > 1 ? 1 : 0));
+    const double memory = columns + own_points * (bytes_a_point + arrays * sizeof(double) * most[axis::velocity] *
+                                                                      most[axis::moment] * most[axis::species]);
     const auto mesh = settings_.table("mesh");
     const std::string size_key = mesh.place(mesh.has("cells") ? "cells" : "spacing");
     // Moments are summed over ranks, and halos sent, with counts of 32 bits.
@@ -195,9 +207,14 @@ run::Estimate Gyrokinetics::estimate(int ranks) const {
         std::numeric_limits<int>::max())
         throw InputError("{}: the mesh is too large: {:.3g} points on a rank. Use more ranks in planes.", size_key,
                          own_points);
+    const std::string axes = model_.spectrum.is_used()
+                                 ? fmt::format("planes, moments and species are {} x ({} x {}) x {}, split {} x 1 x {}",
+                                               geometry_->planes, model_.spectrum.hermite, model_.spectrum.laguerre,
+                                               model_.species.size(), parts[axis::plane], parts[axis::species])
+                                 : fmt::format("planes, v, mu and species are {}, split {}", fmt::join(sizes(), " x "),
+                                               fmt::join(parts, " x "));
     const double all_points = survey_.points_per_plane * geometry_->planes;
-    return {.decomposition = fmt::format("about {:.0f} points a plane; planes, v, mu and species are {}, split {}",
-                                         survey_.points_per_plane, fmt::join(sizes(), " x "), fmt::join(parts, " x ")),
+    return {.decomposition = fmt::format("about {:.0f} points a plane; {}", survey_.points_per_plane, axes),
             .cells = all_points * static_cast<double>(values_a_point()),
             .most_ranks = most_ranks,
             .memory_per_rank = memory,
@@ -215,7 +232,12 @@ void Gyrokinetics::check() const {
             if (const double value = formula(at.items); !(value > least && std::isfinite(value)))
                 throw InputError("{} is {:.4g} at {}", key, value, geometry_->describe({at[0], at[1]}, at[2]));
     };
-    for (const Source& source : model_.sources) require(source.shape, source.keys.place("shape"), -HUGE_VAL);
+    for (const Source& source : model_.sources) require(source.shape.formula, source.shape.place, -HUGE_VAL);
+    if (const auto& gas = model_.gas) {
+        require(gas->density.formula, gas->density.place, below_zero);
+        if (gas->temperature) require(gas->temperature->formula, gas->temperature->place, 0);
+        if (gas->puff_shape) require(gas->puff_shape->formula, gas->puff_shape->place, below_zero);
+    }
     for (const auto* profile : {&model_.applied_potential, &model_.applied_a, &model_.boltzmann_temperature})
         if (*profile)
             require((*profile)->formula, (*profile)->place, profile == &model_.boltzmann_temperature ? 0 : -HUGE_VAL);
@@ -227,7 +249,7 @@ class GyrokineticsKind : public run::SolverKind {
 public:
     void declare_keys(config::Schema& schema) const override {
         using config::Type;
-        schema.repeated.insert({"species", "source"});
+        schema.repeated.insert({"species", "source", "harmonic"});
         for (const auto& keys : {Geometry::keys(), Model::keys(), Mode::keys()}) schema.add(keys);
         schema.add({{.path = "parallel.split",
                      .type = Type::integer,

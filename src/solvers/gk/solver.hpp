@@ -51,6 +51,7 @@ private:
 
     std::int64_t values_a_point() const { return std::ssize(model_.species) * model_.v_points * model_.mu_points; }
     AxisCounts sizes() const;
+    AxisCounts splittable_sizes() const;
     AxisCounts split_for(int ranks) const;
     void prepare(const comm::Communicator& ranks, const io::CheckpointReader* stored_mesh);
     void begin(double time, const std::function<void(Plasma&)>& replace);

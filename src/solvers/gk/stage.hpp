@@ -3,14 +3,15 @@
 
 #include "comm/exact_sum.hpp"
 #include "solvers/gk/coefficients.hpp"
+#include "solvers/gk/mesh/spectrum.hpp"
 #include "solvers/gk/mesh/stencils.hpp"
-#include "solvers/gk/mesh/velocity.hpp"
 #include "solvers/gk/mesh/view.hpp"
 #include "solvers/gk/parallel/decomposition.hpp"
 
 namespace flumen::gk {
 
 /// A rank's part of velocity space. f is stored as [species][mu][plane][point][v]; a layer is one species and mu.
+/// In moments, a species is one layer, and its whole spectrum stands in the place of v.
 struct PhaseView {
     Range species;
     Range mu;
@@ -20,6 +21,7 @@ struct PhaseView {
     int all_v;
     const SpeciesView* kinds;
     const MuNode* nodes;
+    Spectrum spectrum;
 
     FLUMEN_INLINE int layers() const { return species.count * mu.count; }
     FLUMEN_INLINE int layer(int s, int k) const { return (s - species.first) * mu.count + k - mu.first; }
@@ -57,15 +59,17 @@ enum : int { a_rate = sloped, collisional_a_rate, count };
 }  // namespace field
 
 namespace friction {
-/// All collisions of a species together are div_w[(rate w - drift b) f + diffusion grad_w f]. BGK has only the rate.
+/// All collisions of a species together are div_w[(rate w - drift b) f + diffusion grad_w f]. BGK has only the rate;
+/// the operators of Lorentz and Landau keep a bound on their diffusion here.
 /// The other two, for lbd.hpp, are 1 / T: now, and a stage ago, as the present moments were weighted.
 enum : int { rate, drift, diffusion, coldness, last_coldness, count };
 }  // namespace friction
 
 namespace book {
-/// What changes the contents: the first brings, the others take.
-enum Term : int { source, boundary, buffer, dissipation, terms };
+/// What changes the contents: a term brings them or takes them.
+enum Term : int { source, reactions, boundary, buffer, dissipation, terms, none = terms };
 enum Content : int { particles, energy, contents };
+FLUMEN_INLINE bool brings(Term term) { return term <= reactions; }
 FLUMEN_INLINE int entry(int species, Term term, Content content) {
     return (species * terms + term) * contents + content;
 }
@@ -87,6 +91,7 @@ struct Stage {
     const double* wave_rates;  // at which the errors of the maps could make the shortest waves grow
     double* current_rate;      // the sum over the species of q times the integral of v g
     comm::ExactSumView books;  // null in all stages but one
+    int block = 0;             // see blocks.hpp
 
     FLUMEN_INLINE std::ptrdiff_t layer_size() const { return std::ptrdiff_t{mesh.size()} * phase.v.count; }
     FLUMEN_INLINE std::ptrdiff_t row(int layer, int index) const {

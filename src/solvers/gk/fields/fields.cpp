@@ -33,12 +33,6 @@ FLUMEN_INLINE double polarisation_at(const Stage& stage, const Spot& at) {
     return radius * radius * total<0, 1>(stage, moment::density, at.index);
 }
 
-void copy_values(const exec::Array<Copy>& list, double* values) {
-    const Copy* copies = list.data();
-    exec::for_each("gk.copy_field", list.count(),
-                   [=] FLUMEN_DEVICE(int n) { values[copies[n].to] = values[copies[n].from]; });
-}
-
 /// delta^2 |grad potential|^2 / 2B^2, on the faces of the five-point operator, so that the energy is conserved.
 void find_drift_energy(const Stage& stage) {
     for_each_point("gk.drift_energy", stage.mesh, stage.mesh.active, [=] FLUMEN_DEVICE(const Spot& at) {
@@ -55,6 +49,12 @@ void find_drift_energy(const Stage& stage) {
 }
 
 }  // namespace
+
+void copy_values(const exec::Array<Copy>& list, double* values) {
+    const Copy* copies = list.data();
+    exec::for_each("gk.copy_field", list.count(),
+                   [=] FLUMEN_DEVICE(int n) { values[copies[n].to] = values[copies[n].from]; });
+}
 
 Fields::Fields(const Model& model, const Mesh& mesh)
     : model_(model), mesh_(mesh), halo_(mesh.split(), field::sloped, mesh.view().stride, 1) {

@@ -12,6 +12,8 @@
 
 namespace flumen::gk {
 
+void copy_values(const exec::Array<Copy>& list, double* values);
+
 /// Every call is collective. A solve starts from the last solution, plus the change that it made at the same `slot`
 /// of the step before.
 class Fields {
@@ -22,6 +24,7 @@ public:
     Fields(const Model& model, const Mesh& mesh);
 
     PointValues values() { return {values_.data(), mesh_.view().size(), field::count}; }
+    PlaneSolver& solver() { return *solver_; }
     const FieldSlopes* slopes() const { return slopes_.data(); }
     /// The electrons' n / T; null unless they are Boltzmann's.
     const double* boltzmann_response() const;

@@ -168,7 +168,7 @@ Multigrid::Multigrid(const Lattice& lattice, const std::vector<const Hierarchy*>
     }
 }
 
-void Multigrid::set_coefficients(const double* c, const double* mass) {
+void Multigrid::set_coefficients(const double* c, const double* mass, bool is_closed) {
     const Couplings first(levels_.front());
     const Int4* neighbours = levels_.front().neighbours.data();
     const int* open_sides = levels_.front().open_sides.data();
@@ -180,7 +180,7 @@ void Multigrid::set_coefficients(const double* c, const double* mass) {
             const int other = neighbours[cell][s];
             const double face = 0.5 * (c[cell] + c[other]) * inverse_squares[s / 2];
             link[s] = other != cell ? face : 0;
-            leak[s] = (open_sides[cell] >> s & 1) != 0 ? face : 0;
+            leak[s] = !is_closed && (open_sides[cell] >> s & 1) != 0 ? face : 0;
         }
         first.set(cell, link, leak, mass[cell]);
     });

@@ -14,8 +14,8 @@ public:
     Multigrid(const Lattice& lattice, const std::vector<const Hierarchy*>& planes);
 
     int size() const { return levels_.front().neighbours.count(); }
-    /// `c` is averaged to the faces.
-    void set_coefficients(const double* c, const double* mass);
+    /// `c` is averaged to the faces. If `is_closed`, nothing flows through the boundary.
+    void set_coefficients(const double* c, const double* mass, bool is_closed);
     void apply(const double* x, double* result) const;
     /// Symmetric and positive, for conjugate gradients.
     void precondition(const double* residual, double* result);

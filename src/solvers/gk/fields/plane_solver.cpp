@@ -52,7 +52,7 @@ void PlaneSolver::gather(const PlaneProblem& problem, const double* x) {
         source[cell] = radius * problem.source[index];
         guess[cell] = x[index];
     });
-    multigrid_.set_coefficients(c, mass);
+    multigrid_.set_coefficients(c, mass, problem.is_closed);
 }
 
 void PlaneSolver::remove_mean(double* vector, bool of_each_plane) {
@@ -87,6 +87,12 @@ void PlaneSolver::prepare_average(const PlaneProblem& problem) {
 
 linalg::Convergence PlaneSolver::solve(const PlaneProblem& problem, double* x) {
     gather(problem, x);
+    if (problem.finds_change) {
+        image_.resize(x_.size());
+        apply(problem.spares_average, x_.data(), image_.data());
+        krylov_.combine(1, source_.data(), -1, image_.data(), source_.data());
+        x_.assign_bytes(x_.size(), 0);
+    }
     const bool is_singular = mesh_.greatest_depth() == 0 && (problem.mass == nullptr || problem.spares_average);
     // Twice, because the first mean is rounded, and may be all there is.
     for (int pass = 0; is_singular && pass < 2; ++pass) remove_mean(source_.data(), !problem.spares_average);

@@ -17,6 +17,8 @@ struct PlaneProblem {
     const double* mass = nullptr;  // or null
     const double* source = nullptr;
     bool spares_average = false;  // the mass, which must never change, acts only on x less its flux-surface average
+    bool is_closed = false;       // nothing flows through the boundary, beyond which x is otherwise zero
+    bool finds_change = false;    // the result is x less its guess, so that the tolerance is relative to that
 };
 
 class PlaneSolver {
@@ -48,6 +50,7 @@ private:
     exec::Array<double> mass_;
     exec::Array<double> source_;
     exec::Array<double> x_;
+    exec::Array<double> image_;  // of the guess, for `finds_change`
 };
 
 }  // namespace flumen::gk

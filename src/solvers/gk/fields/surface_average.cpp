@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "solvers/gk/fields/team_sum.hpp"
+#include "solvers/gk/mesh/stencils.hpp"
 #include "solvers/gk/parallel/decomposition.hpp"
 
 namespace flumen::gk {
@@ -11,49 +12,7 @@ namespace {
 
 constexpr int most_intervals = 256;
 
-/// The four uniform cubic B-splines that are not zero in an interval.
-FLUMEN_INLINE double spline(int which, double t) {
-    const double s = which < 2 ? 1 - t : t;
-    return which == 0 || which == 3 ? s * s * s / 6 : (1 + 3 * s * (1 + s * (1 - s))) / 6;
-}
-
 }  // namespace
-
-SemidefiniteFactor::SemidefiniteFactor(const std::vector<std::vector<double>>& matrix) {
-    const int size = static_cast<int>(matrix.size());
-    std::vector<double> left(size);
-    for (int n = 0; n < size; ++n) left[n] = matrix[n][n];
-    for (const double least = 1e-9 * std::ranges::max(left); std::ranges::max(left) > std::max(least, 0.0);) {
-        const int pivot = static_cast<int>(std::ranges::max_element(left) - left.begin());
-        std::vector<double> column = matrix[pivot];
-        for (const auto& before : columns_)
-            for (int n = 0; n < size; ++n) column[n] -= before[pivot] * before[n];
-        const double root = std::sqrt(left[pivot]);
-        for (int n = 0; n < size; ++n) {
-            column[n] /= root;
-            left[n] -= column[n] * column[n];
-        }
-        left[pivot] = 0;
-        pivots_.push_back(pivot);
-        columns_.push_back(std::move(column));
-    }
-}
-
-std::vector<double> SemidefiniteFactor::solve(const std::vector<double>& right_side) const {
-    const int rank = static_cast<int>(pivots_.size());
-    std::vector<double> half(rank);
-    for (int k = 0; k < rank; ++k) {
-        double rest = right_side[pivots_[k]];
-        for (int j = 0; j < k; ++j) rest -= columns_[j][pivots_[k]] * half[j];
-        half[k] = rest / columns_[k][pivots_[k]];
-    }
-    std::vector<double> solution(right_side.size());
-    for (int k = rank - 1; k >= 0; --k) {
-        for (int j = k + 1; j < rank; ++j) half[k] -= columns_[k][pivots_[j]] * solution[pivots_[j]];
-        solution[pivots_[k]] = half[k] / columns_[k][pivots_[k]];
-    }
-    return solution;
-}
 
 SurfaceAverage::SurfaceAverage(const Geometry& geometry, const std::vector<Place>& places,
                                const comm::Communicator& ranks)
@@ -87,7 +46,7 @@ std::vector<double> SurfaceAverage::project(const double* values, const double* 
         const int first = starts[interval];
         const double sum = team_sum(team, starts[interval + 1] - first, [&](int n) {
             const int cell = cells[first + n];
-            return spline(team.tile % 4, positions[first + n] - interval) * values[cell] *
+            return cubic_spline(team.tile % 4, positions[first + n] - interval) * values[cell] *
                    (weights != nullptr ? weights[cell] : 1);
         });
         if (team.is_leader()) parts[team.tile] = sum;
@@ -109,7 +68,8 @@ void SurfaceAverage::expand(const std::vector<double>& coefficients, double fact
         const int interval = static_cast<int>(positions[n]);
         double sum = 0;
         FLUMEN_UNROLL
-        for (int which = 0; which < 4; ++which) sum += sizes[interval + which] * spline(which, positions[n] - interval);
+        for (int which = 0; which < 4; ++which)
+            sum += sizes[interval + which] * cubic_spline(which, positions[n] - interval);
         result[cells[n]] += factor * sum * (weights != nullptr ? weights[cells[n]] : 1);
     });
 }

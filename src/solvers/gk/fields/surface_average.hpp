@@ -6,20 +6,9 @@
 #include "exec/array.hpp"
 #include "linalg/krylov/krylov.hpp"
 #include "solvers/gk/mesh/geometry.hpp"
+#include "solvers/gk/mesh/semidefinite_factor.hpp"
 
 namespace flumen::gk {
-
-/// Cholesky's factor of a small semidefinite matrix, with pivoting. What it cannot tell from zero, it leaves out.
-class SemidefiniteFactor {
-public:
-    SemidefiniteFactor() = default;
-    explicit SemidefiniteFactor(const std::vector<std::vector<double>>& matrix);
-    std::vector<double> solve(const std::vector<double>& right_side) const;
-
-private:
-    std::vector<int> pivots_;
-    std::vector<std::vector<double>> columns_;
-};
 
 class SurfaceAverage {
 public:

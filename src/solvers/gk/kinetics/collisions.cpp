@@ -1,5 +1,6 @@
 #include "solvers/gk/kinetics/collisions.hpp"
 
+#include "solvers/gk/kinetics/encounter.hpp"
 #include "solvers/gk/kinetics/lbd.hpp"
 #include "solvers/gk/kinetics/maxwellian.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
@@ -7,57 +8,28 @@
 namespace flumen::gk {
 namespace {
 
-struct Partner {
-    const SpeciesView& kind;
-    Fluid fluid;
-};
-
-/// The same for both orders. Ions with ions, and electrons with electrons, are from the NRL Plasma Formulary.
-FLUMEN_INLINE double coulomb_logarithm(const Coefficients& model, const Partner& a, const Partner& b) {
-    if (model.coulomb_logarithm > 0) return model.coulomb_logarithm;
-    const double n_a = a.fluid.density * model.density_unit;
-    const double n_b = b.fluid.density * model.density_unit;
-    const double t_a = a.fluid.temperature * model.temperature_unit;
-    const double t_b = b.fluid.temperature * model.temperature_unit;
-    const double z_a = a.kind.charge;
-    const double z_b = b.kind.charge;
-    double value = 0;
-    if (z_a * z_b < 0) {
-        value = 31 - std::log(z_a < 0 ? n_a : n_b) / 2 + std::log(z_a < 0 ? t_a : t_b);
-    } else if (z_a < 0) {
-        const double log_t = std::log((t_a + t_b) / 2);
-        value =
-            23.5 - std::log(0.5e-6 * (n_a + n_b)) / 2 + 1.25 * log_t - std::sqrt(1e-5 + (log_t - 2) * (log_t - 2) / 16);
-    } else {
-        value = 23 - std::log(z_a * z_b * (a.kind.mass + b.kind.mass) / (a.kind.mass * t_b + b.kind.mass * t_a) *
-                              std::sqrt(1e-6 * (n_a * z_a * z_a / t_a + n_b * z_b * z_b / t_b)));
-    }
-    return larger(value, 2.0);
+/// The drift and the diffusion with which LBD, in moments, makes these two transfers.
+FLUMEN_INLINE void fit_spectral_lbd(const Stage& stage, int s, const Spot& at, double rate, double flux,
+                                    double energy) {
+    const Fluid fluid = Fluid::at(stage, s, at);
+    const double mass = stage.phase.kinds[s].mass;
+    stage.frictions(s, friction::drift, at.index) = flux / fluid.density + rate * fluid.velocity;
+    stage.frictions(s, friction::diffusion, at.index) =
+        (rate * fluid.temperature + (energy - mass * fluid.velocity * flux) / (3 * fluid.density)) / mass;
 }
 
-/// What species b does to species a.
-struct Encounter {
-    double rate;
-    Fluid own;
-    double flux;    // the rate of change of the integral of v f
-    double energy;  // and of the energy
-    double other_velocity;
-
-    FLUMEN_INLINE static Encounter of(const Stage& stage, int own, int other, const Spot& at) {
-        const Partner a{stage.phase.kinds[own], Fluid::at(stage, own, at)};
-        const Partner b{stage.phase.kinds[other], Fluid::at(stage, other, at)};
-        const double mass = a.kind.mass + b.kind.mass;
-        const double temperature = (b.kind.mass * a.fluid.temperature + a.kind.mass * b.fluid.temperature) / mass;
-        const double charges = a.kind.charge * b.kind.charge;
-        const double rate = stage.model.collision_rate * coulomb_logarithm(stage.model, a, b) * b.fluid.density *
-                            charges * charges /
-                            (temperature * std::sqrt(temperature * a.kind.mass * mass / b.kind.mass));
-        const double slip = a.fluid.velocity - b.fluid.velocity;
-        const double heating = (3 * (b.fluid.temperature - a.fluid.temperature) + b.kind.mass * slip * slip) / mass;
-        return {rate, a.fluid, -rate * a.fluid.density * slip,
-                rate * a.kind.mass * a.fluid.density * (heating - a.fluid.velocity * slip), b.fluid.velocity};
-    }
-};
+/// No eigenvalue of Landau's diffusion tensor is larger. 1 / u is bounded by the grid, and its mean by the partner's
+/// heat.
+FLUMEN_INLINE double landau_diffusion(const Stage& stage, int s, int other, const Spot& at) {
+    const Fluid partner = Fluid::at(stage, other, at);
+    const double mass = stage.phase.kinds[s].mass;
+    const double thermal_speed = stage.model.collisions == Collisions::landau
+                                     ? std::sqrt(partner.temperature / stage.phase.kinds[other].mass)
+                                     : 0;
+    return landau_strength(stage, s, other, at) * partner.density /
+           (mass * mass *
+            larger(1.25 * thermal_speed, corner_radius(stage.phase, s, 0, stage.mesh.metrics[at.table].field)));
+}
 
 }  // namespace
 
@@ -67,13 +39,25 @@ void find_frictions(const Stage& stage) {
             double rate = 0;
             double flux = 0;
             double energy = 0;
+            double diffusion = 0;
+            const Collisions form = stage.model.collisions;
             for (int other = 0; other < stage.phase.all_species; ++other) {
+                if (form == Collisions::lorentz && !scatters_on(stage.phase.kinds[s], stage.phase.kinds[other]))
+                    continue;
+                if (form >= Collisions::lorentz) diffusion += landau_diffusion(stage, s, other, at);
                 const Encounter encounter = Encounter::of(stage, s, other, at);
                 rate += encounter.rate;
                 flux += encounter.flux;
                 energy += encounter.energy;
             }
             stage.frictions(s, friction::rate, at.index) = rate;
+            if (form == Collisions::lbd && stage.phase.spectrum.is_used())
+                fit_spectral_lbd(stage, s, at, rate, flux, energy);
+            if (form >= Collisions::lorentz) {
+                stage.frictions(s, friction::diffusion, at.index) = diffusion;
+                for (const int which : {friction::coldness, friction::last_coldness})
+                    stage.frictions(s, which, at.index) = 1 / Fluid::at(stage, s, at).temperature;
+            }
             if (stage.moments.quantities == moment::basic) continue;
 
             // The drift and the diffusion for which the finite volumes of lbd.hpp make these two transfers.
@@ -100,7 +84,7 @@ void find_frictions(const Stage& stage) {
 void add_bgk(const Stage& stage, const double* f, double* g) {
     for (int s = stage.phase.species.first; s < stage.phase.species.end(); ++s)
         for (int other = 0; other < stage.phase.all_species; ++other)
-            add_maxwellian("gk.bgk", stage, s, f, g, false, [=] FLUMEN_DEVICE(const Spot& at) {
+            add_maxwellian("gk.bgk", stage, s, f, g, book::none, [=] FLUMEN_DEVICE(const Spot& at) {
                 const Encounter encounter = Encounter::of(stage, s, other, at);
                 const Fluid& own = encounter.own;
                 const double mass = stage.phase.kinds[s].mass;

@@ -7,8 +7,8 @@ namespace flumen::gk {
 
 std::vector<double> moment_weights(const Model& model, Range own, int moments) {
     std::vector<double> table;
-    for (const Species& species : model.species) {
-        const SpeciesView& kind = species.view;
+    for (const VelocityGrid& grid : model.grids()) {
+        const SpeciesView& kind = grid.view;
         // `power` is 0 for the part of J that is B, and 1 for the part that grows with v.
         const auto weight = [&](int which, int power, int j) {
             const auto node = [&](int i, int more) {
@@ -61,22 +61,32 @@ Distribution::Distribution(const Model& model, const Mesh& mesh)
              model.mu_points,
              model.v_points,
              nullptr,
-             nullptr},
-      moments_(model.collisions == Model::Collisions::lbd ? int{moment::with_lbd} : int{moment::basic}),
+             nullptr,
+             model.spectrum},
+      moments_(model.coefficients.collisions == Collisions::lbd && !model.spectrum.is_used() ? int{moment::with_lbd}
+                                                                                             : int{moment::basic}),
       plane_halo_(mesh.split(), phase_.layers(), mesh.view().stride, phase_.v.count),
       v_halo_(mesh.split().same_planes()),
       mu_halo_(mesh.split().same_planes()) {
     std::vector<MuNode> nodes;
-    for (const Species& species : model.species) {
-        host_kinds_.push_back(species.view);
-        nodes.insert(nodes.end(), species.mu.begin(), species.mu.end());
+    for (const VelocityGrid& grid : model.grids()) {
+        host_kinds_.push_back(grid.view);
+        nodes.insert(nodes.end(), grid.mu.begin(), grid.mu.end());
     }
     kinds_.upload(host_kinds_);
     nodes_.upload(nodes);
     phase_.kinds = kinds_.data();
     phase_.nodes = nodes_.data();
-    moment_weights_.upload(moment_weights(model, phase_.v, moments_));
-    copies_.upload(mesh.copies(model.zero_gradient));
+    if (model.spectrum.is_used())
+        ladders_.upload(ladders_of(model.spectrum));
+    else
+        moment_weights_.upload(moment_weights(model, phase_.v, moments_));
+    phase_.spectrum.ladders = ladders_.data();
+    std::array<std::vector<Copy>, 2> copies;  // within a block, and between two
+    for (const Copy& copy : mesh.copies(model.zero_gradient))
+        copies[mesh.block_of(copy.from) == mesh.block_of(copy.to) ? 0 : 1].push_back(copy);
+    copies_.upload(copies[0]);
+    if (!copies[1].empty()) borders_.emplace(model, mesh, copies[1]);
     const int points = mesh.view().size();
     for (auto& values : arrays_)
         values.assign_bytes(static_cast<std::size_t>(points) * phase_.layers() * phase_.v.count, 0);
@@ -94,7 +104,7 @@ void Distribution::copy_to_others(int which) {
         if (other != which) exec::copy(array(other), array(which), arrays_[which].size() * sizeof(double));
 }
 
-void Distribution::share(int which) {
+void Distribution::share(const Stage& stage, int which) {
     const exec::Phase timer("halos");
     double* f = array(which);
     const PhaseView phase = phase_;
@@ -106,6 +116,7 @@ void Distribution::share(int which) {
                               f[(layer * points + copies[n].to) * lanes + lane] =
                                   f[(layer * points + copies[n].from) * lanes + lane];
                           });
+    if (borders_) borders_->interpolate(stage, f);
     plane_halo_.start(f);
 
     for (const int end : {0, 1}) {
@@ -164,7 +175,8 @@ void Distribution::each_block(const Visit& visit) const {
 void Distribution::save(io::CheckpointWriter& checkpoint, int which) {
     exec::Staging staging;
     each_block([&](const io::Box& box, std::size_t offset) {
-        checkpoint.write("f", "n0 / c0^3", box, on_host(array(which) + offset, box.size(), staging));
+        checkpoint.write("f", phase_.spectrum.is_used() ? "n0" : "n0 / c0^3", box,
+                         on_host(array(which) + offset, box.size(), staging));
     });
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "solvers/gk/kinetics/borders.hpp"
 #include "solvers/gk/kinetics/sweeps.hpp"
 #include "solvers/gk/mesh/mesh.hpp"
 #include "solvers/gk/model.hpp"
@@ -17,7 +18,7 @@ struct Neighbourhood {
     Vec<const double*, 2> mu_halos;  // [species][plane][point][v]
 };
 
-/// The factors on f in each moment, as [species][moment][on B, on the twist][v], for this rank's velocities.
+/// The factors on f in each moment, as [block][species][moment][on B, on the twist][v], for this rank's velocities.
 std::vector<double> moment_weights(const Model& model, Range v, int moments);
 
 /// The values themselves on a CPU, and a copy in `staging` on a GPU.
@@ -39,9 +40,9 @@ public:
     void wait_for_halos() override;
 
     /// This rank's part of them.
-    void find_moments(const Stage& stage, int which, const PointList& points);
+    void find_moments(const Stage& stage, int which, PointList MeshView::* points = &MeshView::active);
     /// Sets the images and ghosts that copy other points, and starts the halos.
-    void share(int which);
+    void share(const Stage& stage, int which);
     /// The boundary's values must stand in every array.
     void copy_to_others(int which);
 
@@ -68,11 +69,13 @@ private:
     const Mesh& mesh_;
     PhaseView phase_{};
     int moments_;
-    std::vector<SpeciesView> host_kinds_;
+    std::vector<SpeciesView> host_kinds_;  // [block][species]
     exec::Array<SpeciesView> kinds_;
     exec::Array<MuNode> nodes_;
     exec::Array<double> moment_weights_;
+    exec::Array<double> ladders_;
     exec::Array<Copy> copies_;
+    std::optional<Borders> borders_;
     std::array<exec::Array<double>, arrays> arrays_;
     PlaneHalo plane_halo_;
     VelocityHalo v_halo_;

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "solvers/gk/kinetics/lanes.hpp"
+#include "solvers/gk/kinetics/maxwellian.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
 
 namespace flumen::gk {
@@ -21,11 +21,83 @@ struct Profiles {
     }
 };
 
-FLUMEN_INLINE double maxwellian(double mass, double density, double parallel, double perpendicular, double v,
-                                double magnetic_energy) {
-    constexpr double two_pi = 2 * std::numbers::pi;
-    return density * mass / (two_pi * perpendicular) * std::sqrt(mass / (two_pi * parallel)) *
-           std::exp(-mass * v * v / (2 * parallel) - magnetic_energy / perpendicular);
+/// The background at one point.
+struct LocalBackground {
+    const Stage& stage;
+    Profiles profiles;
+    Species::Start start;
+    double per_flux;
+    Spot at;
+    double v = 0;
+    Real4 values{};  // the first four profiles
+
+    FLUMEN_INLINE void evaluate(const Variables& where) {
+        for (int which = 0; which < 4; ++which) values[which] = profiles(which, where);
+    }
+
+    FLUMEN_INLINE void move_to(double speed) {
+        v = speed;
+        if (start != Species::Start::canonical) return;
+        const SpeciesView& kind = stage.phase.kinds[profiles.species];
+        const Metric& metric = stage.mesh.metrics[at.table];
+        const Place& place = stage.mesh.places[at.table];
+        Place centre = place;  // in a torus, b_phi = -1 / bracket
+        centre.psi += stage.model.delta * kind.mass * v / kind.charge * metric.radius / metric.bracket * per_flux;
+        centre.rho = Place::rho_of(centre.psi, place.is_private());
+        evaluate(variables_at(centre, stage.mesh.z(at.plane)));
+    }
+
+    FLUMEN_INLINE double operator()(double mu) const {
+        if (start == Species::Start::formula) return profiles(profile::distribution, stage.mesh.variables(at, v, mu));
+        return maxwellian(stage.phase.kinds[profiles.species].mass, values[profile::density],
+                          values[profile::temperature], values[profile::perpendicular_temperature],
+                          v - values[profile::velocity], mu * stage.mesh.metrics[at.table].field);
+    }
+};
+
+/// A local Maxwellian has its moments in closed form. Other backgrounds are projected by Gauss's rules.
+void fill_spectrum(const Stage& stage, const Profiles& profiles, Species::Start start, double per_flux, double* f) {
+    const Spectrum spectrum = stage.phase.spectrum;
+    exec::Array<QuadratureNode> s_storage;
+    exec::Array<MuNode> y_storage;
+    if (start != Species::Start::local) {
+        s_storage.upload(hermite_nodes(spectrum.hermite + 16));
+        y_storage.upload(mu_nodes(MuRule::laguerre, spectrum.laguerre + 10, 12));
+    }
+    const QuadratureNode* s_nodes = s_storage.data();
+    const MuNode* y_nodes = y_storage.data();
+    const Int2 nodes{s_storage.count(), y_storage.count()};
+    for_each_point("gk.background_moments", stage.mesh, stage.mesh.all, [=] FLUMEN_DEVICE(const Spot& at) {
+        const SpeciesView& kind = stage.phase.kinds[profiles.species];
+        const double tau = reference_temperature(kind);
+        const double speed = kind.thermal_speed;
+        double* row = f + stage.row(stage.phase.layer(profiles.species, 0), at.index);
+        LocalBackground background{stage, profiles, start, per_flux, at};
+        background.evaluate(stage.mesh.variables(at));
+        if (start == Species::Start::local) {
+            const Real4& values = background.values;
+            each_hermite(spectrum.hermite, values[profile::velocity] / speed, values[profile::temperature] / tau - 1,
+                         [&](int p, double value) { row[p] = values[profile::density] * value; });
+            for (int lane = spectrum.hermite; lane < spectrum.size(); ++lane)
+                row[lane] = row[lane - spectrum.hermite] * (1 - values[profile::perpendicular_temperature] / tau);
+            return;
+        }
+        for (int lane = 0; lane < spectrum.size(); ++lane) row[lane] = 0;
+        for (int i = 0; i < nodes[0]; ++i) {
+            background.move_to(speed * s_nodes[i].at);
+            Vec<double, most_laguerre> sums{};
+            for (int k = 0; k < nodes[1]; ++k) {
+                const double part = 2 * std::numbers::pi * speed * speed * speed * s_nodes[i].weight *
+                                    y_nodes[k].weight *
+                                    background(y_nodes[k].mu * tau / stage.mesh.metrics[at.table].field);
+                each_laguerre(spectrum.laguerre, y_nodes[k].mu, [&](int j, double value) { sums[j] += part * value; });
+            }
+            each_hermite(spectrum.hermite, s_nodes[i].at, -1, [&](int p, double value) {
+                for (int j = 0; j < spectrum.laguerre; ++j) row[j * spectrum.hermite + p] += value * sums[j];
+            });
+        }
+    });
+    exec::synchronize();
 }
 
 /// Runs `body(spot, row of the first mu, lanes)` for the listed points of one species.
@@ -54,8 +126,9 @@ Background::Background(const Model& model, const Mesh& mesh) : model_(model), me
                 for (const Species& one : model.species) {
                     one.check_at(mesh.geometry(), variables_at(plane.places[point], mesh.view().z(k)),
                                  plane.kinds[point] == kind::active);
-                    const Jacobian jacobian = Jacobian::of(plane.metrics[point], one.view, model.coefficients.delta);
-                    if (std::abs(jacobian.twist) * one.view.most_v > jacobian.field / 2)
+                    const SpeciesView& view = one.grids[plane.blocks[point]].view;
+                    const Jacobian jacobian = Jacobian::of(plane.metrics[point], view, model.coefficients.delta);
+                    if (std::abs(jacobian.twist) * view.most_v > jacobian.field / 2)
                         one.keys.refuse("mass", fmt::format("gives gyroradii that are not small against the field's "
                                                             "twist at {}: J would fall below B/2",
                                                             mesh.describe(mesh.view().spot(k, point).index)));
@@ -65,39 +138,23 @@ Background::Background(const Model& model, const Mesh& mesh) : model_(model), me
 }
 
 void Background::fill(const Stage& stage, double* f) const {
-    const double per_flux = mesh_.geometry().is_torus ? 1 / mesh_.geometry().flux_range : 0;
+    const double per_flux = mesh_.geometry().flux_range != 0 ? 1 / mesh_.geometry().flux_range : 0;
     for (int s = stage.phase.species.first; s < stage.phase.species.end(); ++s) {
         const Profiles profiles{formulas_.view(), s};
         const Species::Start start = model_.species[s].start;
+        if (stage.phase.spectrum.is_used()) {
+            fill_spectrum(stage, profiles, start, per_flux, f);
+            continue;
+        }
         for_each_column("gk.background", stage, stage.mesh.all, s,
                         [=] FLUMEN_DEVICE(const Spot& at, std::ptrdiff_t row, const Lanes& lanes) {
-                            const SpeciesView& kind = stage.phase.kinds[s];
-                            const Metric& metric = stage.mesh.metrics[at.table];
-                            const Place& place = stage.mesh.places[at.table];
-                            Real4 values{};
-                            const auto evaluate = [&](const Variables& where) {
-                                for (int which = 0; which < 4; ++which) values[which] = profiles(which, where);
-                            };
-                            evaluate(stage.mesh.variables(at));
+                            LocalBackground background{stage, profiles, start, per_flux, at};
+                            background.evaluate(stage.mesh.variables(at));
                             lanes.each([&](int lane) {
-                                const double v = kind.v(stage.phase.v.first + lane);
-                                if (start == Species::Start::canonical) {
-                                    Place centre = place;  // in a torus, b_phi = -1 / bracket
-                                    centre.psi += stage.model.delta * kind.mass * v / kind.charge * metric.radius /
-                                                  metric.bracket * per_flux;
-                                    centre.rho = Place::rho_of(centre.psi, place.is_private());
-                                    evaluate(variables_at(centre, stage.mesh.z(at.plane)));
-                                }
-                                for (int k = 0; k < stage.phase.mu.count; ++k) {
-                                    const double mu = stage.phase.node(s, stage.phase.mu.first + k).mu;
+                                background.move_to(stage.phase.kinds[s].v(stage.phase.v.first + lane));
+                                for (int k = 0; k < stage.phase.mu.count; ++k)
                                     f[row + k * stage.layer_size() + lane] =
-                                        start == Species::Start::formula
-                                            ? profiles(profile::distribution, stage.mesh.variables(at, v, mu))
-                                            : maxwellian(kind.mass, values[profile::density],
-                                                         values[profile::temperature],
-                                                         values[profile::perpendicular_temperature],
-                                                         v - values[profile::velocity], mu * metric.field);
-                                }
+                                        background(stage.phase.node(s, stage.phase.mu.first + k).mu);
                             });
                         });
     }
@@ -151,8 +208,8 @@ void Background::require_neutrality(const Stage& stage) const {
     for (int s = 0; s < stage.phase.all_species; ++s) {
         exec::download(density.data(), stage.moments(s, moment::density), size * sizeof(double));
         for (std::size_t n = 0; n < size; ++n) {
-            net[n] += model_.species[s].view.charge * density[n];
-            gross[n] += std::abs(model_.species[s].view.charge * density[n]);
+            net[n] += model_.species[s].charge * density[n];
+            gross[n] += std::abs(model_.species[s].charge * density[n]);
         }
     }
     mesh_.split().ranks().together([&] {

@@ -13,6 +13,7 @@ public:
     /// Collective. Checks the profiles and the velocity grids at each of the rank's points.
     Background(const Model& model, const Mesh& mesh);
 
+    /// In one block.
     void fill(const Stage& stage, double* f) const;
     /// Given the moments of `fill` at all points. A local Maxwellian gets its density exactly, as any error would be a
     /// false charge.

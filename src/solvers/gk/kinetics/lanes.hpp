@@ -87,15 +87,28 @@ struct LanesOf {
             __stcs(row + first, value(Lane{first, 0}));
     }
     FLUMEN_KERNEL void prefetch(const double*) const {}
+    /// Any row, in any memory and at any alignment, to be indexed by these lanes.
+    template <class T>
+    FLUMEN_KERNEL T* within(T* row) const {
+        return row;
+    }
 
     int first;
 };
+
+template <int width>
+using PieceOf = LanesOf<width>;
 
 /// Runs `body(row, lanes)`. A lane of a row always goes to the same thread.
 template <int width = 1, class Body>
 FLUMEN_KERNEL void for_each_row(const exec::Team& team, int rows, int count, const Body& body) {
     const int threads = count / width;
     team.for_each(rows * threads, [&](int n) { body(n / threads, LanesOf<width>{n % threads * width}); });
+}
+
+template <int width, class Body>
+FLUMEN_KERNEL void for_each_piece(const exec::Team& team, int rows, int count, const Body& body) {
+    for_each_row<width>(team, rows, count, body);
 }
 
 FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* weights) {
@@ -150,6 +163,40 @@ struct LanesOf {
 template <int width = 1, class Body>
 FLUMEN_KERNEL void for_each_row(const exec::Team&, int rows, int count, const Body& body) {
     for (int row = 0; row < rows; ++row) body(row, LanesOf<width>{count});
+}
+
+/// Eight lanes of a row, which is short. Their values stay in registers from one `each` to the next.
+template <int>
+struct PieceOf {
+    static constexpr int length = 8;
+    using Values = Vec<double, length>;
+
+    template <class Body>
+    FLUMEN_KERNEL void each(const Body& body) const {
+        FLUMEN_VECTOR_LOOP
+#pragma GCC unroll 1
+        for (int lane = 0; lane < length; ++lane) body(lane);
+    }
+    template <class T>
+    FLUMEN_KERNEL T* within(T* row) const {
+        return row + first;
+    }
+    FLUMEN_KERNEL const double* read(const double* row) const { return within(row); }
+    template <class Value>
+    FLUMEN_KERNEL void write(double* row, const Value& value) const {
+        each([&](int lane) { within(row)[lane] = value(lane); });
+    }
+    FLUMEN_KERNEL void prefetch(const double* row) const { __builtin_prefetch(within(row), 0, 2); }
+
+    int first;
+};
+
+/// As `for_each_row`, for rows of eight lanes or more. The last two pieces may overlap, so `body` must not accumulate.
+template <int width, class Body>
+FLUMEN_KERNEL void for_each_piece(const exec::Team&, int rows, int count, const Body& body) {
+    constexpr int length = PieceOf<width>::length;
+    for (int row = 0; row < rows; ++row)
+        for (int first = 0; first < count; first += length) body(row, PieceOf<width>{smaller(first, count - length)});
 }
 
 FLUMEN_KERNEL double lane_sum(int count, const double* values, const double* weights) {

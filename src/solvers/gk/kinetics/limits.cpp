@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "solvers/gk/blocks.hpp"
 #include "solvers/gk/kinetics/lbd.hpp"
 #include "solvers/gk/kinetics/motion.hpp"
 #include "solvers/gk/mesh/for_each_point.hpp"
@@ -26,9 +27,12 @@ FLUMEN_INLINE bool is_physical(const Fluid& fluid) {
 }
 
 /// Whether a Maxwellian has fallen by exp(-4.5) at the ends of the grid. A few nodes in mu tell no temperature.
-FLUMEN_INLINE bool fits_grid(const Fluid& fluid, const SpeciesView& kind, double field, int mu_points) {
+/// In moments, whether its series converges.
+FLUMEN_INLINE bool fits_grid(const Fluid& fluid, const SpeciesView& kind, double field, const PhaseView& phase) {
+    if (phase.spectrum.is_used())
+        return larger(fluid.parallel_temperature, fluid.perpendicular_temperature) < 2 * reference_temperature(kind);
     return std::abs(fluid.velocity) + 3 * std::sqrt(fluid.parallel_temperature / kind.mass) < kind.most_v &&
-           (mu_points < 4 || 4.5 * fluid.perpendicular_temperature < kind.most_mu * field);
+           (phase.all_mu < 4 || 4.5 * fluid.perpendicular_temperature < kind.most_mu * field);
 }
 
 /// The frequency of the fastest wave along the field, over its wavenumber: Alfvén's or, without A, the one at
@@ -77,16 +81,20 @@ FLUMEN_INLINE double motion_rate(const Stage& stage, const Spot& at, int s, doub
     const double step = AlongField::step_of(stage.mesh.landings[at.table].length);
     const double induced = kind.charge / kind.mass * stage.fields(0, field::a_rate, at.index);
     double fastest = 0;
-    for (const int k : {0, stage.phase.all_mu - 1}) {
-        const Motion motion =
-            motion_of(stage.model, metric, stage.slopes[at.index], kind, stage.phase.node(s, k).mu, true);
+    const Spectrum& spectrum = stage.phase.spectrum;
+    // In moments, the cell in v on which the derivative is as large as that of the highest.
+    const double dv =
+        spectrum.is_used() ? centred_bound * kind.thermal_speed / std::sqrt(1.0 * spectrum.hermite) : kind.dv;
+    const double most_mu =
+        spectrum.is_used() ? kind.most_mu / metric.field : stage.phase.node(s, stage.phase.all_mu - 1).mu;
+    for (const double mu : {stage.phase.node(s, 0).mu, most_mu}) {
+        const Motion motion = motion_of(stage.model, metric, stage.slopes[at.index], kind, mu, true);
         for (const double v : {-kind.most_v, kind.most_v}) {
             const double per_jacobian = 1 / jacobian(v);
             const double along = std::hypot(motion.speed[2](v) * per_jacobian, wave) / step;
             const double across = std::abs(motion.speed[0](v)) / stage.mesh.spacing[0] +
                                   std::abs(motion.speed[1](v)) / stage.mesh.spacing[1];
-            const double rate =
-                along + across * per_jacobian + std::abs(motion.push(v) * per_jacobian - induced) / kind.dv;
+            const double rate = along + across * per_jacobian + std::abs(motion.push(v) * per_jacobian - induced) / dv;
             fastest = rate <= fastest ? fastest : rate;  // keeps a NaN
         }
     }
@@ -98,7 +106,9 @@ FLUMEN_INLINE double motion_rate(const Stage& stage, const Spot& at, int s, doub
 
 FLUMEN_INLINE double collision_stiffness(const Stage& stage, const Spot& at, int s) {
     const double rate = stage.frictions(s, friction::rate, at.index);
-    if (stage.moments.quantities == moment::basic) return 2 * rate;
+    if (stage.model.collisions == Collisions::bgk) return 2 * rate;
+    if (const Spectrum& spectrum = stage.phase.spectrum; spectrum.is_used())
+        return rate * (spectrum.hermite + 2 * spectrum.laguerre - 3);
     const SpeciesView& kind = stage.phase.kinds[s];
     const Lbd lbd = Lbd::at(stage, s, at.index);
     const double in_v =
@@ -140,13 +150,12 @@ void Limits::find_wave_rates(const Stage& stage, const double* boltzmann_respons
     });
 }
 
-Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
-    largest_.assign_bytes(3, 0);
+void Limits::raise(const Stage& stage, const double* boltzmann_response) {
     double* largest = largest_.data();
     double* rates = rates_.data();
     const double wavenumber = longest_wave_;
     const bool has_waves = model_.solves_potential;
-    const bool collides = model_.collisions != Model::Collisions::none;
+    const bool collides = model_.coefficients.collisions != Collisions::none;
     for_each_point("gk.limits", stage.mesh, stage.mesh.active, [=] FLUMEN_DEVICE(const Spot& at) {
         const double response = boltzmann_response != nullptr ? boltzmann_response[at.index] : 0;
         const double wave = has_waves ? wave_speed(stage, at, wavenumber, response) : 0;
@@ -157,7 +166,7 @@ Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
             const Fluid fluid = Fluid::at(stage, s, at);
             const bool is_sound =
                 rate >= 0 && is_physical(fluid) &&
-                fits_grid(fluid, stage.phase.kinds[s], stage.mesh.metrics[at.table].field, stage.phase.all_mu);
+                fits_grid(fluid, stage.phase.kinds[s], stage.mesh.metrics[at.table].field, stage.phase);
             fastest = larger(fastest, is_sound ? rate : exec::infinity);
             if (!collides || fastest == exec::infinity) continue;
             exec::atomic_max(largest + 1, collision_stiffness(stage, at, s));
@@ -166,6 +175,11 @@ Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
         rates[at.index] = fastest;
         exec::atomic_max(largest, fastest);
     });
+}
+
+Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
+    largest_.assign_bytes(3, 0);
+    for (const Stage& block : blocks_of(stage, mesh_)) raise(block, boltzmann_response);
     auto found = largest_.download();
     mesh_.split().ranks().max_each(found);
     if (found[0] < exec::infinity) return {found[0], found[1], found[2]};
@@ -179,13 +193,22 @@ Rates Limits::find(const Stage& stage, const double* boltzmann_response) {
         for (int which = 0; which < 4; ++which)
             exec::download(&sums[which], stage.moments(s, which) + index, sizeof(double));
         const Species& species = model_.species[s];
+        const SpeciesView& view = species.grids[mesh_.block_of(index)].view;
         const double field = mesh_.plane(index / stage.mesh.stride).metrics[index % stage.mesh.stride].field;
-        const Fluid fluid = Fluid::of(species.view.mass, field, {sums[0], sums[1], sums[2], sums[3]});
+        const Fluid fluid = Fluid::of(species.mass, field, {sums[0], sums[1], sums[2], sums[3]});
         if (!is_physical(fluid))
             cause =
                 fmt::format("{} have the density {:.4g} and the temperatures {:.4g} and {:.4g} {}. {}", species.name,
                             fluid.density, fluid.parallel_temperature, fluid.perpendicular_temperature, where, cure);
-        else if (!fits_grid(fluid, species.view, field, model_.mu_points))
+        else if (fits_grid(fluid, view, field, stage.phase))
+            continue;
+        else if (model_.spectrum.is_used())
+            cause = fmt::format(
+                "the moments of {} diverge {}, where their temperatures are {:.4g} and {:.4g}. Raise "
+                "species.reference_temperature from {:.4g} to well above half of that, in a run --from this one",
+                species.name, where, fluid.parallel_temperature, fluid.perpendicular_temperature,
+                reference_temperature(view));
+        else
             cause = fmt::format(
                 "the velocity grid of {} is too narrow {}, where they have the velocity {:.4g} and the temperatures "
                 "{:.4g} and {:.4g}. Raise species.v_max and species.mu_max, in a run --from this one",

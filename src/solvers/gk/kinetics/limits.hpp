@@ -26,6 +26,8 @@ public:
     const double* wave_rates() const { return wave_rates_.data(); }
     /// Collective. Where the motion was fastest.
     std::string place() const;
+    /// The kernel of `find`, in one block.
+    void raise(const Stage& stage, const double* boltzmann_response);
 
 private:
     /// The rank that has it, and the index there.

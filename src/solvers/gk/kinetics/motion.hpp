@@ -91,6 +91,14 @@ struct Damping {
             model.buffer_damping * share * share / 4,
             model.v_damping * kind.thermal_speed / (16 * AlongField::step_of(stage.mesh.landings[spot.table].length))};
     }
+
+    /// `at` gives the values of `plane_stencil`.
+    template <class At>
+    FLUMEN_INLINE double in_plane(double own, const At& at) const {
+        const double near = (at(0) + at(4)) + (at(2) + at(6)) - 4 * own;
+        const double far = (at(10) + at(8)) + (at(11) + at(9)) - 4 * own;
+        return buffer * near - plane * (far - 4 * near);
+    }
 };
 
 }  // namespace flumen::gk

@@ -1,11 +1,13 @@
 // The first sweep of a stage: g, which is all of df/dt but the force of dA/dt, and its current for Ohm's law.
+#include "solvers/gk/spectral/rate.hpp"
 #include "exec/for_each_large_tile.hpp"
 #include "exec/timers.hpp"
+#include "solvers/gk/blocks.hpp"
 #include "solvers/gk/kinetics/book_entry.hpp"
 #include "solvers/gk/kinetics/distribution.hpp"
-#include "solvers/gk/kinetics/lanes.hpp"
 #include "solvers/gk/kinetics/lbd.hpp"
 #include "solvers/gk/kinetics/motion.hpp"
+#include "solvers/gk/kinetics/stencil_site.hpp"
 
 namespace flumen::gk {
 namespace {
@@ -17,13 +19,7 @@ constexpr int team_values = 320;
 constexpr int team_scratch = 6144;
 
 /// What a point needs for every mu.
-struct alignas(16) Site {
-    Spot spot;
-    Vec<int, plane_stencil_size> stencil;
-    LandingRows landing_rows;
-    Vec<Real4, 4> x_weights;
-    Vec<Real4, 4> y_weights;
-    AlongField along;
+struct alignas(16) Site : StencilSite {
     Jacobian jacobian;
     Damping damping;
     Lbd lbd;
@@ -53,21 +49,12 @@ struct Job {
 FLUMEN_KERNEL void prepare_site(const Job& job, const Spot& at, Site& site) {
     const Stage& stage = job.stage;
     const SpeciesView& kind = job.kind;
-    const Landings& landings = stage.mesh.landings[at.table];
     site.spot = at;
     site.jacobian = Jacobian::of(stage.mesh.metrics[at.table], kind, stage.model.delta);
     site.damping = Damping::at(stage, at, kind);
     if (job.terms.lbd) site.lbd = Lbd::at(stage, job.species, at.index);
     if (!job.terms.motion) return;
-    site.stencil = plane_stencil(at.point, stage.mesh.rows[at.table]);
-    site.landing_rows = stage.mesh.landing_rows[at.table];
-    site.along = AlongField::of(landings.length);
-    for (int n = 0; n < 4; ++n) {
-        site.x_weights[n] = cubic_weights(landings.x[n]);
-        site.y_weights[n] = cubic_weights(landings.y[n]);
-        site.along.damping[n] *= stage.model.along_damping;
-    }
-
+    site.prepare(stage, at);
     const double factor = bracket_factor(stage, at);
     for (int n = 0; n < 8; ++n) site.flutter[n] = -factor * stage.slopes[at.index].bracket[field::a][n];
 }
@@ -134,23 +121,7 @@ FLUMEN_KERNEL void add_spatial_terms(const Job& job, const Layer& layer, const S
     const Range v = job.stage.phase.v;
     const std::ptrdiff_t width = v.count;
     const Read f = lanes.read(layer.plane + site.spot.point * width);
-    FLUMEN_UNROLL_ON_CPU
-    for (int n = 0; n < 4; ++n) {
-        Vec<Read, 16> block;
-        FLUMEN_UNROLL
-        for (int entry = 0; entry < 16; ++entry)
-            block[entry] = lanes.read(layer.landings[n] + site.landing_rows[n][entry / 4] * width + entry % 4 * width);
-        const Real4 x = site.x_weights[n];
-        const Real4 y = site.y_weights[n];
-        const double slope = site.along.slope[n];
-        const double damping = site.along.damping[n];
-        lanes.each([&](Lane lane) {
-            const double excess =
-                interpolate(x, y, [&](int row, int column) { return block[4 * row + column][lane]; }) - f[lane];
-            flow[lane] = n == 0 ? slope * excess : flow[lane] + slope * excess;
-            smoothing[lane] = n == 0 ? damping * excess : smoothing[lane] + damping * excess;
-        });
-    }
+    site.along_field(layer.landings, width, lanes, f, flow, smoothing);
 
     Vec<Read, plane_stencil_size> around;
     FLUMEN_UNROLL
@@ -168,10 +139,7 @@ FLUMEN_KERNEL void add_spatial_terms(const Job& job, const Layer& layer, const S
         flow[lane] = -(node.motion.speed[0](speed) * centred(at(10), at(4), at(0), at(8)) +
                        node.motion.speed[1](speed) * centred(at(11), at(6), at(2), at(9)) +
                        node.motion.speed[2](speed) * flow[lane] + drift + speed * flutter);
-        const double near = (at(0) + at(4)) + (at(2) + at(6)) - 4 * f[lane];
-        const double far = (at(10) + at(8)) + (at(11) + at(9)) - 4 * f[lane];
-        smoothing[lane] =
-            site.damping.buffer * near - site.damping.plane * (far - 4 * near) - std::abs(speed) * smoothing[lane];
+        smoothing[lane] = site.damping.in_plane(f[lane], at) - std::abs(speed) * smoothing[lane];
     });
 }
 
@@ -291,16 +259,19 @@ void launch(Job job) {
 
 }  // namespace
 
-void Distribution::find_rate(const Stage& stage, int from, int to, Terms terms) {
+void Distribution::find_rate(const Stage& whole, int from, int to, Terms terms) {
     const exec::Phase timer("rate");
-    const Tiling tiling(stage.mesh, stage.mesh.active, phase_.v.count);
-
-    for (int s = phase_.species.first; s < phase_.species.end(); ++s)
-        for (int k = phase_.mu.first; k < phase_.mu.end(); k += nodes_a_launch) {
-            const Range nodes{k, std::min(nodes_a_launch, phase_.mu.end() - k)};
-            const Job job{stage, neighbourhood(from), array(to), terms, s, host_kinds_[s], nodes, tiling};
-            with_width(phase_.v.count, [&](auto width) { launch<decltype(width)::value>(job); });
-        }
+    if (phase_.spectrum.is_used()) return find_spectral_rate(whole, neighbourhood(from).planes, array(to), terms);
+    for (const Stage& stage : blocks_of(whole, mesh_)) {
+        const Tiling tiling(stage.mesh, stage.mesh.active, phase_.v.count);
+        for (int s = phase_.species.first; s < phase_.species.end(); ++s)
+            for (int k = phase_.mu.first; k < phase_.mu.end(); k += nodes_a_launch) {
+                const Range nodes{k, std::min(nodes_a_launch, phase_.mu.end() - k)};
+                const SpeciesView& kind = host_kinds_[stage.block * phase_.all_species + s];
+                const Job job{stage, neighbourhood(from), array(to), terms, s, kind, nodes, tiling};
+                with_width(phase_.v.count, [&](auto width) { launch<decltype(width)::value>(job); });
+            }
+    }
 }
 
 }  // namespace flumen::gk

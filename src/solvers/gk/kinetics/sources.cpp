@@ -6,13 +6,6 @@
 namespace flumen::gk {
 namespace {
 
-double integral_of(const Mesh& mesh, const double* values) {
-    comm::ExactSums sums;
-    integrate("gk.source_size", mesh.view(), sums.start(1), 0,
-              [=] FLUMEN_DEVICE(const Spot& at) { return values[at.index]; });
-    return sums.finish(mesh.split().same_velocities())[0];
-}
-
 /// The values of `source.factor`'s variables.
 FLUMEN_INLINE Vec<double, 16> local_variables(const Stage& stage, int s, const Spot& at, double time) {
     const Fluid fluid = Fluid::at(stage, s, at);
@@ -26,6 +19,26 @@ FLUMEN_INLINE Vec<double, 16> local_variables(const Stage& stage, int s, const S
 
 }  // namespace
 
+double integral_of(const Mesh& mesh, const double* values) {
+    comm::ExactSums sums;
+    integrate("gk.source_size", mesh.view(), sums.start(1), 0,
+              [=] FLUMEN_DEVICE(const Spot& at) { return values[at.index]; });
+    return sums.finish(mesh.split().same_velocities())[0];
+}
+
+std::vector<double> unit_shape(const Mesh& mesh, const Profile& profile, double least) {
+    auto shape = mesh.values_of(profile.formula, profile.place, false, least);
+    exec::Array<double> values;
+    values.upload(shape);
+    const double size = integral_of(mesh, values.data());
+    if (!(size > 0))
+        throw InputError("{} has the integral {:.3g} over the mesh, which must be positive", profile.place, size);
+    // What cannot change a double near its peak is dropped, so that the sweep skips most of the mesh.
+    const double slight = 1e-17 * mesh.split().ranks().max(std::ranges::max(shape));
+    for (double& value : shape) value = std::abs(value) > slight ? value / size : 0;
+    return shape;
+}
+
 Sources::Sources(const Model& model, const Mesh& mesh) : model_(model) {
     if (model.sources.empty()) return;
     for (const Species& species : model.species)
@@ -33,16 +46,7 @@ Sources::Sources(const Model& model, const Mesh& mesh) : model_(model) {
             mesh.values_of(species.temperature, species.keys.place("temperature"), false, 0));
     for (const Source& source : model.sources) {
         factors_.add(source.factor);
-        auto shape = mesh.values_of(source.shape, source.keys.place("shape"), false);
-        shapes_.emplace_back().upload(shape);
-        const double size = integral_of(mesh, shapes_.back().data());
-        if (!(size > 0))
-            source.keys.refuse("shape",
-                               fmt::format("has the integral {:.3g} over the mesh, which must be positive", size));
-        // What cannot change a double near its peak is dropped, so that the sweep skips most of the mesh.
-        const double least = 1e-17 * mesh.split().ranks().max(std::ranges::max(shape));
-        for (double& value : shape) value = std::abs(value) > least ? value / size : 0;
-        shapes_.back().upload(shape);
+        shapes_.emplace_back().upload(unit_shape(mesh, source.shape));
     }
 }
 
@@ -55,12 +59,12 @@ void Sources::add(const Stage& stage, double time, const double* f, double* g) c
             if (!stage.phase.species.holds(s)) continue;
             Real3 amounts{};
             amounts[static_cast<int>(source.kind)] =
-                source.kind == Source::Kind::momentum ? rate / model_.species[s].view.mass : rate;
+                source.kind == Source::Kind::momentum ? rate / model_.species[s].mass : rate;
             const double* shape = shapes_[n].data();
             const exec::FormulaView factors = factors_.view();
             const int first_species = source.species.front();
             const double* temperature = temperatures_[s].data();
-            add_maxwellian("gk.source", stage, s, f, g, true, [=] FLUMEN_DEVICE(const Spot& at) {
+            add_maxwellian("gk.source", stage, s, f, g, book::source, [=] FLUMEN_DEVICE(const Spot& at) {
                 double share = shape[at.index];
                 if (share != 0)
                     share *= factors(static_cast<int>(n), local_variables(stage, first_species, at, time).items);

@@ -8,6 +8,11 @@
 
 namespace flumen::gk {
 
+/// Collective. Over the volume, of an array of [plane][point].
+double integral_of(const Mesh& mesh, const double* values);
+/// Collective. A shape at the active points, scaled to a volume integral of 1.
+std::vector<double> unit_shape(const Mesh& mesh, const Profile& profile, double least = -HUGE_VAL);
+
 class Sources {
 public:
     /// Collective.

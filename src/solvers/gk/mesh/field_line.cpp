@@ -75,7 +75,8 @@ void FieldLine::move_to(const Real3& next, double z) {
     const Point to{next[0], next[1]};
     const bool is_in_wall = geometry_.is_in_wall(to);
     // It must not come out on the far side of a thin wall, nor leave the band.
-    has_stopped_ = (is_in_wall && left_vessel_ && !has_grazed(to)) || !geometry_.is_in_band(to, z, 1e-6);
+    has_stopped_ = (is_in_wall && left_vessel_ && !has_grazed(to)) ||
+                   !(geometry_.holds_its_lines || geometry_.is_in_band(to, z, 1e-6));
     if (has_stopped_) return;
     if (is_in_wall)
         left_vessel_.reset();

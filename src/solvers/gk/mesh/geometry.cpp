@@ -88,10 +88,7 @@ public:
 protected:
     Circles(const config::Section& keys, const config::Section& mesh, Point centre) : strength_(keys.number("field")) {
         if (strength_ == 0) keys.refuse("field", "must not be zero");
-        const auto radii = list_of(keys, "radii", 2);
-        inner_ = radii[0];
-        outer_ = radii[1];
-        if (!(outer_ > inner_)) keys.refuse("radii", "must rise");
+        std::tie(inner_, outer_) = read_radii(keys);
         axis = centre;
         cover(mesh, axis - Point{outer_, outer_}, axis + Point{outer_, outer_});
         surfaces = static_cast<int>(std::ceil((outer_ - inner_) / lattice.spacing.r - 1e-9));
@@ -182,6 +179,12 @@ std::vector<std::string> place_variables(const std::vector<std::string>& more) {
     return names;
 }
 
+std::pair<double, double> read_radii(const config::Section& keys) {
+    const auto radii = list_of(keys, "radii", 2);
+    if (!(radii[1] > radii[0])) keys.refuse("radii", "must rise");
+    return {radii[0], radii[1]};
+}
+
 void Geometry::cover(const config::Section& mesh, Point lower, Point upper) {
     const double spacing = mesh.number("spacing");
     const Point before{std::ceil((axis.r - lower.r) / spacing), std::ceil((axis.z - lower.z) / spacing)};
@@ -194,7 +197,8 @@ void Geometry::cover(const config::Section& mesh, Point lower, Point upper) {
 }
 
 Place Geometry::place(Point at, double z) const {
-    Place place{.x = at.r, .y = at.z, .r = length(at - axis), .theta = std::atan2(at.z - axis.z, at.r - axis.r)};
+    const Point offset = at - axis_at(z);
+    Place place{.x = at.r, .y = at.z, .r = length(offset), .theta = std::atan2(offset.z, offset.r)};
     place.largest_field = place.field = size_of(field(at, z));
     label(place, z);
     return place;
@@ -249,6 +253,11 @@ std::unique_ptr<Geometry> Geometry::read(config::Case& settings) {
     if (kind == "screw_pinch") geometry = std::make_unique<ScrewPinch>(keys, mesh);
     if (kind == "circular") geometry = std::make_unique<CircularTorus>(keys, mesh);
     if (kind == "equilibrium") geometry = read_equilibrium_geometry(settings);
+    if (kind == "dommaschk" || kind == "gridded") geometry = read_stellarator_geometry(settings);
+    if (mesh.has("blocks")) geometry->block_borders = mesh.numbers("blocks");
+    if (geometry->blocks() > 16 ||
+        std::ranges::adjacent_find(geometry->block_borders, std::greater_equal{}) != geometry->block_borders.end())
+        mesh.refuse("blocks", "must be at most 15 numbers, which rise");
     geometry->planes = static_cast<int>(mesh.integer("planes"));
     if (geometry->is_torus) {
         geometry->wedges = static_cast<int>(mesh.integer("wedges"));
@@ -265,7 +274,7 @@ std::vector<config::Key> Geometry::keys() {
         {.path = "geometry.kind",
          .type = Type::choice,
          .help = "With equilibrium.file, the default is equilibrium.",
-         .choices = {"slab", "screw_pinch", "circular", "equilibrium"}},
+         .choices = {"slab", "screw_pinch", "circular", "equilibrium", "dommaschk", "gridded"}},
         {.path = "geometry.lower",
          .help = "Slab: a corner. z is always periodic.",
          .fallback = "[0, 0, 0]",
@@ -290,12 +299,12 @@ std::vector<config::Key> Geometry::keys() {
          .help = "Slab: constant along B. Only points where it is from 0 to 1 are kept. Default: 0 to 1 along x.",
          .variables = {"x", "y", "z"}},
         {.path = "geometry.radii",
-         .help = "Pinch and circular: the least and the greatest r.",
+         .help = "The least and the greatest r. In a stellarator they are taken outwards from the axis at phi = 0.",
          .unit = "L0",
          .shape = Shape::list,
          .range = {.least = 0}},
         {.path = "geometry.field",
-         .help = "Pinch: the size of B. Circular: the toroidal field on the axis. Either sign.",
+         .help = "Pinch: the size of B. Circular and Dommaschk: the toroidal field at the major radius. Either sign.",
          .fallback = "1",
          .unit = "B0"},
         {.path = "geometry.pitch",
@@ -305,7 +314,7 @@ std::vector<config::Key> Geometry::keys() {
          .variables = {"r"}},
         {.path = "geometry.length", .help = "Pinch: the period along z.", .unit = "L0", .range = positive},
         {.path = "geometry.major_radius",
-         .help = "Circular: R of the axis.",
+         .help = "Circular: R of the axis. Dommaschk: the potentials' unit of length.",
          .fallback = "1",
          .unit = "L0",
          .range = positive},
@@ -313,6 +322,32 @@ std::vector<config::Key> Geometry::keys() {
          .type = Type::field,
          .help = "Circular: the safety factor. It is positive for a current along +phi.",
          .variables = {"r"}},
+        {.path = "geometry.file",
+         .type = Type::file,
+         .help = "Gridded: a table of R, Z, phi, B_R, B_Z and B_phi on an even grid over one period.",
+         .unit = "m, rad, T"},
+        {.path = "geometry.periods",
+         .type = Type::integer,
+         .help = "Gridded: of the field, round the torus.",
+         .range = {1, 100}},
+        {.path = "geometry.axis",
+         .help = "Stellarator: R and Z near the axis at phi = 0. Default: the major radius, or the grid's middle.",
+         .unit = "L0",
+         .shape = Shape::list},
+        {.path = "harmonic.m",
+         .type = Type::integer,
+         .help = "Dommaschk: a potential's toroidal number.",
+         .range = {0, 50},
+         .required = true},
+        {.path = "harmonic.l",
+         .type = Type::integer,
+         .help = "Its poloidal number.",
+         .range = {0, 20},
+         .required = true},
+        {.path = "harmonic.a", .help = "The factor on D(m, l) cos(m phi).", .fallback = "0"},
+        {.path = "harmonic.b", .help = "On D(m, l) sin(m phi).", .fallback = "0"},
+        {.path = "harmonic.c", .help = "On N(m, l - 1) cos(m phi).", .fallback = "0"},
+        {.path = "harmonic.d", .help = "On N(m, l - 1) sin(m phi).", .fallback = "0"},
         {.path = "mesh.cells",
          .type = Type::integer,
          .help = "Slab: points along x and y.",
@@ -329,9 +364,13 @@ std::vector<config::Key> Geometry::keys() {
          .range = {1, 4096}},
         {.path = "mesh.wedges",
          .type = Type::integer,
-         .help = "In a torus, one of so many equal wedges is simulated.",
+         .help = "In a torus, one of so many equal wedges is simulated. A stellarator's default is its periods.",
          .fallback = "1",
          .range = {1, 1e4}},
+        {.path = "mesh.blocks",
+         .help =
+             "Values of rho that part the mesh into blocks. Each sizes the velocity grids for its own hottest place.",
+         .shape = Shape::list},
         {.path = "mesh.core",
          .help = "Equilibrium: the least normalised flux on closed surfaces.",
          .fallback = "0.8",

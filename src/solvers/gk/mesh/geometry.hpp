@@ -1,6 +1,7 @@
 // A magnetic field, the region that holds plasma, and the Cartesian lattice that each plane is cut from.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,6 +41,14 @@ public:
     virtual bool is_in_wall(Point) const { return true; }
     bool contains(Point at, double z) const { return is_in_wall(at) && is_in_band(at, z); }
 
+    /// The magnetic axis, or the middle of a slab.
+    virtual Point axis_at(double) const { return axis; }
+    int blocks() const { return static_cast<int>(block_borders.size()) + 1; }
+    int block_of(double rho) const {
+        return static_cast<int>(std::ranges::upper_bound(block_borders, rho) - block_borders.begin());
+    }
+    int block_at(Point at, double z) const { return blocks() > 1 ? block_of(place(at, z).rho) : 0; }
+
     Place place(Point at, double z) const;
     Metric metric(Point at, double z) const;
     double plane_step() const { return period / planes; }
@@ -57,7 +66,9 @@ public:
     bool is_torus = false;
     bool is_symmetric = true;  // all planes are alike
     bool has_wall = false;
-    double flux_range = 0;  // in a torus, the poloidal flux per radian from psi = 0 to 1
+    bool holds_its_lines = false;       // none leaves the band but by the error of psi, so none is stopped there
+    std::vector<double> block_borders;  // in rho
+    double flux_range = 0;              // in a torus, the poloidal flux per radian from psi = 0 to 1
     // The closed surfaces span so many cells, between these values of rho.
     int surfaces = 1;
     double inner_rho = 0;
@@ -73,6 +84,10 @@ protected:
 /// The variables of every formula of the position.
 std::vector<std::string> place_variables(const std::vector<std::string>& more = {});
 
+/// The least and the greatest of `geometry.radii`.
+std::pair<double, double> read_radii(const config::Section& keys);
+
 std::unique_ptr<Geometry> read_equilibrium_geometry(config::Case& settings);
+std::unique_ptr<Geometry> read_stellarator_geometry(config::Case& settings);
 
 }  // namespace flumen::gk

@@ -3,15 +3,29 @@
 namespace flumen::gk {
 
 Layout::Layout(const Geometry& geometry, double z)
-    : cells_(geometry.lattice.cells), numbers_(index({cells_[0] + margin - 1, cells_[1] + margin - 1}) + 1, -1) {
-    const Lattice& lattice = geometry.lattice;
-    // Field lines can land at a seed, and stencils reach two sites from one.
-    enum Role : char { none, near_active, stencil, seed, active };
-    std::vector<Role> roles(numbers_.size(), none);
+    : lattice_(geometry.lattice),
+      cells_(lattice_.cells),
+      owners_(index({cells_[0] + margin - 1, cells_[1] + margin - 1}) + 1, -1) {
 #pragma omp parallel for schedule(dynamic, 8)
     for (int j = 0; j < cells_[1]; ++j)
         for (int i = 0; i < cells_[0]; ++i)
-            if (geometry.contains(lattice.at({i, j}), z)) roles[index({i, j})] = active;
+            if (const Point at = lattice_.at({i, j}); geometry.contains(at, z))
+                owners_[index({i, j})] = static_cast<std::int8_t>(geometry.block_at(at, z));
+    for (int block = 0; block < geometry.blocks(); ++block) add_block(geometry, z, block);
+}
+
+int Layout::original(int point) const {
+    const Int2 site = lattice_.wrapped(sites[point]);
+    return number(site, owners_[index(site)] >= 0 ? owners_[index(site)] : blocks[point]);
+}
+
+void Layout::add_block(const Geometry& geometry, double z, int block) {
+    const Lattice& lattice = lattice_;
+    // Field lines can land at a seed, and stencils reach two sites from one.
+    enum Role : char { none, near_active, stencil, seed, active };
+    std::vector<Role> roles(owners_.size(), none);
+    for (std::size_t n = 0; n < roles.size(); ++n) roles[n] = owners_[n] == block ? active : none;
+    auto& numbers = numbers_.emplace_back(owners_.size(), -1);
 
     const auto each_site = [&](const auto& visit) {
         for (int j = -margin; j < cells_[1] + margin; ++j)
@@ -29,7 +43,9 @@ Layout::Layout(const Geometry& geometry, double z)
     };
     spread(active, near_active);
     each_site([&](Int2 site) {
-        if (roles[index(site)] == near_active && geometry.is_in_band(lattice.at(site), z)) roles[index(site)] = seed;
+        if (roles[index(site)] == near_active && geometry.is_in_band(lattice.at(site), z) &&
+            geometry.block_at(lattice.at(site), z) == block)
+            roles[index(site)] = seed;
     });
     spread(seed, stencil);
 
@@ -39,9 +55,10 @@ Layout::Layout(const Geometry& geometry, double z)
             if (lattice.is_periodic[axis] && (site[axis] < -2 || site[axis] >= cells_[axis] + 2)) return;
         const Role role = roles[index(original)];
         if (role == none) return;
-        numbers_[index(site)] = static_cast<int>(sites.size());
+        numbers[index(site)] = static_cast<int>(sites.size());
         sites.push_back(site);
-        if (index(original) != index(site))
+        blocks.push_back(block);
+        if (index(original) != index(site) || (role != active && owners_[index(site)] >= 0))
             kinds.push_back(kind::image);
         else if (role == active)
             kinds.push_back(kind::active);

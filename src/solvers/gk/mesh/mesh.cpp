@@ -28,6 +28,18 @@ std::vector<int> every_point_of(const Plane& plane) {
 
 }  // namespace
 
+Mesh::List::List(const std::vector<Plane>& planes, int stride, bool only_active, int block) {
+    std::vector<int> sizes;
+    points.upload(joined(planes, stride, [&](const Plane& plane) {
+        std::vector<int> own = only_active ? plane.active : every_point_of(plane);
+        std::erase_if(own, [&](int point) { return block >= 0 && plane.blocks[point] != block; });
+        sizes.push_back(static_cast<int>(own.size()));
+        return own;
+    }));
+    counts.upload(sizes);
+    view = {points.data(), counts.data(), std::ranges::max(sizes)};
+}
+
 Mesh::Mesh(const Geometry& geometry, const Decomposition& split, const io::CheckpointReader* stored)
     : geometry_(geometry), split_(split) {
     const exec::Phase phase("mesh");
@@ -53,10 +65,8 @@ void Mesh::build() {
 void Mesh::upload() {
     const Range own = split_.own(axis::plane);
     std::vector<int> sizes;
-    std::vector<int> actives;
     for (const Plane& plane : planes_) {
         sizes.push_back(plane.size());
-        actives.push_back(static_cast<int>(plane.active.size()));
         greatest_depth_ = std::max(greatest_depth_, std::ranges::max(plane.depths));
     }
     for (int k = 0; k < own.count; ++k) active_points_ += std::ssize(plane(k).active);
@@ -72,10 +82,8 @@ void Mesh::upload() {
     rows_.upload(joined(planes_, stride, &Plane::rows));
     landings_.upload(joined(planes_, stride, &Plane::landings));
     landing_rows_.upload(joined(planes_, stride, &Plane::landing_rows));
-    active_.upload(joined(planes_, stride, &Plane::active));
-    active_counts_.upload(actives);
-    all_.upload(joined(planes_, stride, every_point_of));
-    all_counts_.upload(sizes);
+    for (int block = -1; block < (geometry_.blocks() > 1 ? geometry_.blocks() : 0); ++block)
+        for (const bool only_active : {true, false}) lists_.emplace_back(planes_, stride, only_active, block);
     view_ = {.planes = own.count,
              .stride = stride,
              .tables = geometry_.is_symmetric ? 0 : 1,
@@ -92,8 +100,16 @@ void Mesh::upload() {
              .rows = rows_.data(),
              .landings = landings_.data(),
              .landing_rows = landing_rows_.data(),
-             .active = {active_.data(), active_counts_.data(), std::ranges::max(actives)},
-             .all = {all_.data(), all_counts_.data(), std::ranges::max(sizes)}};
+             .active = lists_[0].view,
+             .all = lists_[1].view};
+}
+
+MeshView Mesh::view_of(int block) const {
+    MeshView view = view_;
+    if (geometry_.blocks() == 1) return view;
+    view.active = lists_[2 * block + 2].view;
+    view.all = lists_[2 * block + 3].view;
+    return view;
 }
 
 std::vector<Copy> Mesh::copies(bool with_ghosts) const {

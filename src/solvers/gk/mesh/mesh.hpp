@@ -23,6 +23,10 @@ public:
     /// Counted from the rank's first.
     const Plane& plane(int local) const { return planes_[geometry_.is_symmetric ? 0 : local]; }
     const MeshView& view() const { return view_; }
+    /// With the points of one radial block in its lists.
+    MeshView view_of(int block) const;
+    /// Of an index into [plane][point].
+    int block_of(int index) const { return plane(index / view_.stride).blocks[index % view_.stride]; }
     std::int64_t active_points() const { return active_points_; }
     /// The most steps from an active point to the boundary; zero if the planes have none.
     int greatest_depth() const { return greatest_depth_; }
@@ -39,6 +43,15 @@ public:
     io::Box box(std::size_t layers, bool for_writing) const;
 
 private:
+    /// Some points of each plane, on the device.
+    struct List {
+        List(const std::vector<Plane>& planes, int stride, bool only_active, int block);
+
+        exec::Array<int> points;
+        exec::Array<int> counts;
+        PointList view{};
+    };
+
     void build();
     void read(const io::CheckpointReader& checkpoint);
     void upload();
@@ -58,10 +71,7 @@ private:
     exec::Array<Int4> rows_;
     exec::Array<Landings> landings_;
     exec::Array<LandingRows> landing_rows_;
-    exec::Array<int> active_;
-    exec::Array<int> active_counts_;
-    exec::Array<int> all_;
-    exec::Array<int> all_counts_;
+    std::vector<List> lists_;  // the active points and all: of the whole and, if there are several, of each block
 };
 
 }  // namespace flumen::gk

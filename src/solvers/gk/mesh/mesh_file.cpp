@@ -16,6 +16,7 @@ void each_array(const Visit& visit) {
     };
     visit("mesh/sites", "i, j", points, of_plane(&Plane::sites), 0);
     visit("mesh/kinds", "0 active, 1 ghost, 2 target, 3 image", points, of_plane(&Plane::kinds), 0);
+    visit("mesh/blocks", "radial block", points, of_plane(&Plane::blocks), 0);
     visit("mesh/places", "x, y, r (L0), theta, psi, rho, inside, B, largest B (B0)", points, of_plane(&Plane::places),
           0.0);
     visit("mesh/metrics", "B, twist, bx, by, bracket, curl b (3), grad B (3), radius", points,

@@ -41,8 +41,9 @@ void flood(const Lattice& lattice, const Layout& layout, std::vector<int> front,
     for (std::size_t n = 0; n < front.size(); ++n)
         for (const Int2 step : {Int2{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
             const Int2 site = layout.sites[front[n]];
-            const int to = layout.number(lattice.wrapped({site[0] + step[0], site[1] + step[1]}));
-            if (to >= 0 && visit(front[n], to)) front.push_back(to);
+            const int to =
+                layout.number(lattice.wrapped({site[0] + step[0], site[1] + step[1]}), layout.blocks[front[n]]);
+            if (to >= 0 && visit(front[n], layout.original(to))) front.push_back(layout.original(to));
         }
 }
 
@@ -51,10 +52,14 @@ void find_depths_and_sources(const Lattice& lattice, const Layout& layout, Plane
     plane.sources.assign(plane.size(), -1);
     for (int point = 0; point < plane.size(); ++point)
         if (plane.kinds[point] == kind::active || plane.kinds[point] == kind::image)
-            plane.sources[point] = layout.number(lattice.wrapped(plane.sites[point]));
+            plane.sources[point] = layout.original(point);
         else
             outside.push_back(point);
-    flood(lattice, layout, plane.active, [&](int from, int to) {
+    std::vector<int> inside = plane.active;  // with the images of other blocks, which may be all that a ghost touches
+    for (int point = 0; point < plane.size(); ++point)
+        if (plane.kinds[point] == kind::image && plane.blocks[plane.sources[point]] != plane.blocks[point])
+            inside.push_back(point);
+    flood(lattice, layout, inside, [&](int from, int to) {
         if (plane.sources[to] >= 0) return false;
         plane.sources[to] = plane.sources[from];
         return true;
@@ -68,7 +73,7 @@ void find_depths_and_sources(const Lattice& lattice, const Layout& layout, Plane
 }
 
 /// Finds sixteen points around `at`, in cells. If some are not kept, the nearest whole block will do.
-bool find_stencil(const Lattice& lattice, const Layout& layout, Point at, Int4& rows, double& x, double& y) {
+bool find_stencil(const Lattice& lattice, const Layout& layout, int block, Point at, Int4& rows, double& x, double& y) {
     const Int2 cell{static_cast<int>(std::floor(at.r)), static_cast<int>(std::floor(at.z))};
     double best = HUGE_VAL;
     for (const int up : {0, -1, 1})
@@ -80,8 +85,8 @@ bool find_stencil(const Lattice& lattice, const Layout& layout, Point at, Int4& 
             Int4 found{};
             bool is_whole = true;
             for (int row = 0; row < 4; ++row) {
-                found[row] = layout.number({site[0] - 1, site[1] - 1 + row});
-                is_whole &= found[row] >= 0 && layout.number({site[0] + 2, site[1] - 1 + row}) == found[row] + 3;
+                found[row] = layout.number({site[0] - 1, site[1] - 1 + row}, block);
+                is_whole &= found[row] >= 0 && layout.number({site[0] + 2, site[1] - 1 + row}, block) == found[row] + 3;
             }
             if (is_whole) std::tie(best, rows, x, y) = std::tuple(distance, found, offset.r, offset.z);
         }
@@ -112,6 +117,7 @@ Plane Plane::build(const Geometry& geometry, const Layout& layout, double z) {
     Plane plane;
     plane.sites = layout.sites;
     plane.kinds = layout.kinds;
+    plane.blocks = layout.blocks;
     const int size = plane.size();
     plane.places.resize(size);
     plane.metrics.resize(size);
@@ -122,7 +128,8 @@ Plane Plane::build(const Geometry& geometry, const Layout& layout, double z) {
         const Point at = geometry.lattice.at(geometry.lattice.wrapped(site));
         plane.places[point] = geometry.place(at, z);
         plane.metrics[point] = geometry.metric(at, z);
-        for (int n = 0; n < 4; ++n) plane.rows[point][n] = layout.number({site[0], site[1] + plane_offset(n)});
+        for (int n = 0; n < 4; ++n)
+            plane.rows[point][n] = layout.number({site[0], site[1] + plane_offset(n)}, plane.blocks[point]);
     }
     for (int point = 0; point < size; ++point)
         if (const Metric& metric = plane.metrics[point];
@@ -156,7 +163,7 @@ void Plane::add_maps(const Geometry& geometry, double z, const std::array<const 
                 const bool arrived = line.advance_to(z + plane_offset(n) * geometry.plane_step());
                 const Point from_origin = line.at() - lattice.origin;
                 landings[point].length[n] = line.length();
-                if (!arrived || !find_stencil(lattice, *around[n],
+                if (!arrived || !find_stencil(lattice, *around[n], blocks[point],
                                               {from_origin.r / lattice.spacing.r, from_origin.z / lattice.spacing.z},
                                               landing_rows[point][n], landings[point].x[n], landings[point].y[n]))
                     lost = std::max(lost, point);
@@ -180,9 +187,8 @@ void Plane::add_maps(const Geometry& geometry, double z, const std::array<const 
                 outlets[point].in_plane |= 1 << n;
         for (int n = 0; n < 4; ++n)
             for (int entry = 0; entry < 16; ++entry) {
-                const Int2 site = around[n]->sites[landing_rows[point][n][entry / 4] + entry % 4];
-                if (around[n]->kinds[around[n]->number(lattice.wrapped(site))] != kind::active)
-                    outlets[point].at_landings[n] |= 1 << entry;
+                const int landed = around[n]->original(landing_rows[point][n][entry / 4] + entry % 4);
+                if (around[n]->kinds[landed] != kind::active) outlets[point].at_landings[n] |= 1 << entry;
             }
     }
 }

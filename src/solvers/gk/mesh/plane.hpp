@@ -22,6 +22,7 @@ struct Plane {
     // By point.
     std::vector<Int2> sites;
     std::vector<int> kinds;
+    std::vector<int> blocks;
     std::vector<Place> places;
     std::vector<Metric> metrics;
     std::vector<int> sources;  // an image's original; otherwise the nearest active point

@@ -12,7 +12,8 @@ using Int4 = Vec<int, 4>;
 using Real4 = Vec<double, 4>;
 
 namespace kind {
-/// Only active points evolve. Ghosts lie beyond the limits in flux, targets behind the wall, images a period away.
+/// Only active points evolve. Ghosts lie beyond the limits in flux, targets behind the wall, images a period away
+/// or in another radial block.
 enum : int { active, ghost, target, image };
 }  // namespace kind
 
@@ -41,6 +42,8 @@ struct Place {
 
 /// The values of `place_variables()`, and then of a formula's own.
 using Variables = Vec<double, 14>;
+inline constexpr int rho_variable = 9;
+inline constexpr int field_variable = 11;
 
 FLUMEN_INLINE Variables variables_at(const Place& at, double z, double first = 0, double second = 0) {
     return {at.x, at.y, z, at.x, at.y, z, at.r, at.theta, at.psi, at.rho, at.inside, at.field, first, second};

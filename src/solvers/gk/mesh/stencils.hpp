@@ -25,6 +25,12 @@ FLUMEN_INLINE Real4 cubic_weights(double t) {
     return {-outer * (t - 2), inner * (t - 1), -inner * t, outer * (t + 1)};
 }
 
+/// The four uniform cubic B-splines that are not zero in an interval.
+FLUMEN_INLINE double cubic_spline(int which, double t) {
+    const double s = which < 2 ? 1 - t : t;
+    return which == 0 || which == 3 ? s * s * s / 6 : (1 + 3 * s * (1 + s * (1 - s))) / 6;
+}
+
 /// The value at a landing, from `value(row, column)` at the sixteen points around it.
 template <class Value>
 FLUMEN_INLINE double interpolate(const Real4& along_x, const Real4& along_y, const Value& value) {

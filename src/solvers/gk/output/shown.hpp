@@ -11,7 +11,7 @@ namespace flumen::gk {
 inline constexpr int shown_potentials = 4;
 inline constexpr int shown_moments = 8;
 
-/// The potentials, and then the first `moments` moments of each species.
+/// The potentials, and then the first `moments` moments of each species; last, the neutrals' density.
 std::vector<exec::FieldInfo> shown_fields(const Model& model, int moments = shown_moments);
 
 /// Collective. As [field][plane][point], for the planes of this rank.

@@ -63,7 +63,7 @@ std::string profile_table(const Plasma& plasma, const Model& model, const Mesh& 
         text += fmt::format("\n{},{},{}", row[psi] / row[volume], row[rho] / row[volume], row[potential] / row[volume]);
         for (int s = 0; s < stage.phase.all_species; ++s) {
             const double* own = row + first_moment + 4 * s;
-            const Fluid fluid = Fluid::of(model.species[s].view.mass, 1, {own[0], own[1], own[2], own[3]});
+            const Fluid fluid = Fluid::of(model.species[s].mass, 1, {own[0], own[1], own[2], own[3]});
             text += fmt::format(",{},{},{}", fluid.density / row[volume], fluid.velocity, fluid.temperature);
         }
     }
@@ -78,13 +78,31 @@ std::string velocity_table(Plasma& plasma, const Model& model, const Mesh& mesh,
         for (int k = phase.mu.first; k < phase.mu.end(); ++k)
             exec::download(&values[(s * phase.all_mu + k) * phase.all_v + phase.v.first],
                            plasma.f() + stage.row(phase.layer(s, k), at->index), phase.v.count * sizeof(double));
+    values.insert(values.end(), {0, 0});
+    if (at && mesh.split().leads_planes()) {
+        values[values.size() - 2] = mesh.block_of(at->index);
+        values.back() = mesh.plane(at->plane).metrics[at->point].field;
+    }
     sum_on_host(mesh.split().ranks(), values);
+    const auto block = static_cast<std::size_t>(values[values.size() - 2]);
+    const double field = values.back();
     std::string text = "species,v_parallel,mu,f\n";
-    const double* value = values.data();
-    for (const Species& one : model.species)
-        for (const MuNode& node : one.mu)
-            for (int j = 0; j < phase.all_v; ++j)
-                text += fmt::format("{},{},{},{}\n", one.name, one.view.v(j), node.mu, *value++);
+    const double* column = values.data();
+    for (const Species& one : model.species) {
+        VelocityGrid grid = one.grids[block];
+        if (model.spectrum.is_used()) {  // its series is summed on a grid
+            grid.view.most_v = 5 * grid.view.thermal_speed;
+            grid.view.dv = grid.view.most_v / 32;
+            grid.mu = mu_nodes(MuRule::square_root, 24, 12 * reference_temperature(grid.view) / field);
+        }
+        const Expansion<> series(model.spectrum, grid.view, field, column);
+        const double* value = column;
+        for (const MuNode& node : grid.mu)
+            for (const double v : grid.speeds())
+                text += fmt::format("{},{},{},{}\n", one.name, v, node.mu,
+                                    model.spectrum.is_used() ? series.at(v, node.mu) : *value++);
+        column += phase.all_mu * phase.all_v;
+    }
     return text;
 }
 

@@ -26,13 +26,23 @@ std::vector<std::string> Totals::names(const Model& model) {
     for (const Species& one : model.species)
         add(names, one.name, {"particles", "momentum", "parallel_energy", "perpendicular_energy"});
     names.insert(names.end(), {"electric_energy", "magnetic_energy", "energy"});
-    for (const Species& one : model.species)
-        add(names, one.name, {"source", "boundary", "buffer", "dissipation", "defect"});
-    add(names, "energy", {"source", "boundary", "buffer", "dissipation", "defect"});
+    const auto add_balance = [&](const std::string& prefix) {
+        add(names, prefix, {"source"});
+        if (model.gas) add(names, prefix, {"reactions"});
+        add(names, prefix, {"boundary", "buffer", "dissipation", "defect"});
+    };
+    for (const Species& one : model.species) add_balance(one.name);
+    add_balance("energy");
+    if (model.gas) add(names, "neutrals", {"particles", "source", "reactions", "boundary", "defect"});
     return names;
 }
 
-Totals::Totals(const Plasma& plasma, const Mesh& mesh) : plasma_(plasma), mesh_(mesh), initial_(contents()) {}
+Totals::Totals(const Plasma& plasma, const Mesh& mesh)
+    : plasma_(plasma), mesh_(mesh), initial_(contents()), initial_atoms_(atoms()) {}
+
+double Totals::atoms() const {
+    return plasma_.neutrals() != nullptr ? integral_of(mesh_, plasma_.neutrals()->density()) : 0;
+}
 
 std::vector<double> Totals::contents() const {
     const Stage& stage = plasma_.stage();
@@ -55,25 +65,34 @@ std::vector<double> Totals::values() const {
     auto values = now;
     values.push_back(energy_of(now));
     const auto add_balance = [&](Range of, book::Content content, double defect) {
-        for (const book::Term term : {book::source, book::boundary, book::buffer, book::dissipation}) {
+        for (const book::Term term : {book::source, book::reactions, book::boundary, book::buffer, book::dissipation}) {
+            if (term == book::reactions && plasma_.neutrals() == nullptr) continue;
             double& sum = values.emplace_back(0);
             for (int s = of.first; s < of.end(); ++s) sum += plasma_.books()[book::entry(s, term, content)];
-            defect += term == book::source ? -sum : sum;
+            defect += book::brings(term) ? -sum : sum;
         }
         values.push_back(defect);
     };
     for (int s = 0; s < species; ++s)
         add_balance({s, 1}, book::particles, now[s * per_species] - initial_[s * per_species]);
     add_balance({0, species}, book::energy, energy_of(now) - energy_of(initial_));
+    if (plasma_.neutrals() != nullptr) {
+        const auto [puffed, reacted, lost] = plasma_.neutrals()->books();
+        const double present = atoms();
+        values.insert(values.end(),
+                      {present, puffed, reacted, lost, present - initial_atoms_ - puffed - reacted + lost});
+    }
     return values;
 }
 
 void Totals::save(io::CheckpointWriter& checkpoint) const {
+    checkpoint.manifest().numbers["neutrals.initial"] = initial_atoms_;
     checkpoint.write("initial_contents", "as in the series",
                      io::Box::rows(1, 0, mesh_.split().ranks().is_root() ? 1 : 0, initial_.size()), initial_.data());
 }
 
 void Totals::resume(const io::CheckpointReader& checkpoint) {
+    initial_atoms_ = checkpoint.number("neutrals.initial");
     checkpoint.read("initial_contents", io::Box::rows(1, 0, 1, initial_.size()), initial_.data());
 }
 

@@ -21,9 +21,12 @@ public:
     std::vector<double> contents() const;
 
 private:
+    double atoms() const;
+
     const Plasma& plasma_;
     const Mesh& mesh_;
     std::vector<double> initial_;
+    double initial_atoms_;
 };
 
 }  // namespace flumen::gk
