@@ -2,10 +2,13 @@
 
 import h5py
 import numpy as np
+import pytest
 
 from support.program import example, to_toml
 
 X_POINT = example("x_point", "gk")
+SPECTRAL = example("spectral", "gk")
+STELLARATOR = example("stellarator", "gk")
 IDEAL = {"collisions": {"operator": "none"}, "dissipation": {"plane": 0, "parallel": 0, "velocity": 0}}
 NO_BUFFER = {"boundary": {"buffer_diffusion": 0}}
 READABLE = {"checkpoint": {"format": "hdf5"}}
@@ -19,6 +22,19 @@ def write_case(flumen, tables):
 
 def run_case(flumen, tables, *more, **options):
     return flumen.run(write_case(flumen, tables), None, *more, **options)
+
+
+def in_moments(tables, moments):
+    """The same case without its velocity grids."""
+    species = tables["species"] if isinstance(tables["species"], list) else [tables["species"]]
+    species = [{key: value for key, value in one.items() if key not in ("v_max", "mu_max")} for one in species]
+    return tables | {"velocity": {"moments": moments}, "species": species}
+
+
+def assert_same(run, other):
+    assert Snapshot(run).difference(Snapshot(other)) < 1e-10
+    for name, values in other.series.items():
+        assert run.series[name] == pytest.approx(values, rel=1e-9, abs=1e-13), name
 
 
 class Snapshot:

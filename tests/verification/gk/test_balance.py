@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.gk import IDEAL, NO_BUFFER, X_POINT, Snapshot, run_case
+from support.gk import IDEAL, NO_BUFFER, X_POINT, Snapshot, in_moments, run_case
 
 TWO_PI = 2 * np.pi
 EVERY_SWITCH = {"delta": 0.05, "beta": 0.05, "b_parallel": True, "nonlinear_polarisation": True}
@@ -39,9 +39,18 @@ def energy_defect(series):
     return np.max(np.abs(series["energy_defect"])) / np.max(fields)
 
 
+@pytest.fixture(params=["grid", "moments"])
+def form(request):
+    return (lambda tables: tables) if request.param == "grid" else lambda tables: in_moments(tables, [8, 4])
+
+
 @pytest.mark.parametrize("operator", ["lbd", pytest.param("bgk", marks=pytest.mark.full)])
-def test_a_nonlinear_slab_with_every_switch(flumen, size, operator):
-    series = run_case(flumen, nonlinear_slab(*size((24, 8, [24, 4]), (64, 16, [48, 12])), operator)).series
+def test_a_nonlinear_slab_with_every_switch(flumen, size, operator, form):
+    tables = nonlinear_slab(*size((24, 8, [24, 4]), (64, 16, [48, 12])), operator)
+    series = run_case(flumen, form(tables | {"neutrals": {"density": "0.05 * (1 + sin(2 * pi * y))", "puff": 0.1}})).series
+    assert -series["energy_reactions"][-1] > series["electric_energy"][0]
+    assert series["ions_reactions"][-1] == pytest.approx(-series["neutrals_reactions"][-1], rel=1e-3)
+    assert np.max(np.abs(series["neutrals_defect"])) < 1e-8 * series["neutrals_particles"][0]
     assert energy_defect(series) < 0.01
     assert np.ptp(series["electric_energy"]) > 0.2 * series["electric_energy"][0]
     assert series["energy_source"][-1] > series["electric_energy"][0]
@@ -64,7 +73,7 @@ def test_the_defect_converges(flumen, split):
 
 
 @pytest.mark.parametrize(("kind", "column"), [("particles", 0), ("momentum", 1), ("heat", 2)])
-def test_a_source_adds_only_its_moment_at_the_stated_rate(flumen, kind, column):
+def test_a_source_adds_only_its_moment_at_the_stated_rate(flumen, kind, column, form):
     speed = np.sqrt(100 * 1.602176634e-19 / (2.014 * 1.66053906660e-27))
     unit = 1e19 * speed * [1, 100 * 1.602176634e-19 / speed, 100 * 1.602176634e-19][column]
     tables = IDEAL | {
@@ -76,7 +85,7 @@ def test_a_source_adds_only_its_moment_at_the_stated_rate(flumen, kind, column):
         "source": {"kind": kind, "shape": "y", "rate": f"{0.02 * unit} * t", "si": True},
         "time": {"end": 1},
     }
-    series = run_case(flumen, tables).series
+    series = run_case(flumen, form(tables)).series
     changes = [series[name][-1] - series[name][0] for name in ("ions_particles", "ions_momentum", "energy")]
     assert changes == pytest.approx(0.01 * np.eye(3)[column], abs=1e-12)
 
@@ -101,7 +110,7 @@ def test_a_source_that_answers_the_local_fields(flumen):
     assert series["ions_momentum"][-1] == pytest.approx(0.2 * (1 - np.exp(-2)), rel=1e-6)
 
 
-def test_what_streams_into_a_wall_is_listed(flumen):
+def test_what_streams_into_a_wall_is_listed(flumen, form):
     def shares(cells):
         tables = NO_BUFFER | {
             "geometry": {"kind": "slab", "upper": [1, 1, 0.1 / cells], "periodic": "y", "field_vector": [0.6, 0, 0.8]},
@@ -112,13 +121,13 @@ def test_what_streams_into_a_wall_is_listed(flumen):
             "species": {"density": 1, "perturbation": "exp(-50 * (x - 0.5)^2)"},
             "time": {"end": 0.5},
         }
-        series = run_case(flumen, tables).series
+        series = run_case(flumen, form(tables)).series
         return np.array([series[f"{name}_defect"][-1] / series[f"{name}_boundary"][-1] for name in ("ions", "energy")])
 
     assert np.all(np.abs(shares(64)) < 0.05)
 
 
-def test_the_buffer_and_the_dissipation_are_listed(flumen):
+def test_the_buffer_and_the_dissipation_are_listed(flumen, form):
     tables = {
         "geometry": {"kind": "slab", "upper": [1, 1, 1e6], "periodic": []},
         "mesh": {"cells": [12, 12], "planes": 1},
@@ -129,6 +138,7 @@ def test_the_buffer_and_the_dissipation_are_listed(flumen):
         "boundary": {"buffer_cells": 1},
         "time": {"end": 1, "max_dt": 0.02},
     }
+    tables = form(tables)
     series = run_case(flumen, tables).series
     for name in ("ions", "energy"):
         assert abs(series[f"{name}_defect"][-1]) < 1e-4 * series[f"{name}_buffer"][-1]

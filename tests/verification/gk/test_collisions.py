@@ -1,11 +1,12 @@
 """Collisions against the moment equations of Maxwellians, and the conductivity."""
 
 import csv
+import itertools
 
 import numpy as np
 import pytest
 
-from support.gk import ELECTRONS, IDEAL, order, run_case
+from support.gk import ELECTRONS, IDEAL, in_moments, order, run_case
 
 CHARGE, DALTON, EPSILON_0 = 1.602176634e-19, 1.66053906660e-27, 8.8541878128e-12
 SPEED = np.sqrt(100 * CHARGE / (2.014 * DALTON))  # in the default units
@@ -60,12 +61,53 @@ def test_two_species_relax_as_maxwellians_do(flumen, collisions, rule):
     assert_invariants(run)
 
 
-@pytest.mark.parametrize("operator", ["lbd", "bgk"])
-@pytest.mark.parametrize("rule", ["sqrt", "uniform"])
+@pytest.mark.parametrize("collisions", [{"split": "never"}, {"split": "always"}, {"operator": "bgk"}])
+def test_two_species_relax_in_moments(flumen, collisions):
+    run = run_case(flumen, in_moments(relaxation(collisions), [6, 4]))
+    found = [values[-1] for name in MASSES for values in fluid(run.series, name)]
+    assert found == pytest.approx([15.105, 93.16, 12.315, 88.06], rel=2e-4)
+    assert_invariants(run)
+
+
+@pytest.mark.parametrize("rule", ["sqrt", "laguerre"])
+def test_landau_has_the_first_rates_of_maxwellians(flumen, rule):
+    """Its friction and heat exchange are those of the moment equations, where the slip is slow."""
+    tables = relaxation({"operator": "landau"}, end=1e-3) | {"velocity": {"points": [48, 24], "mu": rule}}
+    tables["species"][0]["velocity"] = 0.02
+    run = run_case(flumen, tables)
+    (u_d, t_d), (u_he, t_he) = (fluid(run.series, name) for name in MASSES)
+    mass = MASSES["helium"]
+    mixed = (t_d[0] * mass + t_he[0]) / (1 + mass) / 100
+    rate = 0.2 * 4 * np.sqrt(ELECTRONS["mass"]) / (collision_time(15) * mixed**1.5 * np.sqrt(1 + 1 / mass))
+    assert np.diff(u_d) / 1e-3 == pytest.approx(-rate * (u_d[0] - u_he[0]), rel=0.01)
+    assert np.diff(t_d) / 1e-3 == pytest.approx(2 * rate * (t_he[0] - t_d[0]) / (1 + mass), rel=0.01)
+    assert_invariants(run)
+
+
+def test_landau_makes_a_plasma_isotropic_at_the_known_rate(flumen):
+    """Ichimaru and Rosenbluth's (1970), as in the NRL Plasma Formulary."""
+    tables = UNIFORM | {
+        "velocity": {"points": [48, 24], "mu": "laguerre"},
+        "species": {"density": 1, "perpendicular_temperature": 1.3},
+        "collisions": {"operator": "landau", "coulomb_logarithm": 15},
+        "time": {"end": 1e-3},
+    }
+    series = run_case(flumen, tables).series
+    shape = (-3 + 3.3 * np.arctan(np.sqrt(0.3)) / np.sqrt(0.3)) / 0.3**2
+    rate = 3 / (2 * np.sqrt(2)) * np.sqrt(ELECTRONS["mass"]) / collision_time(15) * shape
+    change = np.diff(series["ions_perpendicular_energy"] / series["ions_particles"]) / 1e-3
+    assert change == pytest.approx(-0.3 * rate, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("operator", "rule"),
+    [*itertools.product(["lbd", "bgk"], ["sqrt", "uniform"]), ("landau", "sqrt")],
+)
 def test_a_twisted_field_keeps_the_invariants_and_the_entropy_rises(flumen, operator, rule):
     tables = relaxation({"operator": operator}, end=0) | {"model": {"potential": False, "delta": 0.05}}
     tables["geometry"] = tables["geometry"] | {"field_vector": [0, "x", 1]}
-    run = run_case(flumen, tables | {"velocity": {"points": [48, 24], "mu": rule}})
+    points = [24, 12] if operator == "landau" else [48, 24]
+    run = run_case(flumen, tables | {"velocity": {"points": points, "mu": rule}})
     entropies = []
     for end in (0.5, 1, 2, 4):
         with (run.path / "tables/velocity_cut.csv").open() as file:
@@ -112,19 +154,59 @@ def driven(collisions, tau, **more):
     }
 
 
-@pytest.mark.parametrize("collisions", [{"operator": "lbd"}, {"operator": "bgk", "coulomb_logarithm": 10}])
-def test_the_conductivity_is_that_of_the_collision_time(flumen, collisions):
-    tau = collision_time(collisions.get("coulomb_logarithm", 31 - np.log(1e19) / 2 + np.log(100)))
-    series = run_case(flumen, driven(collisions, tau)).series
+def conductivity(series, tau):
     current = series["ions_momentum"] - series["electrons_momentum"] / ELECTRONS["mass"]
-    assert current[-1] / series["ions_particles"][-1] / 1e-3 * ELECTRONS["mass"] / tau == pytest.approx(1, rel=0.03)
+    return current[-1] / series["ions_particles"][-1] / 1e-3 * ELECTRONS["mass"] / tau
 
 
-@pytest.mark.parametrize("collisions", [{"split": "never"}, {"split": "always"}, {"operator": "bgk"}])
-def test_a_current_decays_at_the_resistive_rate(flumen, collisions):
+@pytest.mark.parametrize("velocity", [{"points": [64, 32]}, {"moments": [4, 2]}])
+@pytest.mark.parametrize("collisions", [{"operator": "lbd"}, {"operator": "bgk", "coulomb_logarithm": 10}])
+def test_the_conductivity_is_that_of_the_collision_time(flumen, collisions, velocity):
+    tau = collision_time(collisions.get("coulomb_logarithm", 31 - np.log(1e19) / 2 + np.log(100)))
+    series = run_case(flumen, driven(collisions, tau, velocity=velocity)).series
+    assert conductivity(series, tau) == pytest.approx(1, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("operator", "points", "times", "exact"),
+    [
+        ("lorentz", [64, 32], 50, 32 / (3 * np.pi)),
+        ("landau", [24, 12], 12, 1.975),
+        pytest.param("landau", [64, 32], 12, 1.975, marks=pytest.mark.full),
+    ],
+)
+def test_the_conductivities_of_lorentz_and_of_spitzer(flumen, operator, points, times, exact):
+    tau = collision_time(15)
+    collisions = {"operator": operator, "coulomb_logarithm": 15}
+    series = run_case(flumen, driven(collisions, tau, velocity={"points": points}, time={"end": times * tau})).series
+    print(conductivity(series, tau))
+    assert conductivity(series, tau) == pytest.approx(exact, rel=0.03)
+
+
+@pytest.mark.parametrize("operator", ["lorentz", "landau"])
+def test_the_ions_take_up_the_electrons_momentum(flumen, operator):
+    tau = collision_time(15)
+    tables = driven({"operator": operator, "coulomb_logarithm": 15}, tau, velocity={"points": [16, 8]}, applied={})
+    carbon = {"name": "carbon", "mass": 6, "charge": 6, "density": 0.02, "velocity": -0.1}
+    run = run_case(flumen, tables | {"species": [{"density": 1}, carbon, ELECTRONS | {"velocity": 10}]})
+    electrons, *ions = (run.series[f"{name}_momentum"] for name in ("electrons", "ions", "carbon"))
+    assert abs(electrons[-1]) < 0.2 * electrons[0]
+    assert sum(ions)[-1] + electrons[-1] == pytest.approx(sum(ions)[0] + electrons[0], rel=1e-12)
+    assert max(run.drift(name) for name in ("energy", "electrons_particles", "carbon_particles")) < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("collisions", "velocity", "conductance"),
+    [
+        *((keys, {"points": [24, 8]}, 1) for keys in ({"split": "never"}, {"split": "always"}, {"operator": "bgk"})),
+        *((keys, {"moments": [4, 2]}, 1) for keys in ({"split": "never"}, {"split": "always"}, {"operator": "bgk"})),
+        pytest.param({"operator": "landau"}, {"points": [24, 12]}, 1.975, marks=pytest.mark.full),
+    ],
+)
+def test_a_current_decays_at_the_resistive_rate(flumen, collisions, velocity, conductance):
     """Without the collisions in Ohm's law, it would go in a collision time."""
     tau, screening = collision_time(300), 1e-3**2 * 1000**2 * np.sinc(1 / 8) ** 2
-    tables = driven(collisions | {"coulomb_logarithm": 300}, tau, velocity={"points": [24, 8]}, applied={})
+    tables = driven(collisions | {"coulomb_logarithm": 300}, tau, velocity=velocity, applied={})
     tables |= {
         "geometry": {"kind": "slab", "upper": [2 * np.pi / 1000, 1, 1e6]},
         "mesh": {"cells": [8, 1], "planes": 1},
@@ -138,18 +220,18 @@ def test_a_current_decays_at_the_resistive_rate(flumen, collisions):
         "series": {"steps": 1},
     }
     series = run_case(flumen, tables).series
-    late = series["time"] > 2 * tau
+    late = series["time"] > (2 if conductance == 1 else 5) * tau
     rate = -np.polyfit(series["time"][late], np.log(series["magnetic_energy"][late]), 1)[0] / 2
-    assert rate * tau == pytest.approx(screening / (screening + 0.002 * 3673), rel=0.03)
+    assert rate * tau == pytest.approx(screening / (screening + 0.002 * 3673) / conductance, rel=0.03)
 
 
-@pytest.mark.parametrize("split", ["auto", "never"])
+@pytest.mark.parametrize("collisions", [{"split": "auto"}, {"split": "never"}, {"operator": "landau"}])
 @pytest.mark.parametrize("cold", [0.2, 0.06])
-def test_a_cold_maxwellian_on_a_hot_grid_stays(flumen, cold, split):
+def test_a_cold_maxwellian_on_a_hot_grid_stays(flumen, cold, collisions):
     tables = UNIFORM | {
         "mesh": {"cells": [2, 1], "planes": 1},
         "species": {"density": 1, "temperature": f"x < 0 ? 1 : {cold}"},
-        "collisions": {"split": split},
+        "collisions": collisions,
         "probe": {"name": "cold", "at": [0.25, 0.5]},
         "time": {"end": 20 * cold**1.5},
     }

@@ -1,9 +1,13 @@
 """The discrete df/dt against the equations, differentiated in Cartesian space; and steady orbits."""
 
+import math
+
 import numpy as np
 import pytest
+from numpy.polynomial import hermite_e, laguerre
 
 from support.gk import IDEAL, NO_BUFFER, first_rate, order
+from support.gk_stellarator import HARMONICS, dommaschk
 from support.program import reference_file
 
 DELTA, BETA, MASS, CHARGE, V_MAX, MU_MAX = 0.02, 0.3, 1.5, -2, 4.5, 9.0
@@ -89,6 +93,24 @@ class Torus:
         return np.hypot(x - 1.5, y) < 0.3
 
 
+class Stellarator(Torus):
+    wave = "(25 * x + 20 * y + 5 * z)"
+    length = 2 * np.pi / 5
+
+    def tables(self, n):
+        geometry = {"kind": "dommaschk", "radii": [0, 0.07], "field": -1.1}
+        return NO_BUFFER | {"geometry": geometry, "harmonic": HARMONICS, "mesh": {"spacing": 0.16 / n, "planes": n}}
+
+    def field(self, p):
+        at = self.coordinates(p)
+        radial, vertical, toroidal = -1.1 * dommaschk(at["x"], at["y"], at["z"])
+        cos, sin = np.cos(at["z"]), np.sin(at["z"])
+        return np.array([radial * cos - toroidal * sin, radial * sin + toroidal * cos, vertical])
+
+    def is_far_inside(self, x, y):
+        return np.hypot(x - 1, y) < 0.02
+
+
 def gradient(function, p, step=1e-4):
     shifts = step * np.eye(3).reshape(3, 3, *[1] * (p.ndim - 1))
     return np.array([function(p + shift) - function(p - shift) for shift in shifts]) / (2 * step)
@@ -119,7 +141,7 @@ class Problem:
         }
 
     def at(self, text, p, **more):
-        return evaluate(text, **self.geometry.coordinates(p), **more)
+        return evaluate(text, **self.geometry.coordinates(p), **more, B=self.size(p) if "B" in text else None)
 
     def size(self, p):
         return np.linalg.norm(self.geometry.field(p), axis=0)
@@ -164,19 +186,58 @@ class Problem:
         return -(np.sum(speed * gradient(f, p), axis=0) + push * by_v) / self.jacobian(p, v)
 
 
+    def exact_layers(self, p, n, nodes):
+        v = ((np.arange(2 * n) + 0.5) / n - 1) * V_MAX
+        return [self.rate(p, v, mu) for mu in nodes]
+
+
+class SpectralProblem(Problem):
+    """Its f has five by three moments and no more, so the highest must have their exact rates too."""
+
+    def __init__(self, geometry, terms):
+        super().__init__(geometry, terms)
+        cos, sin = f"cos({geometry.wave})", f"sin({geometry.wave})"
+        series = f"1 + 0.1 * {sin} + 0.2 * v * {cos} + 0.05 * v^3 * mu * B * {sin} + 0.01 * v^4 * (mu * B)^2 * {cos}"
+        self.background = f"0.1 * exp(-0.75 * v^2 - mu * B) * ({series})"
+
+    def tables(self, n):
+        tables = super().tables(n) | {"velocity": {"moments": [5, 3]}}
+        del tables["species"]["v_max"], tables["species"]["mu_max"]
+        return tables
+
+    def jacobian(self, p, v):
+        return self.size(p)
+
+    def project(self, p, function):
+        """On H_p L_j, as [point, j, p]."""
+        (s, in_s), (y, in_y) = hermite_e.hermegauss(7), laguerre.laggauss(5)
+        hermites = hermite_e.hermevander(s, 4) / np.sqrt([math.factorial(n) for n in range(5)])
+        values = np.array([function(s / np.sqrt(MASS), node) for node in y]) * in_s * np.exp(s**2 / 2)
+        laguerres = laguerre.lagvander(y, 2) * (in_y * np.exp(y))[:, None]
+        return 2 * np.pi / MASS**1.5 * np.einsum("kni,ip,kj->njp", values, hermites, laguerres)
+
+    def compression(self, p):
+        if "b_parallel" not in self.terms:
+            return 0
+        moments = self.project(p, lambda v, y: self.at(self.background, p, v=v, mu=y / self.size(p)))
+        return -BETA / 2 * self.at(self.perturbation, p) * (moments[:, 0, :1] - moments[:, 1, :1]) / self.size(p)
+
+    def exact_layers(self, p, n, nodes):
+        return [self.project(p, lambda v, y: self.rate(p, v, y / self.size(p))).reshape(-1, 15)]
+
+
 def rates_of(flumen, problem, n):
     """The solver's and the exact ones, on two planes."""
     stored, rate = first_rate(flumen, problem.tables(n), 1e-7)
-    v = ((np.arange(2 * n) + 0.5) / n - 1) * V_MAX
     found, exact = [], []
     for plane in (0, rate.shape[2] // 4):
         points = stored.active(plane)
         x, y = stored.table("places", plane)[points, :2].T
         kept = problem.geometry.is_far_inside(x, y)
         p = problem.geometry.to_space(x[kept], y[kept], plane * problem.geometry.length / rate.shape[2])[..., None]
-        found += [rate[0, k, plane, points[kept]] for k in range(2)]
-        exact += [problem.rate(p, v, mu) for mu in stored.arrays["mu"][0]]
-    return np.array(found), np.array(exact)
+        found += list(rate[0, :, plane][:, points[kept]])
+        exact += problem.exact_layers(p, n, stored.arrays["mu"][0])
+    return np.concatenate(found), np.concatenate(exact)
 
 
 EVERY = {"potential", "flutter", "b_parallel", "drift_energy", "electric_field"}
@@ -186,15 +247,16 @@ SINGLE = [pytest.param({term}, marks=pytest.mark.full) for term in sorted(EVERY)
 @pytest.mark.parametrize(
     "terms", [set(), *SINGLE, EVERY, EVERY | {"dissipation"}], ids=lambda terms: "+".join(sorted(terms))
 )
-@pytest.mark.parametrize("geometry", [Slab, Pinch, Torus])
-def test_the_rate_converges_to_the_equations(flumen, size, geometry, terms):
+@pytest.mark.parametrize("geometry", [Slab, Pinch, Torus, Stellarator])
+@pytest.mark.parametrize("problem", [Problem, SpectralProblem])
+def test_the_rate_converges_to_the_equations(flumen, size, problem, geometry, terms):
     """A single term is measured on its own, as the change that it makes."""
 
     def error(n):
-        found, exact = rates_of(flumen, Problem(geometry(), terms), n)
+        found, exact = rates_of(flumen, problem(geometry(), terms), n)
         if len(terms) == 1:
             others = {"potential"} if terms == {"drift_energy"} else set()
-            found, exact = np.array([found, exact]) - rates_of(flumen, Problem(geometry(), others), n)
+            found, exact = np.array([found, exact]) - rates_of(flumen, problem(geometry(), others), n)
         return np.linalg.norm(found - exact) / np.linalg.norm(exact)
 
     coarse, fine = (error(n) for n in size((16, 32), (32, 64)))
@@ -202,9 +264,9 @@ def test_the_rate_converges_to_the_equations(flumen, size, geometry, terms):
     assert fine < 0.1
 
 
-@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("sign", "form"), [(1, "grid"), (-1, "grid"), (-1, "moments")])
 @pytest.mark.parametrize("machine", ["circular", pytest.param("diiid", marks=pytest.mark.full)])
-def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign):
+def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign, form):
     def residual(n, canonical=True):
         if machine == "circular":
             tables = {"geometry": {"kind": "circular", "radii": [0.1, 0.4], "q": "1.5 + 4 * r^2", "field": sign}}
@@ -214,8 +276,10 @@ def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign):
             tables = {"equilibrium": {"file": file, "reverse_field": sign < 0}}
             # The file's B ripples near the separatrix, which fine meshes see unless the planes are close.
             mesh = {"spacing": 0.03 / n, "core": 0.3, "outer": 0.9, "wedges": size(16, 128) * n}
-        profiles = {"density": "exp(-psi)", "temperature": "1 + 0.2 * cos(3 * psi)", "v_max": 5.5, "mu_max": 15}
-        tables |= IDEAL | NO_BUFFER | {"mesh": mesh | {"planes": 1}, "velocity": {"points": [16 * n, 4]}}
+        profiles = {"density": "exp(-psi)", "temperature": "1 + 0.2 * cos(3 * psi)"}
+        profiles |= {"v_max": 5.5, "mu_max": 15} if form == "grid" else {}
+        velocity = {"points": [16 * n, 4]} if form == "grid" else {"moments": [8 + 6 * n, 4 + 3 * n]}
+        tables |= IDEAL | NO_BUFFER | {"mesh": mesh | {"planes": 1}, "velocity": velocity}
         tables |= {"model": {"potential": False, "delta": 4e-3}, "species": profiles | {"canonical": canonical}}
         stored, rate = first_rate(flumen, tables, 1e-6)
         return np.linalg.norm(rate[..., stored.active(), :]) / np.linalg.norm(stored.f[..., stored.active(), :])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.gk import X_POINT
+from support.gk import SPECTRAL, STELLARATOR, X_POINT
 from support.program import example, overrides
 
 ALFVEN = example("alfven_wave", "gk")
@@ -30,6 +30,42 @@ TINY = {"mesh.cells": [4, 1], "mesh.planes": 2, "velocity.points": [8, 1]}
 )
 def test_a_bad_case_is_refused(flumen, settings, words, ranks):
     assert words in flumen.refusal(X_POINT, settings, ranks=ranks)
+
+
+@pytest.mark.parametrize(
+    ("case", "settings", "words"),
+    [
+        (SPECTRAL, {"species.ions.reference_temperature": 0.4}, "is 0.4: the moments of ions diverge at (R, Z, phi)"),
+        (SPECTRAL, {"velocity.moments": [3, 2]}, "velocity.moments needs two numbers"),
+        (SPECTRAL, {"velocity.points": [16, 4]}, "velocity.points cannot stand with velocity.moments"),
+        (SPECTRAL, {"species.ions.v_max": 5}, "species.v_max"),
+        (SPECTRAL, {"collisions.operator": "landau"}, "collisions.operator needs a velocity grid"),
+        (SPECTRAL, {"mesh.blocks": [0.95]}, "mesh.blocks needs a velocity grid"),
+        (SPECTRAL, {"parallel.split": [1, 2, 1, 1]}, "parallel.split cannot part velocity.moments"),
+        (SPECTRAL, {"neutrals.density": "1 - rho"}, "neutrals.density is -"),
+        (SPECTRAL, {"neutrals.puff_shape": 0}, "neutrals.puff_shape has the integral 0"),
+        (SPECTRAL, {"neutrals.species": "electrons"}, "neutrals.species must name a species of hydrogen"),
+        (X_POINT, {"neutrals.puff": 1}, "neutrals.puff"),
+        (X_POINT, {"mesh.blocks": [0.5]}, "mesh.blocks leaves no point in block 1 of 2"),
+        (X_POINT, {"mesh.blocks": [1, 0.9]}, "mesh.blocks must be at most 15 numbers, which rise"),
+        (STELLARATOR, {"neutrals.density": 0.1}, "neutrals.density needs kinetic electrons"),
+        (STELLARATOR, {"velocity": {}, "collisions.operator": "lorentz"}, "which needs kinetic electrons"),
+        (STELLARATOR, {"geometry.radii": [0.02, 0.3]}, "geometry.radii must lie on"),
+        (STELLARATOR, {"geometry.axis": [1.9, 0.5]}, "geometry.axis is needed nearer to the magnetic axis"),
+        (STELLARATOR, {"mesh.wedges": 2}, "mesh.wedges must divide the field's 5 periods"),
+        (STELLARATOR, {"harmonic": []}, "needs a [[harmonic]]"),
+        (STELLARATOR, {"species.ions.canonical": True}, "needs an axisymmetric torus"),
+    ],
+)
+def test_features_that_cannot_work_are_refused_by_name(flumen, case, settings, words):
+    assert words in flumen.refusal(case, settings, ranks=2)
+
+
+def test_a_plasma_that_outgrows_its_moments_stops_the_run(flumen):
+    heating = {"source": {"kind": "heat", "species": "ions", "rate": 0.1}, "velocity": {"moments": [4, 2]}}
+    errors = flumen("run", ALFVEN, *overrides(TINY | heating), status=1, ranks=2)
+    assert "the moments of ions diverge at (x, y, z)" in errors
+    assert "4 are of use" in flumen("check", ALFVEN, *overrides(TINY | heating))
 
 
 def test_more_ranks_than_can_be_used(flumen):

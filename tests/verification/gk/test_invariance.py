@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from support.gk import X_POINT, Checkpoint, Snapshot, run_case, write_case
+from support.gk import SPECTRAL, STELLARATOR, X_POINT, Checkpoint, Snapshot, assert_same, run_case, write_case
 from support.program import PROGRAM, Flumen, example
 from support.results import Run
 
@@ -38,12 +38,6 @@ SPLITS = [
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
     return Flumen(tmp_path_factory.mktemp("reference"), PROGRAM).run(X_POINT, SMALL)
-
-
-def assert_same(run, other):
-    assert Snapshot(run).difference(Snapshot(other)) < 1e-10
-    for name, values in other.series.items():
-        assert run.series[name] == pytest.approx(values, rel=1e-9, abs=1e-13), name
 
 
 @pytest.mark.parametrize("split", SPLITS, ids=str)
@@ -102,6 +96,37 @@ def test_a_chain_of_jobs_on_other_ranks(flumen, reference):
     flumen.resume(run, {"time.steps": 10}, ranks=2)
     assert Snapshot(run).difference(Snapshot(reference)) < 1e-10
     assert run.series["energy_defect"][-1] == pytest.approx(reference.series["energy_defect"][-1], abs=1e-13)
+
+
+COARSE = {"mesh.spacing": 0.025, "mesh.planes": 3, "solves.tolerance": 1e-13, "time.steps": 4, "series.steps": 1}
+ATOMS = {"neutrals": {"density": "0.01 * rho^8", "puff": 1e-3, "temperature": 0.01}}
+BLOCKS = {"mesh.blocks": [0.95], "velocity.points": [12, 5]}
+FEATURES = {
+    "moments": (SPECTRAL, {"collisions.split": "always", "model.b_parallel": True}, [3, 1, 1, 1], [2, 1, 1, 2]),
+    "landau": (X_POINT, BLOCKS | {"collisions.operator": "landau", "time.steps": 2}, [1, 2, 2, 1], [1, 1, 1, 2]),
+    "lorentz": (X_POINT, ATOMS | {"collisions": {"operator": "lorentz", "split": "always"}}, [1, 2, 1, 2], [1, 1, 3, 1]),
+    "blocks": (X_POINT, BLOCKS | ATOMS | {"boundary.distribution": "zero_gradient"}, [2, 2, 1, 1], [1, 1, 2, 2]),
+    "stellarator": (STELLARATOR, {"mesh.spacing": 0.008, "mesh.planes": 5}, [5, 1, 1, 1], [2, 1, 1, 1]),
+    "stellarator_blocks": (
+        STELLARATOR,
+        {"mesh.spacing": 0.008, "mesh.planes": 5, "mesh.blocks": [0.7], "velocity": {"points": [12, 4]}},
+        [2, 1, 2, 1],
+        [3, 1, 1, 1],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_each_feature_goes_on_from_one_split_to_another(flumen, name):
+    case, settings, first, second = FEATURES[name]
+    settings = COARSE | settings
+    whole = flumen.run(case, settings)
+    run = flumen.run(case, settings | {"time.steps": 1, "parallel.split": first}, ranks=np.prod(first))
+    flumen.resume(run, {"time.steps": settings["time.steps"], "parallel.split": second}, ranks=np.prod(second))
+    assert_same(run, whole)
+    run = flumen.run(case, settings | {"time.steps": 1}, environment={"OMP_NUM_THREADS": "2"})
+    flumen.resume(run, {"time.steps": settings["time.steps"]})
+    assert (run.path / "series.csv").read_text() == (whole.path / "series.csv").read_text()
 
 
 def rotating_ellipse():

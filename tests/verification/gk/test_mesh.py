@@ -108,11 +108,12 @@ def test_boltzmann_electrons_answer_all_but_the_zonal_potential(flumen):
     assert np.max(np.abs(10 * wave["potential"] - np.exp(-15 * (wave.x**2 + wave.y**2)) * np.cos(wave.z))) < 1e-4
 
 
-def test_the_trapped_fraction_of_a_maxwellian(flumen):
+@pytest.mark.parametrize("velocity", [{"points": [64, 48]}, {"moments": [6, 3]}])
+def test_the_trapped_fraction_of_a_maxwellian(flumen, velocity):
     tables = {
         "geometry": {"kind": "circular", "radii": [0.1, 0.3], "q": 1e4},
         "mesh": {"spacing": 0.05, "planes": 1, "wedges": 16},
-        "velocity": {"points": [64, 48]},
+        "velocity": velocity,
         "model": {"potential": False},
         "species": {"density": 1},
         "output": [{"name": "all"}, {"name": "trapped", "trapped": True}],

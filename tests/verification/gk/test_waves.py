@@ -17,7 +17,13 @@ def assert_root(run, root, frequency, growth=None):
         assert results["growth_rate"] == pytest.approx(root.imag, rel=growth)
 
 
-def test_streaming_along_a_tilted_field_mixes_a_wave_away(flumen, size):
+@pytest.fixture(params=["grid", "moments"])
+def velocity(request):
+    """Chooses between the table for a grid and that for moments."""
+    return lambda points, moments: {"points": points} if request.param == "grid" else {"moments": moments}
+
+
+def test_streaming_along_a_tilted_field_mixes_a_wave_away(flumen, size, velocity):
     b = np.array([0.2, 0.13, 1]) / np.linalg.norm([0.2, 0.13, 1])
     k = 1 / b.sum()
     run = run_case(
@@ -26,7 +32,7 @@ def test_streaming_along_a_tilted_field_mixes_a_wave_away(flumen, size):
         | {
             "geometry": {"kind": "slab", "upper": [TWO_PI / k] * 3, "field_vector": list(b)},
             "mesh": size({"cells": [16, 16], "planes": 16}, {"cells": [64, 64], "planes": 32}),
-            "velocity": {"points": size([64, 2], [128, 4])},
+            "velocity": velocity(size([64, 2], [128, 4]), [24, 2]),
             "model": {"potential": False},
             "species": {"density": 1, "perturbation": f"0.1 * cos({k} * (x + y + z))"},
             "time": {"end": 4},
@@ -39,14 +45,14 @@ def test_streaming_along_a_tilted_field_mixes_a_wave_away(flumen, size):
         assert np.max(np.abs((now["ions_density"] - 1) / 0.1 - exact)) < 5e-3
 
 
-def test_ion_sound_is_landau_damped(flumen, size):
+def test_ion_sound_is_landau_damped(flumen, size, velocity):
     run = run_case(
         flumen,
         IDEAL
         | {
             "geometry": {"kind": "slab", "upper": [TWO_PI / 200, TWO_PI / 800, TWO_PI]},
             "mesh": size({"cells": [16, 4], "planes": 16}, {"cells": [64, 4], "planes": 32}),
-            "velocity": {"points": size([64, 4], [128, 8])},
+            "velocity": velocity(size([64, 4], [128, 8]), [64, 2]),
             "model": {"delta": 1e-3, "boltzmann_temperature": 4},
             "species": {"density": 1, "perturbation": "1e-6 * cos(200 * x + z)"},
             "mode": {"phase": "200 * x + z", "start": 3},
@@ -57,21 +63,19 @@ def test_ion_sound_is_landau_damped(flumen, size):
 
 
 @pytest.fixture
-def wave_size(size):
+def wave_size(size, velocity):
     """The wave is uniform in y and mu, so the CPU has few points in them."""
-    return size(
-        {"mesh.cells": [16, 1], "velocity.points": [64, 1]},
-        {"mesh.cells": [64, 4], "mesh.planes": 32, "velocity.points": [128, 4]},
-    )
+    mesh = size({"mesh.cells": [16, 1]}, {"mesh.cells": [64, 4], "mesh.planes": 32})
+    return lambda hermite: mesh | {"velocity": velocity(size([64, 1], [128, 4]), [hermite, 2])}
 
 
 def test_kinetic_alfven_wave(flumen, wave_size):
-    assert_root(flumen.run(ALFVEN, wave_size), 34.605 - 2.434j, 0.005, 0.03)
+    assert_root(flumen.run(ALFVEN, wave_size(256)), 34.605 - 2.434j, 0.005, 0.03)
 
 
 def test_mhd_limit(flumen, wave_size):
     settings = {"constants.beta": 0.02, "constants.K": 0.03, "time.end": 1.5, "mode.start": 0.2}
-    assert_root(flumen.run(ALFVEN, wave_size | settings), 10.003 + 0j, 0.005)
+    assert_root(flumen.run(ALFVEN, wave_size(8) | settings), 10.003 + 0j, 0.005)
 
 
 def test_without_a_the_step_follows_the_fast_electrostatic_wave(flumen):
@@ -93,16 +97,17 @@ def test_steps_are_of_fourth_order(flumen):
 
 
 @pytest.mark.full
-def test_ion_temperature_gradient_mode(flumen, size):
-    run = flumen.run(
-        example("itg", "gk"), size({}, {"mesh.spacing": 0.125, "mesh.planes": 16, "velocity.points": [64, 8]})
-    )
+def test_ion_temperature_gradient_mode(flumen, size, velocity):
+    mesh = size({}, {"mesh.spacing": 0.125, "mesh.planes": 16})
+    run = flumen.run(example("itg", "gk"), mesh | {"velocity": velocity(size([32, 2], [64, 8]), size([24, 2], [48, 2]))})
     assert_root(run, -2.233e-3 + 3.533e-3j, *size((0.03, 0.06), (0.01, 0.01)))
 
 
 @pytest.mark.full
-def test_zonal_flow_rings_and_leaves_a_residual(flumen, size):
-    longer = {"mesh.spacing": 0.002, "velocity.points": [128, 16], "mode.start": 5, "time.end": 40}
-    run = flumen.run(example("zonal_flow", "gk"), size({}, longer))
+def test_zonal_flow_rings_and_leaves_a_residual(flumen, size, velocity):
+    longer = size({}, {"mesh.spacing": 0.002, "mode.start": 5, "time.end": 40})
+    space = velocity(size([48, 8], [128, 16]), size([40, 6], [100, 10]))
+    space |= {"mu": "laguerre"} if "points" in space else {}
+    run = flumen.run(example("zonal_flow", "gk"), longer | {"velocity": space})
     assert_root(run, 2.691 - 0.069j, 0.02, 0.15)
     assert run.summary["results"]["residual"] == pytest.approx(size(0.090, 0.101), rel=0.1)
