@@ -18,7 +18,7 @@ target_link_libraries(test_main PUBLIC flumen_run GTest::gtest nlohmann_json::nl
 flumen_test_program(core_tests
   SOURCES core/config_test.cpp core/formula_test.cpp core/io_test.cpp
   KERNELS core/comm_test.cpp core/exec_test.cpp)
-target_sources(core_tests PRIVATE core/krylov_test.cpp core/tokamak_test.cpp)
+target_sources(core_tests PRIVATE core/krylov_test.cpp core/namelist_test.cpp core/tokamak_test.cpp)
 target_link_libraries(core_tests PRIVATE flumen_krylov flumen_tokamak)
 
 foreach(solver ${FLUMEN_SOLVERS})

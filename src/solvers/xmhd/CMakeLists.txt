@@ -22,7 +22,7 @@ flumen_library(xmhd DEPENDS flumen_run flumen_direct flumen_krylov flumen_tokama
     equilibrium/along_phi.cpp equilibrium/equilibrium.cpp equilibrium/fields.cpp equilibrium/free_boundary.cpp
     equilibrium/grad_shafranov.cpp
     forms/model.cpp
-    import/c1input.cpp import/conversion.cpp import/geometry.cpp import/namelist.cpp import/profiles.cpp
+    import/c1input.cpp import/conversion.cpp import/geometry.cpp import/profiles.cpp
     mesh/contour.cpp mesh/gmsh.cpp mesh/mesh.cpp mesh/recipe.cpp mesh/refine.cpp mesh/structured.cpp
     output/coil_fields.cpp output/harmonics.cpp output/poincare.cpp output/snapshots.cpp output/stored.cpp
     output/surfaces.cpp

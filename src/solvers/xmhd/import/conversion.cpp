@@ -3,11 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "config/text.hpp"
 
 namespace flumen::xmhd {
 
 Conversion::Conversion(const std::filesystem::path& file, std::string file_prefix)
-    : input(file),
+    : input(config::NamelistFile(config::read_text(file), file.string()).required("inputnl")),
       folder(file.parent_path()),
       prefix(std::move(file_prefix)),
       field_unit(input.number("b0_norm", 1e4) / 1e4),
@@ -53,6 +57,26 @@ int Conversion::choice(const std::string& key, const std::vector<int>& values) {
         input.refuse(
             key, fmt::format("is not supported, and would change the physics; xmhd has {}", fmt::join(values, ", ")));
     return *found;
+}
+
+std::vector<std::vector<double>> read_rows(const std::filesystem::path& file, std::size_t least) {
+    std::vector<std::vector<double>> rows;
+    int number = 0;
+    for (std::string line : config::lines_of(config::read_text(file))) {
+        ++number;
+        std::ranges::replace(line, ',', ' ');
+        std::istringstream words(line);
+        std::vector<double> row;
+        for (std::string word; words >> word && config::fortran_number(word);)
+            row.push_back(*config::fortran_number(word));
+        const std::string rest = config::trimmed(line);
+        if (row.empty() && (rows.empty() || rest.empty() || rest[0] == '#' || rest[0] == '!')) continue;
+        if (row.size() < least || !std::ranges::all_of(row, [](double value) { return std::isfinite(value); }))
+            throw InputError("{}:{}: expected {} number(s)", file.string(), number, least);
+        rows.push_back(row);
+    }
+    if (rows.empty()) throw InputError("{}: there are no rows of numbers", file.string());
+    return rows;
 }
 
 }  // namespace flumen::xmhd

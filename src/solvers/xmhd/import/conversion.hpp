@@ -1,11 +1,13 @@
 // What the parts of the import of a C1input share.
 #pragma once
 
+#include "config/namelist.hpp"
 #include "run/solver.hpp"
-#include "solvers/xmhd/import/namelist.hpp"
 #include "solvers/xmhd/physics/units.hpp"
 
 namespace flumen::xmhd {
+
+using config::Namelist;
 
 struct Conversion {
     Conversion(const std::filesystem::path& file, std::string file_prefix);
@@ -50,6 +52,9 @@ struct Conversion {
 private:
     void add_line(const std::string& line, const std::string& from);
 };
+
+/// The rows of numbers in a file, each with at least `least`. Rows that start with no number are titles or comments.
+std::vector<std::vector<double>> read_rows(const std::filesystem::path& file, std::size_t least);
 
 void convert_mesh(Conversion& to);
 void convert_equilibrium(Conversion& to);
