@@ -125,14 +125,16 @@ void Units::add_gk(const Document& settings) {
     add("T0/e", "potential mode_real mode_imaginary");
     add("n0 T0 L0^3",
         "energy electric_energy magnetic_energy energy_source energy_boundary energy_buffer energy_dissipation "
-        "energy_defect");
+        "energy_defect energy_reactions");
+    add("n0 L0^3", "neutrals_particles neutrals_source neutrals_reactions neutrals_boundary neutrals_defect");
     for (int n = 0; n < settings.size("species"); ++n) {
         const std::string species = settings.text(fmt::format("species.{}.name", n));
         add("n0", species + "_density");
         add("c0", species + "_velocity");
         add("T0", species + "_temperature");
         add("n0 L0^3",
-            fmt::format("{0}_particles {0}_source {0}_boundary {0}_buffer {0}_dissipation {0}_defect", species));
+            fmt::format("{0}_particles {0}_source {0}_reactions {0}_boundary {0}_buffer {0}_dissipation {0}_defect",
+                        species));
         add("n0 m0 c0 L0^3", species + "_momentum");
         add("n0 T0 L0^3", fmt::format("{0}_parallel_energy {0}_perpendicular_energy", species));
     }

@@ -113,6 +113,9 @@ void add_history(Page& page, const Subject& subject) {
     page.add(
         curves("what the balance of particles leaves over", series, "time", "defect", of_species(subject, "defect")));
     page.add(curves("what the balance of energy leaves over", series, "time", "energy_defect", {"energy_defect"}));
+    if (series.has("neutrals_particles"))
+        page.add(curves("neutrals", series, "time", "atoms",
+                        {"neutrals_particles", "neutrals_source", "neutrals_reactions", "neutrals_boundary"}));
     page.add(curves("time step", series, "time", "dt", {"dt"}));
 }
 

@@ -15,9 +15,12 @@ READABLE = {"checkpoint": {"format": "hdf5"}}
 ELECTRONS = {"name": "electrons", "mass": 1 / 3672, "charge": -1}
 
 
+def case_text(tables):
+    return "\n".join(['solver = "gk"', *(f"{name} = {to_toml(table)}" for name, table in tables.items())])
+
+
 def write_case(flumen, tables):
-    lines = [f"{name} = {to_toml(table)}" for name, table in tables.items()]
-    return flumen.write("case.toml", "\n".join(['solver = "gk"', *lines]))
+    return flumen.write("case.toml", case_text(tables))
 
 
 def run_case(flumen, tables, *more, **options):

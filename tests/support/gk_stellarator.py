@@ -10,7 +10,11 @@ def potential(r, z, phi):
     even, odd = (r**5 + r**-5) / 2, (r**5 - r**-5) / 10
     second = -(r**7) / 48 + r**-3 / 32 + 3 * r**5 / 160 - 7 * r**-5 / 240
     dirichlet = z**2 / 2 * even + second
-    return phi + 1.4 * (dirichlet * np.sin(5 * phi) + z * odd * np.cos(5 * phi)) + z * (0.01 * even * np.cos(5 * phi) + 0.001)
+    return (
+        phi
+        + 1.4 * (dirichlet * np.sin(5 * phi) + z * odd * np.cos(5 * phi))
+        + z * (0.01 * even * np.cos(5 * phi) + 0.001)
+    )
 
 
 def dommaschk(r, z, phi):

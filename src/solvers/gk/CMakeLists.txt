@@ -2,6 +2,7 @@ flumen_library(gk DEPENDS flumen_run flumen_krylov flumen_tokamak flumen_atomic
   SOURCES
     keys.cpp model.cpp parent.cpp plasma.cpp solver.cpp species.cpp velocity_transfer.cpp
     fields/multigrid_levels.cpp
+    import/conversion.cpp import/gene_x.cpp import/geometry.cpp
     mesh/equilibrium.cpp mesh/field_line.cpp mesh/geometry.cpp mesh/hierarchy.cpp mesh/layout.cpp mesh/mesh.cpp
     mesh/mesh_file.cpp mesh/plane.cpp mesh/semidefinite_factor.cpp mesh/velocity.cpp
     stellarator/dommaschk.cpp stellarator/flux_surfaces.cpp stellarator/geometry.cpp stellarator/gridded_field.cpp

@@ -47,8 +47,10 @@ def form(request):
 @pytest.mark.parametrize("operator", ["lbd", pytest.param("bgk", marks=pytest.mark.full)])
 def test_a_nonlinear_slab_with_every_switch(flumen, size, operator, form):
     tables = nonlinear_slab(*size((24, 8, [24, 4]), (64, 16, [48, 12])), operator)
-    series = run_case(flumen, form(tables | {"neutrals": {"density": "0.05 * (1 + sin(2 * pi * y))", "puff": 0.1}})).series
-    assert -series["energy_reactions"][-1] > series["electric_energy"][0]
+    series = run_case(
+        flumen, form(tables | {"neutrals": {"density": "0.05 * (1 + sin(2 * pi * y))", "puff": 0.1}})
+    ).series
+    assert series["energy_reactions"][-1] > series["electric_energy"][0]
     assert series["ions_reactions"][-1] == pytest.approx(-series["neutrals_reactions"][-1], rel=1e-3)
     assert np.max(np.abs(series["neutrals_defect"])) < 1e-8 * series["neutrals_particles"][0]
     assert energy_defect(series) < 0.01

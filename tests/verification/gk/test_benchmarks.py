@@ -14,7 +14,8 @@ def bench(flumen, name, settings, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "velocity"), [("steps", {"points": [14, 9]}), ("spectral", {"moments": [6, 4]}), ("spectral", {"moments": [5, 3]})]
+    ("name", "velocity"),
+    [("steps", {"points": [14, 9]}), ("spectral", {"moments": [6, 4]}), ("spectral", {"moments": [5, 3]})],
 )
 def test_the_plain_path_takes_the_same_steps(flumen, name, velocity):
     switches = {"model.b_parallel": True, "model.nonlinear_polarisation": True, "solves.tolerance": 1e-13}

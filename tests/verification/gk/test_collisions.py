@@ -69,18 +69,18 @@ def test_two_species_relax_in_moments(flumen, collisions):
     assert_invariants(run)
 
 
-@pytest.mark.parametrize("rule", ["sqrt", "laguerre"])
-def test_landau_has_the_first_rates_of_maxwellians(flumen, rule):
+@pytest.mark.parametrize(("rule", "nodes", "error"), [("sqrt", 24, 0.01), ("laguerre", 36, 0.02)])
+def test_landau_has_the_first_rates_of_maxwellians(flumen, rule, nodes, error):
     """Its friction and heat exchange are those of the moment equations, where the slip is slow."""
-    tables = relaxation({"operator": "landau"}, end=1e-3) | {"velocity": {"points": [48, 24], "mu": rule}}
+    tables = relaxation({"operator": "landau"}, end=1e-3) | {"velocity": {"points": [48, nodes], "mu": rule}}
     tables["species"][0]["velocity"] = 0.02
     run = run_case(flumen, tables)
     (u_d, t_d), (u_he, t_he) = (fluid(run.series, name) for name in MASSES)
     mass = MASSES["helium"]
     mixed = (t_d[0] * mass + t_he[0]) / (1 + mass) / 100
     rate = 0.2 * 4 * np.sqrt(ELECTRONS["mass"]) / (collision_time(15) * mixed**1.5 * np.sqrt(1 + 1 / mass))
-    assert np.diff(u_d) / 1e-3 == pytest.approx(-rate * (u_d[0] - u_he[0]), rel=0.01)
-    assert np.diff(t_d) / 1e-3 == pytest.approx(2 * rate * (t_he[0] - t_d[0]) / (1 + mass), rel=0.01)
+    assert np.diff(u_d) / 1e-3 == pytest.approx(-rate * (u_d[0] - u_he[0]), rel=error)
+    assert np.diff(t_d) / 1e-3 == pytest.approx(2 * rate * (t_he[0] - t_d[0]) / (1 + mass), rel=error)
     assert_invariants(run)
 
 

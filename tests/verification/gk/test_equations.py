@@ -185,7 +185,6 @@ class Problem:
         by_v = (f(p, v + 1e-5) - f(p, v - 1e-5)) / 2e-5
         return -(np.sum(speed * gradient(f, p), axis=0) + push * by_v) / self.jacobian(p, v)
 
-
     def exact_layers(self, p, n, nodes):
         v = ((np.arange(2 * n) + 0.5) / n - 1) * V_MAX
         return [self.rate(p, v, mu) for mu in nodes]
@@ -203,7 +202,8 @@ class SpectralProblem(Problem):
     def tables(self, n):
         tables = super().tables(n) | {"velocity": {"moments": [5, 3]}}
         del tables["species"]["v_max"], tables["species"]["mu_max"]
-        return tables
+        # The damping of the highest moments vanishes only as there are more of them.
+        return tables | {"dissipation": tables.get("dissipation", {}) | {"velocity": 0}}
 
     def jacobian(self, p, v):
         return self.size(p)
@@ -247,8 +247,15 @@ SINGLE = [pytest.param({term}, marks=pytest.mark.full) for term in sorted(EVERY)
 @pytest.mark.parametrize(
     "terms", [set(), *SINGLE, EVERY, EVERY | {"dissipation"}], ids=lambda terms: "+".join(sorted(terms))
 )
-@pytest.mark.parametrize("geometry", [Slab, Pinch, Torus, Stellarator])
-@pytest.mark.parametrize("problem", [Problem, SpectralProblem])
+@pytest.mark.parametrize(
+    ("problem", "geometry"),
+    [
+        *((Problem, geometry) for geometry in (Slab, Pinch, Torus)),
+        (SpectralProblem, Stellarator),
+        pytest.param(Problem, Stellarator, marks=pytest.mark.full),
+        *(pytest.param(SpectralProblem, geometry, marks=pytest.mark.full) for geometry in (Slab, Pinch, Torus)),
+    ],
+)
 def test_the_rate_converges_to_the_equations(flumen, size, problem, geometry, terms):
     """A single term is measured on its own, as the change that it makes."""
 

@@ -104,7 +104,12 @@ BLOCKS = {"mesh.blocks": [0.95], "velocity.points": [12, 5]}
 FEATURES = {
     "moments": (SPECTRAL, {"collisions.split": "always", "model.b_parallel": True}, [3, 1, 1, 1], [2, 1, 1, 2]),
     "landau": (X_POINT, BLOCKS | {"collisions.operator": "landau", "time.steps": 2}, [1, 2, 2, 1], [1, 1, 1, 2]),
-    "lorentz": (X_POINT, ATOMS | {"collisions": {"operator": "lorentz", "split": "always"}}, [1, 2, 1, 2], [1, 1, 3, 1]),
+    "lorentz": (
+        X_POINT,
+        ATOMS | {"collisions": {"operator": "lorentz", "split": "always"}},
+        [1, 2, 1, 2],
+        [1, 1, 3, 1],
+    ),
     "blocks": (X_POINT, BLOCKS | ATOMS | {"boundary.distribution": "zero_gradient"}, [2, 2, 1, 1], [1, 1, 2, 2]),
     "stellarator": (STELLARATOR, {"mesh.spacing": 0.008, "mesh.planes": 5}, [5, 1, 1, 1], [2, 1, 1, 1]),
     "stellarator_blocks": (

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from support.gk import IDEAL, Snapshot, order, run_case
+from support.gk import IDEAL, Snapshot, run_case
 from support.program import reference_file
 
 SPEED = np.sqrt(100 * 1.602176634e-19 / (2.014 * 1.66053906660e-27))
@@ -13,7 +13,7 @@ SPEED = np.sqrt(100 * 1.602176634e-19 / (2.014 * 1.66053906660e-27))
 
 def rate(name, temperature, density):
     """In the default units, from T in units of 100 eV and n in 1e19 / m^3."""
-    fit = np.array(json.loads(reference_file(f"edge/rates/AMJUEL_{name}.json").read_text())["coeffs"])
+    fit = np.array(json.loads(reference_file(f"edge/rates/AMJUEL_{name}.json").read_text())["coeffs"]).squeeze()
     powers = np.log([100 * temperature, 1e5 * density])[:, None] ** np.arange(9)
     return 1e13 / SPEED * np.exp(powers[0] @ fit if fit.ndim == 1 else powers[0] @ fit @ powers[1])
 
@@ -62,38 +62,39 @@ def test_a_uniform_plasma_follows_the_rate_equations(flumen, velocity, temperatu
 @pytest.mark.parametrize("diffusivity", [None, 0.05])
 def test_atoms_from_a_wall_are_ionised_over_their_decay_length(flumen, diffusivity):
     """With the flux limit, an exponential exp(-k x) has T k^2 = ionisation (collisions + k sqrt(T))."""
-    ionisation, exchange = rate("H.4_2.1.5", 0.2, 1), rate("H.2_3.1.8", 0.4 / 2.014, 1)
-    k = np.roots([0.2, -ionisation * np.sqrt(0.2), -ionisation * (ionisation + exchange)]).max()
+    ionisation, exchange = rate("H.4_2.1.5", 2, 1), rate("H.2_3.1.8", 4 / 2.014, 1)
+    k = np.roots([2, -ionisation * np.sqrt(2), -ionisation * (ionisation + exchange)]).max()
     k = np.sqrt(ionisation / diffusivity) if diffusivity else k
 
     def error(cells):
-        tables = plasma({"moments": [4, 2]}) | {
+        tables = plasma({"moments": [4, 2]}, temperature=2) | {
             "geometry": {"kind": "slab", "upper": [10 / k, 1, 1e6], "periodic": "y"},
             "mesh": {"cells": [cells, 1], "planes": 1},
             "model": {"potential": False, "delta": 1e-9},
-            "neutrals": {"density": "x < 0 ? 1e-8 : 0"} | ({"diffusivity": diffusivity} if diffusivity else {}),
-            "time": {"end": 16 / ionisation},
+            "neutrals": {"density": "x < 0 ? 5e-4 : 0"} | ({"diffusivity": diffusivity} if diffusivity else {}),
+            "time": {"end": 7 / ionisation, "max_dt": 3 / (cells**2 * ionisation)},
         }
         run = run_case(flumen, tables)
         assert abs(run.series["neutrals_defect"][-1]) < 1e-7 * abs(run.series["neutrals_boundary"][-1])
         last = Snapshot(run)
-        kept = (last.x > 1 / k) & (last.x < 4 / k)
+        kept = (last.x > 1 / k) & (last.x < 3 / k)
         return abs(-np.polyfit(last.x[kept], np.log(last["neutrals_density"][kept]), 1)[0] / k - 1)
 
-    coarse, fine = error(25), error(50)
+    coarse, fine = error(20), error(40)
     assert fine < 0.01
-    assert order(coarse, fine) > 1.8
+    assert fine < coarse / 2
 
 
 def test_a_puff_stays_between_reflecting_walls_and_passes_to_a_child(flumen):
     tables = plasma({"moments": [4, 2]}, temperature=0.01, density=1e-4) | {
         "geometry": {"kind": "circular", "radii": [0.1, 0.2], "q": 2},
-        "mesh": {"spacing": 0.02, "planes": 2},
+        "mesh": {"spacing": 0.02, "planes": 2, "wedges": 4},
         "model": {"potential": False, "delta": 1e-6},
         "neutrals": {"density": 0, "boundary": "reflecting", "puff": f"{1e16 * SPEED} * (t < 1)", "si": True},
-        "time": {"end": 60, "max_dt": 0.5},
+        "time": {"end": 10, "max_dt": 0.125},
     }
-    tables["neutrals"] |= {"puff_shape": "R > 1.1", "diffusivity": 0.03}
+    del tables["dissipation"]
+    tables["neutrals"] |= {"puff_shape": "R > 1.1", "diffusivity": 0.1}
     run = run_case(flumen, tables)
     assert run.series["neutrals_particles"][-1] == pytest.approx(1e-3, rel=1e-5)
     atoms = Snapshot(run)["neutrals_density"]

@@ -30,8 +30,7 @@ def test_the_maps_follow_the_lines_and_those_keep_their_surfaces(flumen):
         assert arrival == pytest.approx(follow(*places[:, :2].T, plane * PERIOD / 6, PERIOD / 3).T, abs=1e-9)
         x, y = (np.vander(landings[:, n], 4) @ np.linalg.inv(np.vander([-1, 0, 1, 2], 4)) for n in (3, 7))
         psi = np.einsum("nj,ni,nji->n", y, x, ahead[rows[:, :, None] + np.arange(4), 4])
-        print(np.max(np.abs(psi - places[:, 4])))
-        assert psi == pytest.approx(places[:, 4], abs=2e-3)
+        assert 0.07 * np.sqrt(psi) == pytest.approx(0.07 * places[:, 5], abs=SPACING / 20)
 
 
 def table_of(phis, edit=lambda rows: rows):

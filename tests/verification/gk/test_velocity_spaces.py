@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 
-from support.gk import IDEAL, SPECTRAL, X_POINT, Checkpoint, Snapshot, run_case, write_case
+from support.gk import IDEAL, SPECTRAL, X_POINT, Checkpoint, Snapshot, first_rate, run_case, write_case
 from support.program import example
 
 FLOWING = {
@@ -48,31 +48,47 @@ def test_the_velocity_cut_of_moments_is_their_sum(flumen):
     assert f == pytest.approx(exact, abs=1e-4 * exact.max())
 
 
-def pinch(points, blocks=None):
-    """The temperature falls by a factor of 40, and a potential stirs the plasma across the borders."""
+def test_the_highest_moments_are_damped_at_the_stated_rate(flumen):
+    tables = {
+        "geometry": {"kind": "slab", "upper": [1, 1, 2]},
+        "mesh": {"cells": [1, 1], "planes": 1},
+        "velocity": {"moments": [6, 4]},
+        "model": {"potential": False},
+        "collisions": {"operator": "none"},
+        "species": {"density": 1, "velocity": 0.4, "temperature": 3, "reference_temperature": 4},
+        "dissipation": {"velocity": 0.3},
+    }
+    stored, rate = first_rate(flumen, tables, 1e-6)
+    rates = (-rate / stored.f)[0, 0, 0, stored.active()[0]].reshape(4, 6)
+    assert rates[:2, :3] == pytest.approx(0, abs=1e-8)
+    assert [*rates[:, -1], *rates[-1]] == pytest.approx([0.3] * 10, rel=1e-5)
+
+
+def pinch(points, **mesh):
+    """The temperature falls by a factor of 40, and a potential stirs the plasma across the surfaces."""
     return IDEAL | {
-        "geometry": {"kind": "screw_pinch", "radii": [0.2, 1], "length": 10, "pitch": "0.2 * r"},
-        "mesh": {"spacing": 0.04, "planes": 1} | ({"blocks": blocks} if blocks else {}),
-        "velocity": {"points": points, "mu": "laguerre"},
+        "geometry": {"kind": "screw_pinch", "radii": [0.2, 1], "length": 10},
+        "mesh": {"spacing": 0.04, "planes": 1, **mesh},
+        "velocity": {"points": points},
         "model": {"potential": False, "delta": 0.01},
         "applied": {"potential": "3 * x * exp(-(r - 0.6)^2 / 0.04)"},
         "species": {"density": "2 - r", "temperature": "40^((0.2 - r) / 0.8)"},
         "time": {"end": 1},
+        "output": {"every": 1},
     }
 
 
 def test_blocks_hold_a_cold_edge_that_one_grid_of_their_size_cannot(flumen):
-    borders = [0.4, 0.6, 0.8]
-    tables = pinch([20, 6], borders) | {"geometry": pinch([20, 6])["geometry"] | {"pitch": 0}}
-    assert "is too low" in flumen.refusal(write_case(flumen, tables | {"mesh": pinch([20, 6])["mesh"]}))
-    run = run_case(flumen, tables)
-    fine = run_case(flumen, tables | {"mesh": pinch([20, 6])["mesh"], "velocity": {"points": [64, 64], "mu": "laguerre"}})
-    found, exact, first = Snapshot(run), Snapshot(fine), Snapshot(fine, 0)
-    own, other = (np.lexsort([one.x, one.y]) for one in (found, exact))
-    for name in ("ions_density", "ions_parallel_energy", "ions_perpendicular_energy"):
-        change = np.max(np.abs(exact[name] / first[name] - 1))
-        print(name, change, np.max(np.abs(found[name][own] / exact[name][other] - 1)))
-        assert np.max(np.abs(found[name][own] / exact[name][other] - 1)) < 0.05 * change
+    def changes(run):
+        first, last = Snapshot(run, 0), Snapshot(run)
+        names = ("ions_density", "ions_parallel_energy", "ions_perpendicular_energy")
+        return np.array([last[name] / first[name] - 1 for name in names])[:, np.lexsort([last.x, last.y])]
+
+    assert "is too low" in flumen.refusal(write_case(flumen, pinch([20, 12])))
+    run, fine = run_case(flumen, pinch([20, 12], blocks=[0.4, 0.6, 0.8])), run_case(flumen, pinch([64, 48]))
+    found, exact = changes(run), changes(fine)
+    print(np.max(np.abs(found - exact), axis=1) / np.max(np.abs(exact), axis=1))
+    assert np.all(np.max(np.abs(found - exact), axis=1) < 0.05 * np.max(np.abs(exact), axis=1))
     for name in ("ions_defect", "energy_defect"):
         assert run.series[name][-1] == pytest.approx(fine.series[name][-1], abs=1e-5 * run.series["energy"][0])
 

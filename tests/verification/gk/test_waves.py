@@ -69,6 +69,7 @@ def wave_size(size, velocity):
     return lambda hermite: mesh | {"velocity": velocity(size([64, 1], [128, 4]), [hermite, 2])}
 
 
+@pytest.mark.parametrize("velocity", ["grid", pytest.param("moments", marks=pytest.mark.full)], indirect=True)
 def test_kinetic_alfven_wave(flumen, wave_size):
     assert_root(flumen.run(ALFVEN, wave_size(256)), 34.605 - 2.434j, 0.005, 0.03)
 
@@ -99,7 +100,9 @@ def test_steps_are_of_fourth_order(flumen):
 @pytest.mark.full
 def test_ion_temperature_gradient_mode(flumen, size, velocity):
     mesh = size({}, {"mesh.spacing": 0.125, "mesh.planes": 16})
-    run = flumen.run(example("itg", "gk"), mesh | {"velocity": velocity(size([32, 2], [64, 8]), size([24, 2], [48, 2]))})
+    run = flumen.run(
+        example("itg", "gk"), mesh | {"velocity": velocity(size([32, 2], [64, 8]), size([24, 2], [48, 2]))}
+    )
     assert_root(run, -2.233e-3 + 3.533e-3j, *size((0.03, 0.06), (0.01, 0.01)))
 
 

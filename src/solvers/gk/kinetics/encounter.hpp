@@ -73,9 +73,14 @@ FLUMEN_INLINE bool scatters_on(const SpeciesView& own, const SpeciesView& other)
     return own.charge < 0 && other.charge > 0;
 }
 
-/// The perpendicular speed midway between the nodes k and k + 1.
+/// Midway in sqrt(mu) between a node and the next.
+FLUMEN_INLINE double corner_mu(const MuNode& node) {
+    return (2 * node.mu + node.gap[1] + 2 * std::sqrt(node.mu * (node.mu + node.gap[1]))) / 4;
+}
+
+/// The perpendicular speed there.
 FLUMEN_INLINE double corner_radius(const PhaseView& phase, int s, int k, double field) {
-    return std::sqrt((2 * phase.node(s, k).mu + phase.node(s, k).gap[1]) * field / phase.kinds[s].mass);
+    return std::sqrt(2 * corner_mu(phase.node(s, k)) * field / phase.kinds[s].mass);
 }
 
 }  // namespace flumen::gk

@@ -48,14 +48,21 @@ struct Batch {
 
 FLUMEN_INLINE double corner_v(const SpeciesView& kind, int i) { return kind.v(i) + kind.dv / 2; }
 
-/// A Maxwellian at a corner over that at the nodes before and after it, across which it falls by exp(-fall).
-/// Where it is too steep for the grid, both are scaled down, which keeps the operator from getting stiffer.
-FLUMEN_INLINE Vec<double, 2> maxwellian_ratios(double fall) {
-    const double steepness = smaller(std::abs(fall), 200.0);
-    const double half = exec::exponential(steepness / 2);
-    const double thin = smaller(half, 2.0);
-    const double dense = thin / (half * half);
+/// A Maxwellian at a corner over that at the nodes before and after it. Its logarithm falls by `fall` between those,
+/// and by `rest` from the corner to the thinner one. Where it is too steep for the grid, both are scaled down, which
+/// keeps the operator from getting stiffer.
+FLUMEN_INLINE Vec<double, 2> maxwellian_ratios(double fall, double rest) {
+    const double thin = smaller(exec::exponential(smaller(rest, 2.0)), 3.0);
+    const double dense = thin * exec::exponential(-smaller(std::abs(fall), 200.0));
     return {fall > 0 ? dense : thin, fall > 0 ? thin : dense};
+}
+
+/// A corner's share of an integral over mu, by the midpoint rule in sqrt(mu). The first also stands for all below the
+/// first node, less the rule's error there, where a Maxwellian that falls at `mu_fall` is higher.
+FLUMEN_INLINE double mu_share(const MuNode& node, bool is_first, double mu_fall) {
+    const double step = std::sqrt(node.mu + node.gap[1]) - std::sqrt(node.mu);
+    const double rise = exec::exponential(smaller(mu_fall * (corner_mu(node) - node.mu / 2), 1.0));
+    return node.gap[1] + (is_first ? (node.mu - step * step / 12) * rise : 0);
 }
 
 void find_corners(const Batch& batch, const double* columns) {
@@ -72,14 +79,14 @@ void find_corners(const Batch& batch, const double* columns) {
             const Fluid fluid = Fluid::at(batch.stage, s, batch.spots[n]);
             const double v_fall = kind.mass * (corner_v(kind, i) - fluid.velocity) / fluid.temperature;
             const double mu_fall = jacobian.field / fluid.temperature;
-            const auto in_v = maxwellian_ratios(v_fall * kind.dv);
-            const auto in_mu = maxwellian_ratios(mu_fall * node.gap[1]);
+            const auto in_v = maxwellian_ratios(v_fall * kind.dv, (std::abs(v_fall) + kind.mass * kind.dv / (4 * fluid.temperature)) * kind.dv / 2);
+            const auto in_mu = maxwellian_ratios(mu_fall * node.gap[1], mu_fall * (node.mu + node.gap[1] - corner_mu(node)));
             const double* f = columns + batch.offset(n, s, 1, 0, k) + i;
             const auto at = [&](int right, int up) { return in_v[right] * in_mu[up] * f[up * phase.all_v + right]; };
             const double value = (at(0, 0) + at(1, 0) + at(0, 1) + at(1, 1)) / 4;
             const double by_v = (at(1, 0) - at(0, 0) + at(1, 1) - at(0, 1)) / (2 * kind.dv) - v_fall * value;
             const double by_mu = (at(0, 1) - at(0, 0) + at(1, 1) - at(1, 0)) / (2 * node.gap[1]) - mu_fall * value;
-            const double share = kind.measure * jacobian(corner_v(kind, i)) * (node.gap[1] + (k == 0 ? node.mu : 0));
+            const double share = kind.measure * jacobian(corner_v(kind, i)) * mu_share(node, k == 0, mu_fall);
             batch.row(n, s, corner::value, k)[i] = share * value;
             batch.row(n, s, corner::by_v, k)[i] = share * by_v / kind.mass;
             batch.row(n, s, corner::by_mu, k)[i] = share * by_mu / (2 * jacobian.field);

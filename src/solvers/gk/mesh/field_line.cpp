@@ -102,7 +102,11 @@ bool FieldLine::advance_to(double z) {
         const double step = is_last ? z - z_ : std::copysign(step_, z - z_);
         Real3 next{};
         const double error = try_step(step, first, next);
-        if (std::isnan(error)) return false;
+        if (std::isnan(error)) {  // a long trial can leave the region where the field is known
+            step_ = std::abs(step) / 4;
+            if (step_ < 1e-6 * geometry_.plane_step()) return false;
+            continue;
+        }
         if (error <= 1) move_to(next, is_last ? z : z_ + step);
         if (!is_last || error > 1) step_ = std::abs(step) * std::clamp(0.9 * std::pow(error, -0.2), 0.2, 4.0);
     }
