@@ -75,7 +75,8 @@ void FieldLine::move_to(const Real3& next, double z) {
     const Point to{next[0], next[1]};
     const bool is_in_wall = geometry_.is_in_wall(to);
     // It must not come out on the far side of a thin wall, nor leave the band.
-    has_stopped_ = (is_in_wall && left_vessel_ && !has_grazed(to)) || !geometry_.is_in_band(to, z, 1e-6);
+    has_stopped_ = (is_in_wall && left_vessel_ && !has_grazed(to)) ||
+                   !(geometry_.holds_its_lines || geometry_.is_in_band(to, z, 1e-6));
     if (has_stopped_) return;
     if (is_in_wall)
         left_vessel_.reset();
@@ -101,7 +102,11 @@ bool FieldLine::advance_to(double z) {
         const double step = is_last ? z - z_ : std::copysign(step_, z - z_);
         Real3 next{};
         const double error = try_step(step, first, next);
-        if (std::isnan(error)) return false;
+        if (std::isnan(error)) {  // a long trial can leave the region where the field is known
+            step_ = std::abs(step) / 4;
+            if (step_ < 1e-6 * geometry_.plane_step()) return false;
+            continue;
+        }
         if (error <= 1) move_to(next, is_last ? z : z_ + step);
         if (!is_last || error > 1) step_ = std::abs(step) * std::clamp(0.9 * std::pow(error, -0.2), 0.2, 4.0);
     }

@@ -55,6 +55,9 @@ private:
     void add_line(const std::string& line, const std::string& from);
 };
 
+/// The rows of numbers in a file, each with at least `least`. Rows that start with no number are titles or comments.
+std::vector<std::vector<double>> read_rows(const std::filesystem::path& file, std::size_t least);
+
 void convert_mesh(Conversion& to);
 void convert_equilibrium(Conversion& to);
 void convert_coils(Conversion& to);
