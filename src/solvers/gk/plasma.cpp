@@ -12,7 +12,7 @@ namespace {
 
 constexpr double rk4_reach = 2.78;             // along both axes of the complex plane, to 2%
 constexpr double most_split_collisions = 0.5;  // in a step; with more, the splitting would change the resistivity
-constexpr double most_reactions = 0.05;  // in a step; the atoms' decay length then errs by 1%
+constexpr double most_reactions = 0.05;        // in a step; the atoms' decay length then errs by 1%
 
 int other_array(int current, int n) { return (current + 1 + n % (Distribution::arrays - 1)) % Distribution::arrays; }
 

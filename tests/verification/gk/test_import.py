@@ -88,7 +88,9 @@ def test_a_case_keeps_its_plasma_and_its_field(flumen, geometry, is_spectral):
 
 def test_a_numerical_equilibrium_needs_its_geqdsk_file(flumen):
     numerical = "&equi_numerical_params\n path_to_netcdf = 'tcv.nc', rhomin = 0.9\n/\n"
-    name = write(flumen, MAIN.replace("0.03", "0.02").replace("mu = 14", "mu = 20").replace('"mode"', '"noise"') + numerical)
+    name = write(
+        flumen, MAIN.replace("0.03", "0.02").replace("mu = 14", "mu = 20").replace('"mode"', '"noise"') + numerical
+    )
     assert "Put the G-EQDSK file" in flumen("import", name, status=2)
     shutil.copy(X_POINT.with_name("single_null.geqdsk"), flumen.folder)
     assert "path_to_netcdf" in flumen("import", name, "-o", "edge.toml")

@@ -79,8 +79,10 @@ void find_corners(const Batch& batch, const double* columns) {
             const Fluid fluid = Fluid::at(batch.stage, s, batch.spots[n]);
             const double v_fall = kind.mass * (corner_v(kind, i) - fluid.velocity) / fluid.temperature;
             const double mu_fall = jacobian.field / fluid.temperature;
-            const auto in_v = maxwellian_ratios(v_fall * kind.dv, (std::abs(v_fall) + kind.mass * kind.dv / (4 * fluid.temperature)) * kind.dv / 2);
-            const auto in_mu = maxwellian_ratios(mu_fall * node.gap[1], mu_fall * (node.mu + node.gap[1] - corner_mu(node)));
+            const auto in_v = maxwellian_ratios(
+                v_fall * kind.dv, (std::abs(v_fall) + kind.mass * kind.dv / (4 * fluid.temperature)) * kind.dv / 2);
+            const auto in_mu =
+                maxwellian_ratios(mu_fall * node.gap[1], mu_fall * (node.mu + node.gap[1] - corner_mu(node)));
             const double* f = columns + batch.offset(n, s, 1, 0, k) + i;
             const auto at = [&](int right, int up) { return in_v[right] * in_mu[up] * f[up * phase.all_v + right]; };
             const double value = (at(0, 0) + at(1, 0) + at(0, 1) + at(1, 1)) / 4;
