@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "atomic/constants.hpp"
 #include "config/text.hpp"
 
 namespace flumen::atomic {
@@ -14,7 +15,7 @@ double StepFit::ionisation(double temperature) const {
 }
 
 double StepFit::recombination(double temperature) const {
-    const double kelvin = 11604.518 * temperature;
+    const double kelvin = si::kelvin_per_ev * temperature;
     double rate = power_law[0] * std::pow(kelvin / 1e4, -power_law[1]);
     if (const auto [a, b, t0, t1, c, t2] = radiative; a > 0) {
         const double low = std::sqrt(kelvin / t0);
@@ -28,7 +29,6 @@ double StepFit::recombination(double temperature) const {
 
 // The fits do not meet at their ends, so each fades into the next. Below the first, the rate falls as Te^4.
 double Element::cooling(double temperature, double residence) const {
-    constexpr double electron_volt = 1.602176634e-19;
     const double least = cooling_fits.front().coldest;
     const double x = std::log10(std::clamp(temperature, least, 1e4));
     const double y = std::clamp(std::log10(residence / 1e19), -4.0, 0.0);
@@ -40,7 +40,7 @@ double Element::cooling(double temperature, double residence) const {
         const double share = std::clamp(0.5 + (x - std::log10(fit.coldest)) / 0.08, 0.0, 1.0);
         logarithm = std::lerp(logarithm, own, fit.coldest == least ? 1 : share);
     }
-    return std::pow(10, logarithm) * std::pow(std::min(temperature / least, 1.0), 4) / electron_volt;
+    return std::pow(10, logarithm) * std::pow(std::min(temperature / least, 1.0), 4) / si::elementary_charge;
 }
 
 const Element& element(std::string_view symbol) {

@@ -4,12 +4,11 @@
 #include <cmath>
 
 #include "atomic/amjuel.hpp"
+#include "atomic/constants.hpp"
 #include "atomic/log_axis.hpp"
 #include "exec/array.hpp"
 
 namespace flumen::atomic {
-
-inline constexpr double hydrogen_potential = 13.6;  // eV
 
 /// In m^3/s, and eV m^3/s for the last two.
 struct ElectronRates {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "atomic/constants.hpp"
 
 namespace flumen::atomic {
 
@@ -41,13 +42,12 @@ Ladder Ladder::read(const Element& element, const config::Section& keys) {
 
 // A cooling curve is the electrons' whole loss, so with it the energy that recombination frees is radiated too.
 ElectronRates Ladder::at(int step, double temperature, double density) const {
-    constexpr double electron_volt = 1.602176634e-19;
     const StepFit& fit = element->steps[step];
     const double up = ionisation ? (*ionisation)(step, temperature, density) : fit.ionisation(temperature);
     const double down = recombination ? (*recombination)(step, temperature, density) : fit.recombination(temperature);
     if (line_radiation)
-        return {up, down, fit.potential() * up + (*line_radiation)(step, temperature, density) / electron_volt,
-                (*recombination_radiation)(step, temperature, density) / electron_volt};
+        return {up, down, fit.potential() * up + (*line_radiation)(step, temperature, density) / si::elementary_charge,
+                (*recombination_radiation)(step, temperature, density) / si::elementary_charge};
     const double cooling = element->cooling(temperature, residence);
     return {up, down, fit.potential() * up + cooling,
             fit.potential() * down + (step + 1 == element->charge ? cooling : 0)};

@@ -5,13 +5,13 @@
 #include <numbers>
 #include <utility>
 
+#include "atomic/constants.hpp"
 #include "config/error.hpp"
 
 namespace flumen::tokamak {
 namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
-constexpr double mu_0 = 2e-7 * two_pi;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Polygon wall_of(const Geqdsk& file, const std::string& name, const EquilibriumOptions& options) {
@@ -60,7 +60,7 @@ Equilibrium::Equilibrium(const Geqdsk& file, std::string name, const Equilibrium
     to_slope_ = 1 / to_psi_;
     const Point probe = surface(0.3, 4)[1];
     const Flux flux = psi(probe);
-    const double source = mu_0 * probe.r * probe.r * pressure_prime(0.3) + ff_prime(0.3);
+    const double source = si::mu_0 * probe.r * probe.r * pressure_prime(0.3) + ff_prime(0.3);
     if (source * (flux.rr - flux.gradient.r / probe.r + flux.zz) > 0) to_slope_ = -to_slope_;
 }
 
@@ -176,7 +176,7 @@ double Equilibrium::volume(double level) const {
 double Equilibrium::current() const {
     constexpr double clear_of_x_points = 1 - 1e-4;
     return around(clear_of_x_points, [](Point point, Point r, const Flux& flux) {
-        return dot(r, r) * dot(flux.gradient, flux.gradient) / (mu_0 * point.r * dot(r, flux.gradient));
+        return dot(r, r) * dot(flux.gradient, flux.gradient) / (si::mu_0 * point.r * dot(r, flux.gradient));
     });
 }
 

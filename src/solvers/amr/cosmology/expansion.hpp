@@ -4,17 +4,18 @@
 
 #include <vector>
 
+#include "atomic/constants.hpp"
 #include "config/case.hpp"
 
 namespace flumen::amr {
 
 namespace cgs {
 inline constexpr double megaparsec = 3.0856775814913673e24;
-inline constexpr double gravitation = 6.6743e-8;
-inline constexpr double light_speed = 2.99792458e10;
-inline constexpr double boltzmann = 1.380649e-16;
+inline constexpr double gravitation = 1e3 * si::gravitation;
+inline constexpr double light_speed = 1e2 * si::light_speed;
+inline constexpr double boltzmann = 1e7 * si::boltzmann;
 inline constexpr double hydrogen_mass = 1.6735575e-24;
-inline constexpr double electron_volt = 1.602176634e-12;
+inline constexpr double electron_volt = 1e7 * si::elementary_charge;
 inline constexpr double background_temperature = 2.727;  // today
 }  // namespace cgs
 

@@ -123,7 +123,7 @@ std::vector<config::Key> Radiation::keys() {
              .help = "What is above 13.6 heats the gas.",
              .fallback = "20",
              .unit = "eV",
-             .range = {.least = 13.6}},
+             .range = {.least = atomic::hydrogen_potential}},
             {.path = "radiation.flux",
              .type = Type::choice,
              .help = "Lax-Friedrichs keeps a source round; hll casts sharper shadows.",
@@ -175,13 +175,14 @@ Radiation::Radiation(config::Case& settings, const Geometry& geometry, const Fol
     most_substeps_ = table.number("most_substeps");
     casts_shadows_ = table.text("flux") == "hll";
     const bool is_isothermal = table.flag("isothermal");
-    hydrogen_ = {.absorption = light_speed_ * table.number("cross_section"),
-                 .heat = is_isothermal ? 0 : (table.number("photon_energy") - 13.6) * cgs::electron_volt,
-                 .recombination = table.has("recombination") ? table.number("recombination") : -1,
-                 .collides = table.flag("collisions"),
-                 .is_isothermal = is_isothermal,
-                 .helium = model.atoms_per_mass() / model.hydrogen_fraction - 1,
-                 .capacity = cgs::boltzmann * model.gas.energy_per_pressure};
+    hydrogen_ = {
+        .absorption = light_speed_ * table.number("cross_section"),
+        .heat = is_isothermal ? 0 : (table.number("photon_energy") - atomic::hydrogen_potential) * cgs::electron_volt,
+        .recombination = table.has("recombination") ? table.number("recombination") : -1,
+        .collides = table.flag("collisions"),
+        .is_isothermal = is_isothermal,
+        .helium = model.atoms_per_mass() / model.hydrogen_fraction - 1,
+        .capacity = cgs::boltzmann * model.gas.energy_per_pressure};
     if (table.has("emission")) per_atom_.add(table.field("emission"));
     ionised_place_ = settings.table("initial").place("ionised");
     per_atom_place_ = table.place("emission");

@@ -110,8 +110,7 @@ void Flutter::carry_current(const Stage& whole) const {
         // The first ion's, in a mixture.
         whole.flux[(physics.is_mixed ? flux::count : 0) + flux::electron_energy](place) -=
             (2.5 + Physics::thermal_force) / elementary_charge * through * 2 * te(a) * te(b) / (te(a) + te(b));
-        const double alfven =
-            metric.field / std::sqrt(permeability * elementary_charge * physics.mass * whole.mass_density(a));
+        const double alfven = metric.field / std::sqrt(mu_0 * elementary_charge * physics.mass * whole.mass_density(a));
         const double diffusivity = physics.holds_electron_temperature()
                                        ? 0
                                        : physics.electron_conduction(whole.work[work::electron_collisions](a)) *

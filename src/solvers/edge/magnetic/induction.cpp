@@ -79,7 +79,7 @@ void Induction::solve(const Stage& stage, comm::ExactSums& sums) {
         const int place = stage.grid.at(cell, k);
         if (!stage.physics.flutter) extra(place) = 0;
         cells(stage.grid.at(2 * cell, k)) = stage.cell_coefficient(place);
-        cells(stage.grid.at(2 * cell + 1, k)) = stage.h / permeability;
+        cells(stage.grid.at(2 * cell + 1, k)) = stage.h / mu_0;
         links(stage.grid.at(2 * cell, k)) = stage.link_coefficient(place);
     });
     const Values own_mass = stage.work[work::image];
@@ -102,8 +102,8 @@ void Induction::solve(const Stage& stage, comm::ExactSums& sums) {
         for (int s = 0; s < side::count; ++s)
             bent -= metric.outward[s] * stage.grid.gradient(stage.grid.faces[metric.faces[s]], k, base);
         // In a periodic box, what is uniform across the field is a free gauge. The second term fixes that.
-        mass(second) = stage.h / permeability * grounded + 1e-10 * metric.volume * stage.link_coefficient(place);
-        right_side(second) = metric.link.volume * stage.link_coefficient(place) * drive(place) - bent / permeability;
+        mass(second) = stage.h / mu_0 * grounded + 1e-10 * metric.volume * stage.link_coefficient(place);
+        right_side(second) = metric.link.volume * stage.link_coefficient(place) * drive(place) - bent / mu_0;
         x(second) = (stage.star[field::vector_potential](place) - base(place)) / stage.h;
     });
     system_.solve(stage, x, right_side);

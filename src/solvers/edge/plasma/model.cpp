@@ -218,7 +218,7 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
     if (physics.kinetic)
         kinetic = {static_cast<int>(neutrals.integer("histories")), static_cast<int>(neutrals.integer("every")),
                    static_cast<int>(neutrals.integer("seed")), or_zero(neutrals, "scattering"),
-                   neutrals.flag("molecules") ? settings.table("wall").number("temperature") / 11604.518 : 0};
+                   neutrals.flag("molecules") ? settings.table("wall").number("temperature") / si::kelvin_per_ev : 0};
     else
         physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
     const bool only_molecules_start = kinetic.wall_temperature > 0 && !wall_.contains("reflected_energy") &&

@@ -4,15 +4,16 @@
 #include <cmath>
 #include <numbers>
 
+#include "atomic/constants.hpp"
 #include "exec/elementary.hpp"
 
 namespace flumen::edge {
 
-inline constexpr double elementary_charge = 1.602176634e-19;
-inline constexpr double atomic_mass = 1.66053906660e-27;
-inline constexpr double permeability = 1.25663706212e-6;
+using si::atomic_mass;
+using si::elementary_charge;
+using si::mu_0;
 /// Masses are over the elementary charge, so that m v^2 is in eV.
-inline constexpr double electron_mass = 9.1093837015e-31 / elementary_charge;
+inline constexpr double electron_mass = si::electron_mass / elementary_charge;
 
 /// A positive number replaces the formula of the same name, and zero leaves it.
 struct Physics {
@@ -45,7 +46,7 @@ struct Physics {
     double neutral_diffusivity = 0;
     double sticking = 0;  // the part of the atoms that any wall keeps
     double neutral_energy = 0;
-    double ionisation_potential = 13.6;
+    double ionisation_potential = atomic::hydrogen_potential;
 
     static constexpr double friction = 0.5129;
     static constexpr double thermal_force = 0.7110;
