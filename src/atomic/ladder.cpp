@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "atomic/constants.hpp"
 
 namespace flumen::atomic {
