@@ -1,4 +1,4 @@
-add_library(flumen_cli OBJECT main.cpp bench.cpp check.cpp export.cpp import.cpp info.cpp keys.cpp looking.cpp new.cpp
+add_library(flumen_cli OBJECT main.cpp bench.cpp bench_kernels.cpp check.cpp export.cpp import.cpp info.cpp keys.cpp looking.cpp new.cpp
   plot.cpp replay.cpp resume.cpp run.cpp slice.cpp stats.cpp tune.cpp)
 target_include_directories(flumen_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(flumen_cli

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/bench_kernels.hpp"
 #include "cli/catalogue.hpp"
 #include "cli/commands.hpp"
 #include "exec/timers.hpp"
@@ -25,6 +26,7 @@ config::Schema schema_with_bench_keys(const std::string& solver) {
                  .choices = {"cpu", "gpu"},
                  .required = true},
                 {.path = "bench.threads", .type = Type::integer, .help = "Default: all.", .range = {1, 4096}}});
+    KernelCounts::add_keys(schema);
     return schema;
 }
 
@@ -38,7 +40,7 @@ Json machine(const comm::World& world) {
 /// Null for a benchmark that is meant for the other kind of device, unless it is `named`.
 Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     const std::string solver = source.name.substr(0, source.name.find('/'));
-    if (std::ranges::count(run::Comparisons::names(), solver) > 0) {
+    if (std::ranges::count(run::Comparisons::names(), solver) > 0 && !source.name.starts_with(solver + "/kernels")) {
         Json result{{"name", source.name}};
         for (const auto& [name, value] : run::Comparisons::make(solver)->measure(source, world.ranks()))
             result[name] = value;
@@ -53,6 +55,7 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     if (simulation.has_ended_at(warm_up, 0)) bench.refuse("warm_up", "leaves no step to time");
     const int usual_threads = comm::thread_count();
     if (bench.has("threads")) comm::set_thread_count(static_cast<int>(bench.integer("threads")));
+    const KernelCounts counts(settings);
     settings.refuse_unused_keys();
     const run::CachedTuning cached = run::load_tuning(world.ranks());
     exec::use_tuning(cached.tuning);
@@ -83,6 +86,7 @@ Json measure(comm::World& world, const config::CaseSource& source, bool named) {
     if (world.ranks().size() == 1 && peak > earlier_peak)
         result["bytes_per_cell"] = static_cast<double>(peak) / static_cast<double>(simulation.solver().cells());
     earlier_peak = peak;
+    counts.add_shares(simulation, world.ranks(), result);
     result.update(machine(world));
     comm::set_thread_count(usual_threads);
     exec::use_tuning({});
@@ -110,6 +114,7 @@ void print(const Json& result) {
     for (const auto& [phase, share] : result.at("share_of_time").items())
         fmt::print(" {} {:.1f}%", phase, 100 * share.get<double>());
     fmt::print("\n");
+    KernelCounts::print_shares(result);
     std::fflush(stdout);
 }
 

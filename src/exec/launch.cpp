@@ -4,8 +4,10 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "exec/device.hpp"
+#include "exec/profile.hpp"
 #include "exec/replay.hpp"
 #include "exec/timers.hpp"
 #include "exec/tuning.hpp"
@@ -23,7 +25,17 @@ bool switched_on(const char* variable) {
     return value != nullptr && std::string_view(value) == "1";
 }
 
+bool is_profiling = false;
+std::map<std::string, std::int64_t> launches;
+
 }  // namespace
+
+void start_profile() { is_profiling = true; }
+
+std::map<std::string, std::int64_t> stop_profile() {
+    is_profiling = false;
+    return std::exchange(launches, {});
+}
 
 LaunchType::LaunchType(const char* type_name, std::size_t bytes, void (*call)(const void*))
     : id(type_name), size(bytes), run(call) {
@@ -40,7 +52,8 @@ void detail::run_launch(const char* name, const LaunchType& type, const void* la
     static const bool profile = switched_on("FLUMEN_PROFILE");
     if (run_if_captured(name, type, launch)) return;
     std::optional<Phase> timer;
-    if (profile) timer.emplace(name);
+    if (is_profiling) ++launches[name];
+    if (profile || is_profiling) timer.emplace(name);
     open_launch(name);
     if (!run_if_timed(type, launch)) type.run(launch);
     close_launch(name, wait);

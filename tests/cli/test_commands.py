@@ -46,6 +46,30 @@ def test_each_benchmark_reports_what_it_ran(flumen, name):
     assert name in flumen("bench", "--list")
 
 
+SMALL_BENCHMARKS = {
+    "amr/mhd": {"mesh.cells": [16, 16, 16]},
+    "amr/slab": {"mesh.cells": [16, 16, 8], "mesh.levels": 0, "diffusion.conductivity": 0.01},
+    "les/neutral": {"mesh.cells": [16, 16, 16]},
+    "edge/kernels": {"mesh.cells": [12, 48, 4]},
+    "gk/kernels": {"mesh.spacing": 0.02, "velocity.points": [24, 6]},
+    "gk/kernels_spectral": {"mesh.spacing": 0.02},
+    "xmhd/kernels": {"mesh.cells": [2, 6], "mesh.planes": 3, "time.dt": 0.5},
+}
+
+
+@pytest.mark.parametrize("name", [name for name in SMALL_BENCHMARKS if name.split("/")[0] in SOLVERS])
+def test_every_counted_kernel_is_launched_and_set_against_the_limits(flumen, name):
+    settings = SMALL_BENCHMARKS[name] | {"time.steps": 2, "bench.warm_up": 1}
+    [result] = json.loads(flumen("bench", name, "--json", *overrides(settings)))
+    counts = tomllib.loads((ROOT / f"bench/{name}.toml").read_text())["kernel"]
+    assert [found.removesuffix(" etc.") for found in result["kernels"]] == [count["name"] for count in counts]
+    assert 0 < sum(shares["share_of_time"] for shares in result["kernels"].values()) <= 1
+    balance = result["limits"]["bytes_per_second"] / result["limits"]["flops_per_second"]
+    for count, shares in zip(counts, result["kernels"].values(), strict=True):
+        intensity = count["flops"] / count["bytes"]
+        assert shares["share_of_flops"] / shares["share_of_bandwidth"] == pytest.approx(intensity * balance)
+
+
 def test_replay_refuses_a_damaged_capture_and_run_an_unknown_launch(flumen):
     [capture] = flumen.run(example("sod"), {"time.steps": 1}, "--capture", "hydro.update").path.glob("captures/*")
     content = bytearray(capture.read_bytes())
