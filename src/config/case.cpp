@@ -209,6 +209,13 @@ std::vector<Section> Case::entries(const std::string& name, bool at_least_one) {
     std::vector<Section> sections;
     sections.reserve(list.items.size());
     for (auto& entry : list.items) sections.emplace_back(*this, entry, name, static_cast<int>(sections.size()));
+    if (const Key* key = schema_.find(name + ".name"); key != nullptr && key->type == Type::label) {
+        std::set<std::string> taken;
+        for (const Section& entry : sections)
+            if (entry.has("name") && !taken.insert(entry.text("name")).second)
+                entry.refuse("name",
+                             fmt::format("\"{}\" is used twice; give each entry its own name", entry.text("name")));
+    }
     return sections;
 }
 

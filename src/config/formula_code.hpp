@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "config/portable.hpp"
+#include "config/random.hpp"
 
 namespace flumen::config {
 
@@ -31,17 +32,6 @@ struct Instruction {
 };
 
 inline constexpr int formula_stack_depth = 32;
-
-/// SplitMix64 (Steele, Lea and Flood 2014).
-FLUMEN_INLINE std::uint64_t mix_bits(std::uint64_t hash) {
-    hash += 0x9E3779B97F4A7C15;
-    hash = (hash ^ (hash >> 30)) * 0xBF58476D1CE4E5B9;
-    hash = (hash ^ (hash >> 27)) * 0x94D049BB133111EB;
-    return hash ^ (hash >> 31);
-}
-
-/// In [-1, 1).
-FLUMEN_INLINE double uniform_of(std::uint64_t hash) { return static_cast<double>(hash >> 11) * 0x1p-52 - 1; }
 
 /// Uniform in [-1, 1) and a function of its arguments alone, so that no rank count changes it.
 FLUMEN_INLINE double position_noise(const double* position) {

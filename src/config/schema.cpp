@@ -13,8 +13,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string describe_values(const Key& key) {
-    constexpr std::array type_names{"true or false", "integer", "number", "duration", "name", "",
-                                    "text",          "file",    "field"};
+    constexpr std::array type_names{"true or false", "integer", "number", "duration", "name", "name", "",
+                                    "text",          "file",    "path",   "field"};
     std::string text = type_names.at(static_cast<std::size_t>(key.type));
     if (key.type == Type::choice) text = fmt::format("{}", fmt::join(key.choices, ", "));
     if (key.type == Type::field) text += fmt::format(" of {}", fmt::join(key.variables, ", "));
@@ -37,7 +37,9 @@ Json json_schema_of(const Key& key) {
         case Type::number:
         case Type::duration: one["type"] = {"number", "string"}; break;
         case Type::name:
+        case Type::label:
         case Type::text:
+        case Type::path:
         case Type::file: one["type"] = "string"; break;
         case Type::choice: one["enum"] = key.choices; break;
         case Type::field: one["type"] = {"number", "string", "object"}; break;

@@ -15,9 +15,11 @@ enum class Type : std::uint8_t {
     number,    // likewise
     duration,  // seconds, "90min" or "11:30:00"
     name,      // safe in a file name and a column heading
+    label,     // a name that only lets --set reach an entry of a repeated table
     choice,
     text,
     file,   // a small file, which is kept with the run
+    path,   // a large file or a folder, which stays where it is
     field,  // a number, a formula of `variables`, or a table file
 };
 
@@ -51,6 +53,11 @@ struct Key {
     std::string table() const { return path == name() ? "" : path.substr(0, path.find('.')); }
     std::string name() const { return path.substr(path.find('.') + 1); }
 };
+
+/// The key `name` of a repeated table whose entries need no name.
+inline Key label_of(const std::string& table) {
+    return {.path = table + ".name", .type = Type::label, .help = "A name for --set to reach this entry by."};
+}
 
 struct Schema {
     std::string solver;

@@ -53,8 +53,8 @@ std::optional<double> to_seconds(const std::string& text) {
 
 std::string to_text(const Key& key, const Value& value) {
     if (!value.is(Kind::text)) refuse_value(key, value, "a name in quotes");
-    if (key.type == Type::text || key.type == Type::file) return value.text;
-    if (key.type == Type::name) {
+    if (key.type == Type::text || key.type == Type::file || key.type == Type::path) return value.text;
+    if (key.type == Type::name || key.type == Type::label) {
         const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
         if (value.text.empty() || value.text.size() > 64 || !std::ranges::all_of(value.text, is_plain))
             refuse_value(key, value, "up to 64 letters, digits, _ and -");
@@ -109,13 +109,12 @@ void Section::check(const Key& key, Value& value) const {
             for (const auto& half : item->items) to_text(key, half);
         } else if (key.type == Type::flag) {
             if (!item->is(Kind::flag)) refuse_value(key, *item, "true or false");
-        } else if (key.type == Type::name || key.type == Type::choice || key.type == Type::text ||
-                   key.type == Type::file) {
-            to_text(key, *item);
         } else if (key.type == Type::field) {
             to_field(key, *item);
-        } else {
+        } else if (key.type == Type::integer || key.type == Type::number || key.type == Type::duration) {
             to_number(key, *item);
+        } else {
+            to_text(key, *item);
         }
     }
 }
@@ -193,13 +192,28 @@ std::vector<double> Section::numbers(const std::string& key) const {
 
 std::vector<std::string> Section::texts(const std::string& key) const {
     std::vector<std::string> values;
-    for (Value* item : items_of(use(key))) {
-        // A large input stays where it is, so the run's own copy of the case must find it from anywhere.
-        if (declaration(key).unit == "path")
-            item->text = std::filesystem::absolute(case_->source_.directory / item->text).lexically_normal().string();
-        values.push_back(to_text(declaration(key), *item));
-    }
+    for (const Value* item : items_of(use(key))) values.push_back(to_text(declaration(key), *item));
     remember(declaration(key), fmt::format("{}", fmt::join(values, ", ")));
+    return values;
+}
+
+std::filesystem::path Section::path(const std::string& key) const {
+    // The run's own copy of the case must find it from anywhere. A resumed run may be told that it has moved.
+    Value& value = use(key);
+    value.text = std::filesystem::absolute(case_->source_.directory / value.text).lexically_normal().string();
+    remember(declaration(key), "a path");
+    return value.text;
+}
+
+std::vector<double> Section::numbers(const std::string& key, std::size_t count, const std::string& which) const {
+    auto values = numbers(key);
+    if (values.size() != count) refuse(key, fmt::format("needs {} numbers, {}, not {}", count, which, values.size()));
+    return values;
+}
+
+std::vector<Formula> Section::fields(const std::string& key, std::size_t count, const std::string& which) const {
+    auto values = fields(key);
+    if (values.size() != count) refuse(key, fmt::format("needs {} values, {}, not {}", count, which, values.size()));
     return values;
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -33,14 +34,21 @@ public:
     std::int64_t integer(const std::string& key) const { return static_cast<std::int64_t>(number(key)); }
     /// Also reads a duration, in seconds.
     double number(const std::string& key) const { return numbers(key).front(); }
+    /// For a key that has no default.
+    double number_or(const std::string& key, double otherwise) const { return has(key) ? number(key) : otherwise; }
     std::string text(const std::string& key) const { return texts(key).front(); }
     Formula field(const std::string& key) const { return fields(key).front(); }
     InputFile file(const std::string& key) const { return files(key).front(); }
+    /// Made absolute.
+    std::filesystem::path path(const std::string& key) const;
 
     std::vector<double> numbers(const std::string& key) const;
     std::vector<std::string> texts(const std::string& key) const;
     std::vector<Formula> fields(const std::string& key) const;
     std::vector<InputFile> files(const std::string& key) const;
+    /// These refuse another count. `which` says what they stand for, as in "for x and y".
+    std::vector<double> numbers(const std::string& key, std::size_t count, const std::string& which) const;
+    std::vector<Formula> fields(const std::string& key, std::size_t count, const std::string& which) const;
     /// Each item is one name for both, or a list of two.
     std::vector<std::array<std::string, 2>> text_pairs(const std::string& key) const;
 

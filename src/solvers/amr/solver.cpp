@@ -70,7 +70,6 @@ public:
         fall_steps_ = free_fall_steps(model_.gravity.host_view(), geometry_);
         own_.set_folds(halos_.folds());
         for (const auto& entry : settings.entries("source")) {
-            if (entry.has("name")) entry.text("name");
             sources_.push_back(Sources::make(entry.text("type"), entry, model_));
             own_.add(entry, *sources_.back(), model_);
         }
@@ -475,7 +474,7 @@ public:
              {InitialStates::keys(), InitialField::keys(), GasModel::keys(), Gravity::keys(), Dynamics::keys(),
               Diffusion::keys(), GasHalos::keys(), Refinement::keys(), Cosmos::keys()})
             schema.add(keys);
-        schema.add({{.path = "source.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+        schema.add({config::label_of("source"),
                     {.path = "source.type",
                      .type = Type::choice,
                      .help = "The term.",

@@ -15,8 +15,7 @@ End read_end(config::Case& settings, bool is_top, double viscosity, Role role) {
     const auto kind = table.text("kind");
     if (kind == "no_slip") {
         if (viscosity == 0) table.refuse("kind", "is no_slip, which needs fluid.viscosity");
-        const auto velocity = table.numbers("velocity");
-        if (velocity.size() != 2) table.refuse("velocity", "needs 2 numbers, for x and y");
+        const auto velocity = table.numbers("velocity", 2, "for x and y");
         end.kind = WallKind::no_slip;
         end.velocity = {velocity[0], velocity[1]};
     } else if (kind != "free") {
@@ -41,7 +40,7 @@ HeatModel read_heat(config::Case& settings, double viscosity, bool has_eddy_visc
     if (!settings.table("initial").has("temperature")) return {};
     const auto table = settings.table("heat");
     constexpr double prandtl_of_air = 0.71;
-    const double diffusivity = table.has("diffusivity") ? table.number("diffusivity") : viscosity / prandtl_of_air;
+    const double diffusivity = table.number_or("diffusivity", viscosity / prandtl_of_air);
     HeatModel heat{.is_on = true, .diffusivity = diffusivity, .lapse_rate = table.number("lapse_rate")};
     if (has_eddy_viscosity) heat.inverse_prandtl = 1 / table.number("prandtl");
     if (table.flag("buoyant")) {

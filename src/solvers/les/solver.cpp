@@ -35,7 +35,7 @@ public:
           measures_(flow_, main_.walls),
           snapshots_(settings, flow_, averages_) {
         if (precursor_) domains_.push_back(&precursor_->domain);
-        if (settings.table("initial").has("lesgo_restart")) settings.table("initial").text("lesgo_restart");
+        if (settings.table("initial").has("lesgo_restart")) settings.table("initial").path("lesgo_restart");
     }
 
     double time_step(const run::Clock& clock) override {

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 /// The coarsest first.
 std::vector<fs::path> level_folders(const config::Section& initial) {
-    const fs::path folder = initial.text("folder");
+    const fs::path folder = initial.path("folder");
     if (!fs::is_directory(folder))
         initial.refuse("folder", fmt::format("names {}, which is not a folder", folder.string()));
     std::vector<fs::path> levels;
@@ -36,7 +36,7 @@ class Grafic : public LatticeState {
 public:
     Grafic(config::Case& settings, const GasModel& model)
         : LatticeState(settings, model), initial_(settings.table("initial")), mesh_(settings.table("mesh")) {
-        initial_.text("folder");
+        initial_.path("folder");
     }
 
     void check(const Geometry& /*geometry*/) const override { lattices(); }
@@ -140,10 +140,9 @@ private:
 const InitialStates::Entry<Grafic> grafic{
     "grafic",
     {{.path = "initial.folder",
-      .type = config::Type::text,
+      .type = config::Type::path,
       .help =
           "grafic: holds the files ic_*, or a folder level_NNN of them for each level. It is not copied into the run.",
-      .unit = "path",
       .fixed = true},
      {.path = "initial.temperature",
       .help = "grafic and zeldovich: of gas at the mean density. Default: that of gas that left the background "

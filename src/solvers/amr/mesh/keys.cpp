@@ -92,10 +92,7 @@ std::vector<config::Key> mesh_keys() {
 }
 
 Real3 read_point(const config::Section& section, const std::string& key, int dimensions) {
-    const auto numbers = section.numbers(key);
-    if (std::ssize(numbers) != dimensions)
-        section.refuse(
-            key, fmt::format("needs {} numbers, one for each axis of mesh.cells, not {}", dimensions, numbers.size()));
+    const auto numbers = section.numbers(key, dimensions, "one for each axis of mesh.cells");
     Real3 point{};
     std::ranges::copy(numbers, point.items);
     return point;

@@ -154,7 +154,7 @@ std::vector<config::Key> Radiation::keys() {
              .fallback = "2e-4",
              .variables = initial_variable_names(),
              .fixed = true},
-            {.path = "light.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+            config::label_of("light"),
             {.path = "light.at",
              .help = "The position of a point source of ionising light.",
              .unit = "length",
@@ -178,7 +178,7 @@ Radiation::Radiation(config::Case& settings, const Geometry& geometry, const Fol
     hydrogen_ = {
         .absorption = light_speed_ * table.number("cross_section"),
         .heat = is_isothermal ? 0 : (table.number("photon_energy") - atomic::hydrogen_potential) * cgs::electron_volt,
-        .recombination = table.has("recombination") ? table.number("recombination") : -1,
+        .recombination = table.number_or("recombination", -1),
         .collides = table.flag("collisions"),
         .is_isothermal = is_isothermal,
         .helium = model.atoms_per_mass() / model.hydrogen_fraction - 1,
@@ -187,7 +187,6 @@ Radiation::Radiation(config::Case& settings, const Geometry& geometry, const Fol
     ionised_place_ = settings.table("initial").place("ionised");
     per_atom_place_ = table.place("emission");
     for (const auto& entry : settings.entries("light")) {
-        if (entry.has("name")) entry.text("name");
         points_.push_back({read_point_inside(entry, "at", geometry), entry.number("rate")});
     }
     const char* unit = model.cosmology ? "1/(a cm)^3" : "1/cm^3";

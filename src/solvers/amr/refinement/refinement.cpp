@@ -17,7 +17,7 @@ std::vector<config::Key> Refinement::keys() {
          .help = "Cells around a marked cell that are refined with it, at most a block's edge. Default: as many as a "
                  "wave can cross between regrids.",
          .range = {0, 32}},
-        {.path = "refine.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+        config::label_of("refine"),
         {.path = "refine.criterion",
          .type = Type::choice,
          .help = "What is measured. A block refines if any criterion asks at any cell, and coarsens if none holds it. "
@@ -65,12 +65,11 @@ Refinement::Refinement(config::Case& settings, const Geometry& geometry, const G
     const auto time = settings.table("time");
     const auto gravity = settings.table("self_gravity");
     for (const auto& entry : settings.entries("refine", geometry.levels > 0)) {
-        if (entry.has("name")) entry.text("name");
         entry.set_default("criterion", model.particle_density >= 0 ? "\"particles\"" : "\"gradient\"");
         const auto max_level = entry.has("max_level") ? static_cast<int>(entry.integer("max_level")) : geometry.levels;
         if (entry.text("criterion") == "jeans" && !model.cosmology && gravity.has("constant"))
             entry.set_default("gravitational_constant", fmt::format("{}", gravity.number("constant")));
-        double until = entry.has("until") ? entry.number("until") : exec::infinity;
+        double until = entry.number_or("until", exec::infinity);
         if (until == 0 && time.has("start")) until = time.number("start");
         entries_.push_back(
             {Criteria::make(entry.text("criterion"), entry, model), std::min(max_level, geometry.levels), until});

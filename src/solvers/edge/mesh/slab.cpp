@@ -8,12 +8,6 @@
 namespace flumen::edge {
 namespace {
 
-std::vector<double> read_three(const config::Section& slab, const std::string& key) {
-    auto values = slab.numbers(key);
-    if (values.size() != 3) slab.refuse(key, "needs three numbers: for x, y and z");
-    return values;
-}
-
 /// By side. Periodic sides get a number that is not negative.
 std::array<int, side::count> read_boundaries(const config::Section& slab, CellCounts counts) {
     const std::map<std::string, int> kinds{
@@ -86,16 +80,15 @@ std::vector<config::Key> slab_keys() {
 }
 
 Mesh make_slab(const config::Section& slab, CellCounts counts) {
-    const auto lower = read_three(slab, "lower");
-    const auto upper = read_three(slab, "upper");
-    const auto b = read_three(slab, "field");
+    const auto lower = slab.numbers("lower", 3, "for x, y and z");
+    const auto upper = slab.numbers("upper", 3, "for x, y and z");
+    const auto b = slab.numbers("field", 3, "for x, y and z");
     const double field = std::hypot(b[0], b[1], b[2]);
     for (int axis = 0; axis < 3; ++axis)
         if (upper[axis] <= lower[axis]) slab.refuse("upper", "must lie above slab.lower along each axis");
     if (field == 0 || b[0] * b[1] != 0) slab.refuse("field", "must not vanish, and its x or its y part must be zero");
     const auto boundaries = read_boundaries(slab, counts);
-    const auto map = slab.has("map") ? slab.fields("map") : std::vector<config::Formula>{};
-    if (slab.has("map") && map.size() != 2) slab.refuse("map", "needs two formulas: the new x and the new y");
+    const auto map = slab.has("map") ? slab.fields("map", 2, "for the new x and y") : std::vector<config::Formula>{};
     const auto mask = slab.has("mask") ? slab.field("mask") : config::Formula();
 
     Mesh mesh;

@@ -148,8 +148,7 @@ Mesh make_tokamak_mesh(config::Case& settings, CellCounts counts) {
         keys.refuse("cells", "needs at least 4 cells across the surfaces, and 16 along them");
     const Point at_wall = along_midplane(equilibrium, [&](Point point) { return !equilibrium.wall().contains(point); });
     const double core = keys.number("core");
-    const double outer =
-        keys.has("outer") ? keys.number("outer") : std::clamp(equilibrium.level(at_wall).value, 1.05, 1.3);
+    const double outer = keys.number_or("outer", std::clamp(equilibrium.level(at_wall).value, 1.05, 1.3));
     if (outer <= core) keys.refuse("outer", "must lie above mesh.core");
     if (outer == 1) keys.refuse("outer", "must not be the last closed surface itself");
 

@@ -5,25 +5,24 @@
 #include <numbers>
 
 #include "atomic/hydrogen.hpp"
+#include "config/random.hpp"
 #include "solvers/edge/neutrals/geometry.hpp"
 #include "solvers/edge/neutrals/options.hpp"
 #include "solvers/edge/plasma/physics.hpp"
 
 namespace flumen::edge {
 
-/// A stream for each history: SplitMix64 (Steele, Lea and Flood 2014), which hashes a counter.
+/// A stream for each history.
 struct Random {
     std::uint64_t counter;
 
-    FLUMEN_INLINE static std::uint64_t hash(std::uint64_t x) {
-        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
-        x = (x ^ x >> 27) * 0x94D049BB133111EB;
-        return x ^ x >> 31;
+    FLUMEN_INLINE static Random of(std::uint64_t seed, std::uint64_t number) {
+        return {config::scramble(config::scramble(seed) + number)};
     }
-    FLUMEN_INLINE static Random of(std::uint64_t seed, std::uint64_t number) { return {hash(hash(seed) + number)}; }
     /// Between 0 and 1, and neither. Samples are drawn in single precision, and all that follows from them is double.
     FLUMEN_INLINE float operator()() {
-        return (static_cast<float>(static_cast<int>(hash(counter += 0x9E3779B97F4A7C15) >> 41)) + 0.5F) * 0x1p-23F;
+        const std::uint64_t bits = config::scramble(counter += config::random_stride);
+        return (static_cast<float>(static_cast<int>(bits >> 41)) + 0.5F) * 0x1p-23F;
     }
     /// A point on a circle.
     FLUMEN_INLINE Vec<float, 2> around(float radius) {

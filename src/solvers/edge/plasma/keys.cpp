@@ -124,7 +124,7 @@ std::vector<config::Key> Model::keys() {
         {.path = "puff.direction",
          .help = "Makes kinetic neutrals a beam from puff.at: along R, Z and phi, or x, y and z.",
          .shape = config::Shape::list},
-        {.path = "puff.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+        config::label_of("puff"),
         {.path = "puff.at",
          .help = "R and Z. The gas enters the nearest cell, in all planes. Default: the outer midplane.",
          .unit = "m",

@@ -8,10 +8,6 @@
 namespace flumen::edge {
 namespace {
 
-double or_zero(const config::Section& section, const std::string& key) {
-    return section.has(key) ? section.number(key) : 0;
-}
-
 bool has_boundary(const Mesh& mesh, int kind) {
     return std::ranges::any_of(mesh.cells,
                                [&](const Cell& cell) { return std::ranges::count(cell.neighbours, kind) > 0; });
@@ -78,7 +74,7 @@ Model::Model(config::Case& settings, const Mesh& mesh)
 
     const auto wall = settings.table("wall");
     if (has_wall_face(mesh, true)) {
-        physics.electron_transmission = or_zero(wall, "electron_transmission");
+        physics.electron_transmission = wall.number_or("electron_transmission", 0);
         physics.ion_transmission = wall.number("ion_transmission");
     }
     if (has_wall_face(mesh, false)) physics.decay_length = wall.number("decay_length");
@@ -132,7 +128,7 @@ void Model::read_terms(const config::Section& model, const Mesh& mesh, bool is_s
         // A mean field has next to none, and with it the steps would follow the electrons' thermal speed.
         model.set_default("polarisation_drift", mesh.is_torus && mesh.planes == 1 ? "false" : "true");
         physics.polarisation = model.flag("polarisation_drift") ? 1 : 0;
-        physics.boussinesq_density = or_zero(model, "boussinesq_density");
+        physics.boussinesq_density = model.number_or("boussinesq_density", 0);
         physics.induction = model.flag("induction");
     }
     if (physics.induction) {
@@ -153,8 +149,8 @@ void Model::read_collisions(const config::Section& collisions, const Mesh& mesh)
     const bool electrons_conduct = has_links && !physics.holds_electron_temperature();
     const bool ions_conduct = has_links && !physics.holds_ion_temperature();
     if (electrons_conduct)
-        physics.electron_conductivity = or_zero(collisions, "electron_conductivity") / elementary_charge;
-    if (ions_conduct) physics.ion_conductivity = or_zero(collisions, "ion_conductivity") / elementary_charge;
+        physics.electron_conductivity = collisions.number_or("electron_conductivity", 0) / elementary_charge;
+    if (ions_conduct) physics.ion_conductivity = collisions.number_or("ion_conductivity", 0) / elementary_charge;
     if (physics.is_mixed && physics.ion_conductivity > 0)
         collisions.refuse("ion_conductivity", "cannot replace the conductivities of several ions");
     if (electrons_conduct || ions_conduct) physics.flux_limit = collisions.number("flux_limit");
@@ -163,7 +159,7 @@ void Model::read_collisions(const config::Section& collisions, const Mesh& mesh)
         physics.heat_exchange = collisions.number("heat_exchange");
     if (physics.is_mixed || (physics.currents && has_links) || physics.viscosity > 0 || physics.heat_exchange > 0 ||
         (electrons_conduct && physics.electron_conductivity == 0) || (ions_conduct && physics.ion_conductivity == 0))
-        physics.coulomb_logarithm = or_zero(collisions, "coulomb_logarithm");
+        physics.coulomb_logarithm = collisions.number_or("coulomb_logarithm", 0);
 }
 
 // WENO5 damps long waves less than extrapolated steps of second order make them grow.
@@ -217,10 +213,10 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
     }
     if (physics.kinetic)
         kinetic = {static_cast<int>(neutrals.integer("histories")), static_cast<int>(neutrals.integer("every")),
-                   static_cast<int>(neutrals.integer("seed")), or_zero(neutrals, "scattering"),
+                   static_cast<int>(neutrals.integer("seed")), neutrals.number_or("scattering", 0),
                    neutrals.flag("molecules") ? settings.table("wall").number("temperature") / si::kelvin_per_ev : 0};
     else
-        physics.neutral_diffusivity = or_zero(neutrals, "diffusivity");
+        physics.neutral_diffusivity = neutrals.number_or("diffusivity", 0);
     const bool only_molecules_start = kinetic.wall_temperature > 0 && !wall_.contains("reflected_energy") &&
                                       std::ranges::all_of(species, &Species::is_hydrogen);
     if (!only_molecules_start) {
@@ -233,12 +229,10 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
 
 void Model::read_puffs(config::Case& settings, const Mesh& mesh) {
     for (const auto& puff : settings.entries("puff")) {
-        if (puff.has("name")) puff.text("name");
         if (mesh.is_torus && !puff.has("at") && !mesh.midplane.empty())
             puff.set_default("at", fmt::format("[{}, {}]", mesh.cells[mesh.midplane.back().cell].centre.r,
                                                mesh.cells[mesh.midplane.back().cell].centre.z));
-        const auto at = puff.numbers("at");
-        if (at.size() != 2) puff.refuse("at", "needs two numbers: R and Z, or x and y");
+        const auto at = puff.numbers("at", 2, "for R and Z, or x and y");
         const bool holds = puff.has("hold_density");
         if (holds && (mesh.midplane.empty() || mesh.midplane.back().distance < 0))
             puff.refuse("hold_density", "needs a mesh with a separatrix");
@@ -252,7 +246,7 @@ void Model::read_puffs(config::Case& settings, const Mesh& mesh) {
             if (nozzle.cell < 0) puff.refuse("at", "must lie in the plasma's cells, for a puff with a direction");
         }
         puffs.push_back({puff.has("species") ? species.find(puff, "species") : 0, nozzle, Setting(puff, "rate"),
-                         or_zero(puff, "hold_density"), holds ? puff.number("gain") : 0});
+                         puff.number_or("hold_density", 0), holds ? puff.number("gain") : 0});
     }
 }
 

@@ -19,7 +19,7 @@ std::vector<config::Key> radiator_keys() {
     std::vector<std::string> symbols;
     for (const auto& element : atomic::elements())
         if (element.charge > 1) symbols.push_back(config::lower_case(element.symbol));
-    return {{.path = "radiator.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+    return {config::label_of("radiator"),
             {.path = "radiator.element", .type = Type::choice, .help = "For its cooling curve.", .choices = symbols},
             {.path = "radiator.fraction", .help = "Its density over the electrons'.", .range = {0, 1}},
             {.path = "radiator.residence",
@@ -37,7 +37,6 @@ std::vector<config::Key> radiator_keys() {
 std::vector<double> read_cooling_curve(config::Case& settings) {
     std::vector<double> curve;
     for (const auto& keys : settings.entries("radiator")) {
-        if (keys.has("name")) keys.text("name");
         curve.resize(points, 0.0);
         const double fraction = keys.number("fraction");
         const auto* element = keys.has("cooling") ? nullptr : &atomic::element(keys.text("element"));

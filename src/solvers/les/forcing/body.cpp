@@ -84,8 +84,7 @@ BodyForcing::BodyForcing(config::Case& settings, Flow& flow) : flow_(flow) {
     }
     const bool has_source = flow.heat.is_on && settings.table("heat").has("source");
     if (!table.has("body") && !has_source) return;
-    auto formulas =
-        table.has("body") ? read_components(table, "body", 3, "x, y and z") : std::vector<config::Formula>(3);
+    auto formulas = table.has("body") ? table.fields("body", 3, "for x, y and z") : std::vector<config::Formula>(3);
     for (const auto& formula : formulas) {
         if (formula.variables_used() == 8 && !flow.heat.is_on)
             table.refuse("body", "uses theta, but the case gives no initial.temperature");

@@ -53,9 +53,9 @@ std::vector<config::Key> LargeScaleForcing::keys() {
 }
 
 LargeScaleForcing::LargeScaleForcing(config::Case& settings, const Flow& flow)
-    : force_(read_components(settings.table("forcing"), "mean", 2, "x and y")), precursor_force_(force_) {
+    : force_(settings.table("forcing").fields("mean", 2, "for x and y")), precursor_force_(force_) {
     if (settings.table("inflow").text("kind") == "precursor" && settings.table("precursor").has("forcing"))
-        precursor_force_ = read_components(settings.table("precursor"), "forcing", 2, "x and y");
+        precursor_force_ = settings.table("precursor").fields("forcing", 2, "for x and y");
     const auto table = settings.table("coriolis");
     if (!table.has("frequency") && !table.has("speed")) return;
     coriolis_ = table.number("frequency");
@@ -66,8 +66,7 @@ LargeScaleForcing::LargeScaleForcing(config::Case& settings, const Flow& flow)
     if (*steering_.height > flow.grid.lz)
         table.refuse("steer_height", fmt::format("must lie below the top, {}", flow.grid.lz));
     steering_.angle = table.number("steer_angle") * degree;
-    const auto gains = table.numbers("steer_gains");
-    if (gains.size() != 3) table.refuse("steer_gains", "needs 3 numbers: Kp, Ki and Kd");
+    const auto gains = table.numbers("steer_gains", 3, "for Kp, Ki and Kd");
     steering_.gains = {gains[0], gains[1], gains[2]};
     steering_.last_step =
         table.has("steer_last_step") ? table.integer("steer_last_step") : std::numeric_limits<std::int64_t>::max();

@@ -15,7 +15,7 @@ class Recording : public StripSource {
 public:
     Recording(config::Case& settings, const Flow& flow, int columns)
         : table_(settings.table("inflow")), flow_(flow), columns_(columns), offset_(table_.number("time_offset")) {
-        const fs::path list = table_.text("recording");
+        const fs::path list = table_.path("recording");
         try {
             const auto series = nlohmann::json::parse(config::read_text(list));
             for (const auto& entry : series.at("files"))
@@ -120,9 +120,8 @@ private:
 
 std::vector<config::Key> recording_keys() {
     return {{.path = "inflow.recording",
-             .type = config::Type::text,
-             .help = "recorded: the list of another run's snapshots, such as snapshots/inflow.vtkhdf.series.",
-             .unit = "path"},
+             .type = config::Type::path,
+             .help = "recorded: the list of another run's snapshots, such as snapshots/inflow.vtkhdf.series."},
             {.path = "inflow.time_offset",
              .help = "recorded: its time, less this run's.",
              .fallback = "0",

@@ -60,14 +60,14 @@ ColdStart::ColdStart(config::Case& settings, Flow& flow, const End& ground, cons
     : flow_(flow), ground_(ground), table_(settings.table("initial")) {
     const bool is_given = table_.has("velocity") || table_.has("lesgo_restart");
     for (const auto& formula : table_.has("velocity") && !table_.has("lesgo_restart")
-                                   ? read_components(table_, "velocity", 3, "u, v and w")
+                                   ? table_.fields("velocity", 3, "for u, v and w")
                                    : std::vector<config::Formula>(3))
         formulas_.add(formula);
     if (flow.heat.is_on) formulas_.add(table_.field("temperature"));
     const double usual_noise = is_given ? 0 : choose_profile(forcing, fringe);
-    noise_ = table_.has("noise") ? table_.number("noise") : usual_noise;
-    noise_depth_ = table_.has("noise_depth") ? table_.number("noise_depth") : (flow.scales.given ? 1 : flow.grid.lz);
-    noise_height_ = table_.has("noise_height") ? table_.number("noise_height") : flow.grid.lz;
+    noise_ = table_.number_or("noise", usual_noise);
+    noise_depth_ = table_.number_or("noise_depth", flow.scales.given ? 1 : flow.grid.lz);
+    noise_height_ = table_.number_or("noise_height", flow.grid.lz);
     if (noise_ > 0) seed_ = table_.integer("seed");
 
     const double first_cell[3] = {0, 0, flow.grid.dz / 2};
@@ -111,8 +111,7 @@ double ColdStart::log_profile(const config::Section& initial, const LargeScaleFo
     const double drive = std::hypot(along_x, along_y), angle = std::atan2(along_y, along_x);
     double friction = rotates ? flow.von_karman * drive / std::log(std::max(depth / 4, flow.grid.dz) / roughness)
                               : std::sqrt(drive * depth);
-    if (initial.has("friction_velocity") || flow.scales.given)
-        friction = initial.has("friction_velocity") ? initial.number("friction_velocity") : 1;
+    if (initial.has("friction_velocity") || flow.scales.given) friction = initial.number_or("friction_velocity", 1);
     profile_ = [=, &flow](double z) {
         const double speed = std::min(friction / flow.von_karman * std::log(flow.wall_distance(z) / roughness),
                                       rotates ? drive : exec::infinity);

@@ -137,9 +137,8 @@ struct StagedRestart {
 std::vector<config::Key> lesgo_restart_keys() {
     using config::Type;
     return {{.path = "initial.lesgo_restart",
-             .type = Type::text,
-             .help = "A folder with LESGO's vel.out and, for θ, scal.out, on this grid and in these units.",
-             .unit = "path"},
+             .type = Type::path,
+             .help = "A folder with LESGO's vel.out and, for θ, scal.out, on this grid and in these units."},
             {.path = "output.format",
              .type = Type::choice,
              .help = "lesgo writes a folder of restart files, from which LESGO goes on.",
@@ -154,7 +153,7 @@ std::vector<config::Key> lesgo_restart_keys() {
 
 LesgoRestart::LesgoRestart(const config::Section& initial, const Flow& flow) {
     const Grid& grid = flow.grid;
-    const fs::path folder = initial.text("lesgo_restart");
+    const fs::path folder = initial.path("lesgo_restart");
     const auto pieces = lesgo_pieces(folder / "vel.out");
     const auto count = static_cast<int>(pieces.size());
     if (fs::exists(folder / "grid.out")) {

@@ -25,17 +25,8 @@ std::vector<config::Key> mesh_keys() {
 }
 
 Real3 read_point(const config::Section& table, const std::string& key) {
-    const auto values = table.numbers(key);
-    if (values.size() != 3) table.refuse(key, fmt::format("needs 3 numbers, for x, y and z, not {}", values.size()));
+    const auto values = table.numbers(key, 3, "for x, y and z");
     return {values[0], values[1], values[2]};
-}
-
-std::vector<config::Formula> read_components(const config::Section& table, const std::string& key, std::size_t count,
-                                             const std::string& which) {
-    auto formulas = table.fields(key);
-    if (formulas.size() != count)
-        table.refuse(key, fmt::format("needs {} values, for {}, not {}", count, which, formulas.size()));
-    return formulas;
 }
 
 Grid make_grid(Int3 cells, Real3 size) {

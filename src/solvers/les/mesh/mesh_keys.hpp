@@ -17,8 +17,5 @@ inline int most_ranks(const Grid& grid) { return grid.nz / halo_depth; }
 
 /// Three numbers, or a refusal.
 Real3 read_point(const config::Section& table, const std::string& key);
-/// A list of that many formulas, or a refusal that says `which`.
-std::vector<config::Formula> read_components(const config::Section& table, const std::string& key, std::size_t count,
-                                             const std::string& which);
 
 }  // namespace flumen::les

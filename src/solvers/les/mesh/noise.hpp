@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "config/formula_code.hpp"
+#include "config/random.hpp"
 #include "solvers/les/mesh/grid.hpp"
 
 namespace flumen::les {

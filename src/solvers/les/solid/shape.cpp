@@ -63,15 +63,13 @@ std::vector<config::Key> Shape::keys() {
                      "axis_y, axis_z, side_x, side_y, side_z, length, width and taper.",
              .fixed = true},
             {.path = "solid.lesgo_file",
-             .type = Type::text,
-             .help = "LESGO's phi.out for this grid, or the stem of phi.out.c0 and its fellows.",
-             .unit = "path"}};
+             .type = Type::path,
+             .help = "LESGO's phi.out for this grid, or the stem of phi.out.c0 and its fellows."}};
 }
 
 Shape::Shape(config::Case& settings, const Grid& grid) : grid_(grid), table_(settings.table("solid")) {
     for (const auto& building : settings.entries("building")) {
-        const auto at = building.numbers("at");
-        if (at.size() != 2) building.refuse("at", "needs 2 numbers, for x and y");
+        const auto at = building.numbers("at", 2, "for x and y");
         const Real3 size = read_point(building, "size");
         const double angle = degree * building.number("angle"), cosine = std::cos(angle), sine = std::sin(angle);
         // It goes on below the ground, which must not count as one of its faces.
@@ -96,7 +94,7 @@ Shape::Shape(config::Case& settings, const Grid& grid) : grid_(grid), table_(set
             }
     }
     if (table_.has("distance")) distance_ = table_.field("distance");
-    if (table_.has("lesgo_file")) file_.emplace(table_.text("lesgo_file"), grid);
+    if (table_.has("lesgo_file")) file_.emplace(table_.path("lesgo_file"), grid);
     if (distance_ || file_) top_ = std::max(top_, find_top());
     if (exists() && std::max(std::fabs(grid.dy / grid.dx - 1), std::fabs(grid.dz / grid.dx - 1)) > 1e-3)
         settings.table("mesh").refuse(

@@ -9,8 +9,7 @@ namespace {
 
 std::vector<Real3> read_layout(const config::Section& group, Real3 box) {
     const auto layout = group.text("layout");
-    const auto counts = group.numbers("count");
-    if (counts.size() != 2) group.refuse("count", "needs 2 numbers, along x and y");
+    const auto counts = group.numbers("count", 2, "along x and y");
     if (counts[0] * counts[1] > most_turbines)
         group.refuse("count", fmt::format("makes more than the limit of {} turbines", most_turbines));
     const double height = group.number("height"), stagger = layout == "aligned" ? 0 : group.number("stagger");

@@ -5,11 +5,10 @@
 namespace flumen::les {
 namespace {
 
-std::vector<double> numbers_of(const config::Section& table, const std::string& key, std::size_t count,
-                               bool must_rise) {
-    auto values = table.numbers(key);
-    if (values.size() != count) table.refuse(key, fmt::format("needs {} numbers, not {}", count, values.size()));
-    if (must_rise && !std::ranges::is_sorted(values)) table.refuse(key, "must not fall from one number to the next");
+std::vector<double> rising_numbers(const config::Section& table, const std::string& key, std::size_t count,
+                                   const std::string& which) {
+    auto values = table.numbers(key, count, which);
+    if (!std::ranges::is_sorted(values)) table.refuse(key, "must not fall from one number to the next");
     return values;
 }
 
@@ -65,10 +64,10 @@ void read_controls(const config::Section& table, Rotor& rotor) {
                               : (control == "five_region" ? SpeedControl::five_region : SpeedControl::tip_speed_ratio);
     const bool has_pitch = table.has("pitch_gains");
     if (rotor.speed_control != SpeedControl::five_region && !has_pitch) return;
-    const auto speeds = numbers_of(table, "generator_speeds", 4, true);
+    const auto speeds = rising_numbers(table, "generator_speeds", 4, "from cut-in to rated");
     rotor.generator = {table.number("gear_ratio"), speeds[0], speeds[1], speeds[2], speeds[3], 0, 0, 0, 0};
     if (rotor.speed_control == SpeedControl::five_region) {
-        const auto torques = numbers_of(table, "generator_torques", 2, true);
+        const auto torques = rising_numbers(table, "generator_torques", 2, "for cut-in and rated");
         rotor.generator.cut_in_torque = torques[0];
         rotor.generator.rated_torque = torques[1];
         rotor.generator.torque_constant = table.number("torque_constant");
@@ -76,7 +75,8 @@ void read_controls(const config::Section& table, Rotor& rotor) {
         rotor.inertia = table.number("inertia");
     }
     if (!has_pitch) return;
-    const auto gains = numbers_of(table, "pitch_gains", 2, false), limits = numbers_of(table, "pitch_limits", 2, true);
+    const auto gains = table.numbers("pitch_gains", 2, "for Kp and Ki");
+    const auto limits = rising_numbers(table, "pitch_limits", 2, "the least and the most");
     rotor.pitch_control = {true, limits[0], limits[1], gains[0], gains[1], table.number("pitch_knee")};
     if (limits[0] <= -rotor.pitch_control.knee) table.refuse("pitch_limits", "must lie above minus pitch_knee");
 }
