@@ -8,6 +8,7 @@
 #include "config/error.hpp"
 #include "config/fortran_text.hpp"
 #include "config/text.hpp"
+#include "numerics/interpolation.hpp"
 
 namespace flumen::atomic {
 namespace {
@@ -30,9 +31,8 @@ void read_numbers(std::string_view line, const std::string& place, Block& block)
 }
 
 Position find(const std::vector<double>& grid, double value) {
-    const auto above = std::upper_bound(grid.begin() + 1, grid.end() - 1, value);
-    return {static_cast<int>(above - grid.begin()) - 1,
-            std::clamp((value - above[-1]) / (*above - above[-1]), 0.0, 1.0)};
+    const auto [below, weight] = numerics::bracket(grid, value).clamped();
+    return {static_cast<int>(below), weight};
 }
 
 }  // namespace

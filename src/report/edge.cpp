@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "analysis/plane_snapshot.hpp"
+#include "numerics/interpolation.hpp"
 #include "report/parts.hpp"
+#include "tokamak/eich.hpp"
 
 namespace flumen::report {
 namespace {
@@ -67,34 +69,19 @@ std::vector<Target> targets_of(const Table& wall) {
 
 /// From the separatrix, along the outer midplane.
 double upstream_distance(const Table& midplane, double psi) {
-    const Values& levels = midplane["psi"].values;
-    const auto n = std::lower_bound(levels.begin() + 1, levels.end() - 1, psi) - levels.begin();
-    const Values& distances = midplane["distance"].values;
-    return std::lerp(distances[n - 1], distances[n], (psi - levels[n - 1]) / (levels[n] - levels[n - 1]));
+    return numerics::bracket(midplane["psi"].values, psi).of(midplane["distance"].values);
 }
 
 /// Eich's profile with the solver's two widths, and the height and background that fit the samples best.
 Curve eich_curve(const Curve& samples, double width, double spreading) {
-    const auto shape = [&](double x) {
-        const double ratio = spreading / (2 * width);
-        return std::exp(ratio * ratio - x / width + std::log(std::erfc(ratio - x / spreading)));
-    };
-    const auto count = static_cast<double>(samples.x.size());
-    double shapes = 0;
-    double fluxes = 0;
-    double squares = 0;
-    double products = 0;
-    for (std::size_t n = 0; n < samples.x.size(); ++n) {
-        shapes += shape(samples.x[n]) / count;
-        fluxes += samples.y[n] / count;
-        squares += std::pow(shape(samples.x[n]), 2) / count;
-        products += shape(samples.x[n]) * samples.y[n] / count;
-    }
-    const double height = (products - shapes * fluxes) / (squares - shapes * shapes);
+    std::vector<tokamak::EichSample> points;
+    points.reserve(samples.x.size());
+    for (std::size_t n = 0; n < samples.x.size(); ++n) points.push_back({samples.x[n], samples.y[n]});
+    const auto profile = tokamak::EichProfile::through(points, width, spreading);
     Curve fit{fmt::format("Eich: λq = {:.3g} mm, S = {:.3g} mm", width, spreading), {}, {}, Curve::Kind::reference};
     for (int n = 0; n <= 200; ++n) {
         fit.x.push_back(std::lerp(samples.x.front(), samples.x.back(), n / 200.0));
-        fit.y.push_back(fluxes + height * (shape(fit.x.back()) - shapes));
+        fit.y.push_back(profile(fit.x.back()));
     }
     return fit;
 }

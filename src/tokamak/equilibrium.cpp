@@ -7,6 +7,7 @@
 
 #include "atomic/constants.hpp"
 #include "config/error.hpp"
+#include "numerics/bisection.hpp"
 
 namespace flumen::tokamak {
 namespace {
@@ -155,8 +156,7 @@ std::vector<Point> Equilibrium::surface(double wanted, int points) const {
         };
         double inside = 0;
         while (!is_beyond(inside + step)) inside += step;
-        for (int halvings = 1; halvings < 46; ++halvings)
-            if (const double reach = std::ldexp(step, -halvings); !is_beyond(inside + reach)) inside += reach;
+        inside = numerics::bisect(inside, step, 45, [&](double distance) { return !is_beyond(distance); });
         contour.push_back(axis_ + inside * ray);
     }
     return contour;

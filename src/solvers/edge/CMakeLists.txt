@@ -2,7 +2,7 @@ flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_direct flumen_planes
   SOURCES
     benchmark.cpp solver.cpp
     mesh/diffusion.cpp mesh/flux_lines.cpp mesh/grid.cpp mesh/mesh.cpp mesh/slab.cpp mesh/tokamak.cpp mesh/wall.cpp
-    output/eich.cpp output/profiles.cpp output/snapshot.cpp
+    output/profiles.cpp output/snapshot.cpp
     plasma/initial.cpp plasma/keys.cpp plasma/model.cpp plasma/plasma.cpp
     neutrals/atoms.cpp neutrals/geometry.cpp species/species.cpp steady/coarse_start.cpp steady/steady.cpp
   KERNELS

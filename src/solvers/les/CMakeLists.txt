@@ -1,5 +1,5 @@
 find_package(yaml-cpp 0.8 REQUIRED)
-flumen_library(les DEPENDS flumen_run flumen_fft flumen_tridiagonal
+flumen_library(les DEPENDS flumen_run flumen_fft flumen_numerics flumen_tridiagonal
   USES flumen_analysis nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
   SOURCES
     domain.cpp flow.cpp time_step.cpp

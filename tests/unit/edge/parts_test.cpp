@@ -5,7 +5,7 @@
 #include "atomic/hydrogen.hpp"
 #include "linalg/planes/system_solver.hpp"
 #include "ranks.hpp"
-#include "solvers/edge/output/eich.hpp"
+#include "tokamak/eich.hpp"
 
 namespace flumen::edge {
 namespace {
@@ -48,7 +48,7 @@ TEST(Elementary, FunctionsAgreeWithTheLibrary) {
 }
 
 TEST(EichFit, FindsTheWidthsOfAConvolution) {
-    std::vector<EichSample> samples;
+    std::vector<tokamak::EichSample> samples;
     for (int n = -8; n < 25; ++n) {
         double flux = 30;
         for (int m = 0; m < 4000; ++m) {
@@ -57,7 +57,7 @@ TEST(EichFit, FindsTheWidthsOfAConvolution) {
         }
         samples.push_back({n * 1e-3, flux});
     }
-    const auto fit = fit_eich(samples);
+    const auto fit = tokamak::fit_eich(samples);
     ASSERT_TRUE(fit);
     EXPECT_NEAR(fit->width, 5e-3, 2e-5);
     EXPECT_NEAR(fit->spreading, 2e-3, 2e-5);

@@ -4,24 +4,9 @@
 #include <numbers>
 
 #include "config/error.hpp"
+#include "numerics/quadrature.hpp"
 
 namespace flumen::amr {
-namespace {
-
-/// By Gauss's rule of three points on each of `pieces`.
-template <class Function>
-double integral(double from, double to, int pieces, const Function& function) {
-    const double width = (to - from) / pieces;
-    const double offset = 0.5 * std::sqrt(0.6) * width;
-    double sum = 0;
-    for (int n = 0; n < pieces; ++n) {
-        const double middle = from + (n + 0.5) * width;
-        sum += 5 * (function(middle - offset) + function(middle + offset)) + 8 * function(middle);
-    }
-    return sum * width / 18;
-}
-
-}  // namespace
 
 std::vector<config::Key> Expansion::keys() {
     return {{.path = "cosmology.omega_matter",
@@ -72,7 +57,7 @@ double Expansion::rate(double a) const {
 
 double Expansion::elapsed(double from, double to) const {
     const double span = std::log(to / from);
-    return integral(0, span, 1 + static_cast<int>(std::fabs(span) / 0.05), [&](double log) {
+    return numerics::integral(0, span, 1 + static_cast<int>(std::fabs(span) / 0.05), [&](double log) {
         const double a = from * std::exp(log);
         return 1 / (a * a * rate(a));
     });
@@ -88,7 +73,7 @@ double Expansion::after(double from, double dt, double most) const {
 /// Heath (1977), with a = s² to make the integrand smooth.
 double Expansion::growth(double a) const {
     return 2.5 * matter * rate(a) *
-           integral(0, std::sqrt(a), 64, [&](double s) { return 2 * s / std::pow(s * s * rate(s * s), 3); });
+           numerics::integral(0, std::sqrt(a), 64, [&](double s) { return 2 * s / std::pow(s * s * rate(s * s), 3); });
 }
 
 double Expansion::growth_rate(double a) const {

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "numerics/interpolation.hpp"
 #include "solvers/edge/mesh/wall.hpp"
-#include "solvers/edge/output/eich.hpp"
+#include "tokamak/eich.hpp"
 
 namespace flumen::edge {
 
@@ -99,11 +100,13 @@ std::string Profiles::midplane_table() const {
 }
 
 double Profiles::midplane_distance(double level) const {
-    const auto level_of = [&](const Mesh::MidplanePoint& point) { return mesh_.cells[point.cell].level; };
-    const auto above =
-        std::ranges::lower_bound(mesh_.midplane.begin() + 1, mesh_.midplane.end() - 1, level, {}, level_of);
-    return std::lerp(above[-1].distance, above->distance,
-                     (level - level_of(above[-1])) / (level_of(*above) - level_of(above[-1])));
+    std::vector<double> levels;
+    std::vector<double> distances;
+    for (const auto& point : mesh_.midplane) {
+        levels.push_back(mesh_.cells[point.cell].level);
+        distances.push_back(point.distance);
+    }
+    return numerics::bracket(levels, level).of(distances);
 }
 
 /// The sheaths around one end of the first open surface through the outer midplane: the end that gets more power or, if
@@ -147,13 +150,13 @@ std::map<std::string, double> Profiles::results() const {
                     std::lerp(midplane_[(n - 1) * fields_.size() + field], midplane_[n * fields_.size() + field],
                               inside / (inside - outside));
     }
-    std::vector<EichSample> samples;
+    std::vector<tokamak::EichSample> samples;
     const auto target = outer_target();
     const double strike_width = target.empty() ? 0 : mesh_.cells[target.front().cell].level_width;
     samples.reserve(target.size());
     for (const WallFace& face : target)
         samples.push_back({midplane_distance(mesh_.cells[face.cell].level), face.plasma_power / face.parallel_area});
-    if (const auto fit = fit_eich(samples)) {
+    if (const auto fit = tokamak::fit_eich(samples)) {
         // A profile that the spreading has made Gaussian leaves the width free to fall far below a cell.
         if (fit->width > 0.25 * (midplane_distance(1 + strike_width) - midplane_distance(1)))
             results["lambda_q"] = fit->width;

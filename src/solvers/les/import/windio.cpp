@@ -3,7 +3,9 @@
 
 #include "config/text.hpp"
 #include "linalg/fft/line_plan.hpp"
+#include "numerics/interpolation.hpp"
 #include "solvers/les/import/draft.hpp"
+#include "solvers/les/mesh/grid.hpp"
 
 namespace flumen::les {
 namespace {
@@ -83,9 +85,7 @@ struct Curve {
     }
 
     double operator()(double x) const {
-        const auto upper = std::ranges::upper_bound(grid, x) - grid.begin();
-        if (upper == 0 || upper == std::ssize(grid)) return upper == 0 ? values.front() : values.back();
-        return std::lerp(values[upper - 1], values[upper], (x - grid[upper - 1]) / (grid[upper] - grid[upper - 1]));
+        return grid.size() == 1 ? values.front() : numerics::bracket(grid, x).clamped().of(values);
     }
 };
 
@@ -231,8 +231,8 @@ void import_turbine(const Node& turbine, Draft& draft) {
     draft.set("tip_radius", radius);
     const double overhang = drive["overhang"].number(), tilt = drive["uptilt"].number();
     // windIO's hub height is that of the apex, and its overhang is level.
-    draft.set("hub_height", hub - overhang * std::tan(tilt * std::numbers::pi / 180));
-    draft.set("overhang", downwind * overhang / std::cos(tilt * std::numbers::pi / 180));
+    draft.set("hub_height", hub - overhang * std::tan(tilt * degree));
+    draft.set("overhang", downwind * overhang / std::cos(tilt * degree));
     draft.set("tilt", downwind * tilt);
     draft.set("precone", downwind * parts["hub"]["cone_angle"].number());
     add_blade(turbine, hub_radius, draft);

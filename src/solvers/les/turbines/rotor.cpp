@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "numerics/interpolation.hpp"
+
 namespace flumen::les {
 namespace {
 
@@ -196,10 +198,8 @@ RotorType read_rotor(const config::Section& table) {
 }
 
 BladeSection RotorType::section_at(double radius) const {
-    const auto upper =
-        std::clamp<std::ptrdiff_t>(std::ranges::lower_bound(radii, radius) - radii.begin(), 1, std::ssize(radii) - 1);
-    const double weight = std::clamp((radius - radii[upper - 1]) / (radii[upper] - radii[upper - 1]), 0.0, 1.0);
-    const BladeSection &a = sections[upper - 1], &b = sections[upper];
+    const auto [below, weight] = numerics::bracket(radii, radius).clamped();
+    const BladeSection &a = sections[below], &b = sections[below + 1];
     return {std::lerp(a.chord, b.chord, weight),
             std::lerp(a.twist, b.twist, weight),
             static_cast<int>(std::lround(std::lerp(a.airfoil, b.airfoil, weight))),

@@ -1,0 +1,1 @@
+flumen_library(numerics DEPENDS flumen_config SOURCES interpolation.cpp)
