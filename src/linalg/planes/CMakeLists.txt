@@ -1,17 +1,8 @@
-flumen_library(planes DEPENDS flumen_krylov
-  SOURCES dissection.cpp pattern.cpp row_fft_${FLUMEN_BACKEND}.cpp system_solver.cpp
+flumen_library(planes DEPENDS flumen_fft flumen_krylov
+  SOURCES dissection.cpp pattern.cpp system_solver.cpp
   KERNELS
     conjugate_gradients.cpp corrections.cpp layout.cpp matrix.cpp mode_chains.cpp mode_cholesky.cpp
     mode_preconditioner.cpp mode_sweeps_${FLUMEN_BACKEND}.cpp)
-
-if(FLUMEN_BACKEND STREQUAL "cuda")
-  target_link_libraries(flumen_planes PRIVATE CUDA::cufft)
-else()
-  find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
-  find_library(FFTW_LIBRARY fftw3 REQUIRED)
-  target_include_directories(flumen_planes SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
-  target_link_libraries(flumen_planes PRIVATE ${FFTW_LIBRARY})
-endif()
 
 find_path(PETSC_INCLUDE_DIR petscksp.h)
 find_library(PETSC_LIBRARY petsc)

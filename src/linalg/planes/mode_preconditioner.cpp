@@ -107,7 +107,7 @@ ModePreconditioner::ModePreconditioner(const PlaneMatrix& matrix, const double* 
         chains_.emplace(*chains, columns, width_, turns);
     else
         cholesky_.emplace(places, columns, width_, turns);
-    if (layout_.planes() > 1) fft_.emplace(rows, layout_.planes());
+    if (layout_.planes() > 1) fft_.emplace(std::vector{layout_.planes()}, rows);
     means_.resize(static_cast<std::size_t>(rows) * width_);
     spectrum_.resize(static_cast<std::size_t>(rows) * modes_);
     entries_.resize(matrix.assembled_rows());

@@ -4,10 +4,10 @@
 
 #include <optional>
 
+#include "linalg/fft/real_fft.hpp"
 #include "linalg/planes/matrix.hpp"
 #include "linalg/planes/mode_chains.hpp"
 #include "linalg/planes/mode_cholesky.hpp"
-#include "linalg/planes/row_fft.hpp"
 
 namespace flumen::linalg {
 
@@ -36,7 +36,7 @@ private:
     int modes_;
     int share_;  // of the modes, for each rank that takes any
     int width_ = 1;
-    std::optional<RowFft> fft_;
+    std::optional<RealFft> fft_;
     std::optional<comm::Route> route_;  // of each row, to each rank that takes modes
     std::optional<ModeChains> chains_;  // one of these two
     std::optional<ModeCholesky> cholesky_;

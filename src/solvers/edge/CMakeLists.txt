@@ -1,4 +1,4 @@
-flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_direct flumen_planes flumen_tokamak
+flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_direct flumen_fft flumen_planes flumen_tokamak
   SOURCES
     benchmark.cpp solver.cpp
     mesh/diffusion.cpp mesh/flux_lines.cpp mesh/grid.cpp mesh/mesh.cpp mesh/slab.cpp mesh/tokamak.cpp mesh/wall.cpp

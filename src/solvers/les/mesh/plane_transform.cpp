@@ -5,7 +5,7 @@
 namespace flumen::les {
 
 PlaneTransform::PlaneTransform(const Grid& grid)
-    : grid_(grid), fft_(grid.nx, grid.ny), buffer_(static_cast<std::size_t>(grid.nx / 2 + 1) * grid.ny) {}
+    : grid_(grid), fft_({grid.ny, grid.nx}, 1), buffer_(static_cast<std::size_t>(grid.nx / 2 + 1) * grid.ny) {}
 
 void PlaneTransform::to_modes(const double* values, Complex* modes) {
     Complex* all = buffer_.data();

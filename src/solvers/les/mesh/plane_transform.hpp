@@ -1,7 +1,7 @@
 // Single planes between modes and plain rows of values, for the start of a run and for its snapshots.
 #pragma once
 
-#include "linalg/fft/plane_fft.hpp"
+#include "linalg/fft/real_fft.hpp"
 #include "solvers/les/mesh/storage.hpp"
 
 namespace flumen::les {
@@ -16,7 +16,7 @@ public:
 
 private:
     Grid grid_;
-    linalg::PlaneFft fft_;
+    linalg::RealFft fft_;
     exec::Array<Complex> buffer_;
 };
 

@@ -1,17 +1,19 @@
-// The Fourier transform of many real rows on the device, by FFTW or cuFFT.
+// The Fourier transforms of real rows or planes on the device, by FFTW or cuFFT.
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "config/complex.hpp"
 
 namespace flumen::linalg {
 
-/// A row has `length` values, and `length / 2 + 1` modes. Neither direction divides by the length.
-class RowFft {
+/// For `count` arrays in a row, each of that shape, last axis fastest. Along that axis, n values have n / 2 + 1 modes.
+/// Neither direction divides by the size.
+class RealFft {
 public:
-    RowFft(int rows, int length);
-    ~RowFft();
+    RealFft(std::vector<int> shape, int count);
+    ~RealFft();
 
     void forward(const double* values, Complex* modes) const;
     /// Overwrites the modes.

@@ -1,7 +1,7 @@
 #include <cufft.h>
 
 #include "config/error.hpp"
-#include "linalg/planes/row_fft.hpp"
+#include "linalg/fft/real_fft.hpp"
 
 namespace flumen::linalg {
 namespace {
@@ -12,30 +12,31 @@ void check(cufftResult status) {
 
 }  // namespace
 
-struct RowFft::Plans {
+struct RealFft::Plans {
     cufftHandle forward = 0;
     cufftHandle inverse = 0;
 };
 
-RowFft::RowFft(int rows, int length) {
-    if (rows == 0) return;
+RealFft::RealFft(std::vector<int> shape, int count) {
+    if (count == 0) return;
+    const int axes = static_cast<int>(shape.size());
     plans_ = std::make_unique<Plans>();
-    check(cufftPlanMany(&plans_->forward, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_D2Z, rows));
-    check(cufftPlanMany(&plans_->inverse, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_Z2D, rows));
+    check(cufftPlanMany(&plans_->forward, axes, shape.data(), nullptr, 1, 0, nullptr, 1, 0, CUFFT_D2Z, count));
+    check(cufftPlanMany(&plans_->inverse, axes, shape.data(), nullptr, 1, 0, nullptr, 1, 0, CUFFT_Z2D, count));
 }
 
-RowFft::~RowFft() {
+RealFft::~RealFft() {
     if (!plans_) return;
     cufftDestroy(plans_->forward);
     cufftDestroy(plans_->inverse);
 }
 
-void RowFft::forward(const double* values, Complex* modes) const {
+void RealFft::forward(const double* values, Complex* modes) const {
     if (plans_)
         check(cufftExecD2Z(plans_->forward, const_cast<double*>(values), reinterpret_cast<cufftDoubleComplex*>(modes)));
 }
 
-void RowFft::inverse(Complex* modes, double* values) const {
+void RealFft::inverse(Complex* modes, double* values) const {
     if (plans_) check(cufftExecZ2D(plans_->inverse, reinterpret_cast<cufftDoubleComplex*>(modes), values));
 }
 
