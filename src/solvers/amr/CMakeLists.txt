@@ -1,4 +1,4 @@
-flumen_library(amr DEPENDS flumen_run flumen_atomic flumen_fft
+flumen_library(amr DEPENDS flumen_run flumen_atomic flumen_fft flumen_importing
   SOURCES
     cosmos.cpp solver.cpp
     cosmology/epoch.cpp cosmology/expansion.cpp cosmology/grafic.cpp cosmology/grafic_file.cpp

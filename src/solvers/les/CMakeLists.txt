@@ -1,10 +1,10 @@
 find_package(yaml-cpp 0.8 REQUIRED)
-flumen_library(les DEPENDS flumen_run flumen_fft flumen_numerics flumen_tridiagonal
+flumen_library(les DEPENDS flumen_run flumen_fft flumen_importing flumen_numerics flumen_tridiagonal
   USES flumen_analysis nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
   SOURCES
     domain.cpp flow.cpp time_step.cpp
     forcing/large_scale.cpp
-    import/conf.cpp import/dictionary.cpp import/disks.cpp import/draft.cpp import/lesgo.cpp
+    import/conf.cpp import/dictionary.cpp import/disks.cpp import/lesgo.cpp
     import/inflow.cpp import/lines.cpp import/outputs.cpp import/trees.cpp import/windio.cpp
     inflow/recording.cpp lesgo/planes.cpp lesgo/restart.cpp solid/points.cpp solid/shape.cpp
     mesh/mesh_keys.cpp mesh/storage.cpp mesh/sweep.cpp

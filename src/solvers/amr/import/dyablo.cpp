@@ -54,7 +54,7 @@ std::pair<int, Names> convert_mesh(Conversion& c, bool has_flux_walls) {
     c.set("levels", levels);
     const int edge = edges.front();
     if (std::ranges::count(edges, edge) != c.dimensions || (edge != 4 && edge != 8 && edge != 16 && edge != 32))
-        c.note("amr.bx", "gives blocks that amr does not have; it takes its own, with the same finest cells");
+        c.note_on("amr.bx", "gives blocks that amr does not have; it takes its own, with the same finest cells");
     else if (levels > 0)
         c.set("block", edge);
 
@@ -72,7 +72,7 @@ std::pair<int, Names> convert_mesh(Conversion& c, bool has_flux_walls) {
     c.set("boundary", boundaries);
     if (levels > 0) {
         c.set("regrid_every", c.ini.whole("amr.cycle_frequency", 1, 1 << 30, 1));
-        c.line("buffer = 0   # as in Dyablo");
+        c.set_toml("buffer", "0   # as in Dyablo");
     }
     return {levels, walls};
 }
@@ -84,7 +84,7 @@ void convert_refinement(Conversion& c) {
         c.set("above", above);
         below = c.ini.number(coarsen, below);
         if (below < 0 || below > above)
-            c.note(coarsen, fmt::format("becomes {}", std::clamp(below, 0.0, std::fabs(above))));
+            c.note_on(coarsen, fmt::format("becomes {}", std::clamp(below, 0.0, std::fabs(above))));
         c.set("below", std::clamp(below, 0.0, std::fabs(above)));
     };
     c.table("[[refine]]");
@@ -131,7 +131,7 @@ void convert_self_gravity(Conversion& c) {
     if (c.ini.has("gravity.cg_eps") && c.ini.number("gravity.cg_eps") < 1e-6)
         c.set("tolerance", c.ini.number("gravity.cg_eps"));
     else if (c.ini.has("gravity.cg_eps"))
-        c.note("gravity.cg_eps", "becomes self_gravity.tolerance's default, 1e-6");
+        c.note_on("gravity.cg_eps", "becomes self_gravity.tolerance's default, 1e-6");
 }
 
 void convert_gravity(Conversion& c) {
@@ -158,11 +158,11 @@ void convert_hydro(Conversion& c) {
     const bool is_rk2 = update.find("rk2") != std::string::npos;
     c.set("scheme", is_rk2 ? "rk2" : "hancock");
     if (!is_rk2 && update.find("hancock") == std::string::npos)
-        c.note("hydro.update", "becomes MUSCL-Hancock, which is of second order");
+        c.note_on("hydro.update", "becomes MUSCL-Hancock, which is of second order");
     const std::string own = c.has_field ? "hlld" : "hllc";
     const std::string riemann = c.ini.word("hydro.riemann", own);
     c.set("riemann", riemann == "hll" ? riemann : own);
-    if (riemann != "hll" && riemann != own) c.note("hydro.riemann", "becomes " + own);
+    if (riemann != "hll" && riemann != own) c.note_on("hydro.riemann", "becomes " + own);
     if (c.ini.has("hydro.slope_type")) c.set("limiter", c.ini.whole("hydro.slope_type", 1, 2) == 1 ? "minmod" : "mc");
 }
 
@@ -225,7 +225,7 @@ void convert_output(Conversion& c) {
         if (ours.contains(name))
             fields.push_back(ours.at(name));
         else if (name != "level")  // which every snapshot shows
-            c.note("output.write_variables", fmt::format("names \"{}\", which is not written", name));
+            c.note_on("output.write_variables", fmt::format("names \"{}\", which is not written", name));
     }
     if (!fields.empty()) c.set("fields", fields);
 }
@@ -238,14 +238,12 @@ public:
 
     run::ImportedCase convert(const io::fs::path& file, const std::string& /*prefix*/) const override {
         Conversion c(file);
-        c.line("# Imported from Dyablo");
-        c.set("solver", "amr");
         refuse_missing_physics(c.ini);
         c.dimensions = c.ini.whole("mesh.ndim", 2, 3, 3);
         const std::string cooling = c.ini.word("cooling.update", "none");
         if (cooling != "none" && cooling != "coolingupdate_ff")
             c.ini.refuse("cooling.update", "must be none or CoolingUpdate_FF");
-        c.trail.clear();
+        c.trail().clear();
         const auto [levels, flux_walls] = convert_mesh(c, cooling != "none");
         convert_gravity(c);
         convert_problem(c);
@@ -253,8 +251,8 @@ public:
         convert_diffusion(c, flux_walls);
         if (levels > 0) convert_refinement(c);
         convert_output(c);
-        std::ranges::copy(c.ini.describe_unread(), std::back_inserter(c.result.notes));
-        return c.result;
+        std::ranges::copy(c.ini.describe_unread(), std::back_inserter(c.result().notes));
+        return c.result();
     }
 };
 

@@ -66,7 +66,8 @@ void kelvin_helmholtz(Conversion& c) {
     const auto second = value("z2", 1.5);
     const auto band = fmt::format("(tanh((y - {1}) / {0}) - tanh((y - {2}) / {0}))", value("a", 0.05), first, second);
     if (c.ini.has("kh.a") || c.ini.has("kh.amplitude"))
-        c.note("kh.a", "is the width and KH.A the amplitude; Dyablo, which ignores case, takes the later one for both");
+        c.note_on("kh.a",
+                  "is the width and KH.A the amplitude; Dyablo, which ignores case, takes the later one for both");
     c.table("[initial]");
     c.set("density", fmt::format("1 + {} * {} / 2", value("rho_fac", 0), band));
     c.set("pressure", c.ini.number("kh.p0", 1));
@@ -105,8 +106,8 @@ void stratified(Conversion& c, const std::string& density, const std::string& pr
         c.set("pressure", pressure);
         c.table("[initial]");
     } else {
-        c.note("run.initial_conditions",
-               fmt::format("needs a gravity of {} to be at rest, so it gets no [background]", needed.front()));
+        c.note_on("run.initial_conditions",
+                  fmt::format("needs a gravity of {} to be at rest, so it gets no [background]", needed.front()));
     }
     c.set("pressure", fmt::format("({}) * (1 + {})", is_held ? "background_pressure" : pressure, ripple));
 }

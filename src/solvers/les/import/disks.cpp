@@ -10,8 +10,8 @@ std::filesystem::path side_file(const Conf& conf, const std::string& name) {
 
 void import_layout(Entries& block, Draft& draft, double length) {
     const int orientation = block.whole("orientation", 1, 5, 1);
-    draft.set_text("layout", std::array{"aligned", "staggered", "alternate_heights", "chequerboard",
-                                        "staggered"}[orientation - 1]);
+    draft.set("layout",
+              std::array{"aligned", "staggered", "alternate_heights", "chequerboard", "staggered"}[orientation - 1]);
     draft.set("count", std::vector{block.number("num_x"), block.number("num_y")});
     if (orientation > 1) draft.set("stagger", block.number("stag_perc") / (orientation == 5 ? 1 : 100));
     draft.set("height", block.number("height_all") / length);
@@ -61,7 +61,7 @@ bool import_disks(Conversion& conversion) {
     draft.note(fmt::format("{}: makes {} disks. If LESGO ran without them, delete this block.", block.place(), count));
 
     draft.table("[[disks]]");
-    draft.set_text("name", "disk");
+    draft.set("name", "disk");
     has_list ? import_list(conf, draft, count, scales.length) : import_layout(block, draft, scales.length);
     struct Setting {
         const char *key, *fixed, *varies, *file;

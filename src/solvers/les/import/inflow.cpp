@@ -96,7 +96,7 @@ void import_inflow(Conversion& conversion) {
     if (kind == periodic) return;
 
     draft.table("[inflow]");
-    draft.set_text("kind", std::array{"periodic", "uniform", "box", "shifted", "precursor"}[kind]);
+    draft.set("kind", std::array{"periodic", "uniform", "box", "shifted", "precursor"}[kind]);
     draft.set("end", flow.number("fringe_region_end", 1));
     draft.set("length", flow.number("fringe_region_len", 0.125));
     if (kind == uniform || kind == box)

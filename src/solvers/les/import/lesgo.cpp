@@ -61,8 +61,7 @@ void import_walls(Conf& conf, Draft& draft) {
         const WallKind kind = wall_kind(conf, is_top);
         const bool has_layer = !is_top && (flow.number("lbc_mom", 1) == 3 ||
                                            (kind == WallKind::log_law && flow.number("iwm_active", 0) == 1));
-        draft.set_text("kind",
-                       has_layer ? "integral" : std::array{"free", "no_slip", "log_law"}[static_cast<int>(kind)]);
+        draft.set("kind", has_layer ? "integral" : std::array{"free", "no_slip", "log_law"}[static_cast<int>(kind)]);
         if (kind == WallKind::no_slip) draft.set("velocity", Numbers{flow.number(is_top ? "utop" : "ubot", 0), 0});
         if (kind == WallKind::log_law) draft.set("roughness", flow.number("zo", 1e-4));
     }
@@ -73,14 +72,14 @@ void import_subgrid(Conf& conf, Draft& draft) {
     const bool has_log_law = has_wall(conf, WallKind::log_law);
     draft.table("[subgrid]");
     const int kind = model.logical("sgs", true) ? model.whole("sgs_model", 1, 5, 5) : 0;
-    draft.set_text("model", std::array{"none", "smagorinsky", "dynamic", "scale_dependent", "lagrangian",
-                                       "lagrangian_scale_dependent"}[kind]);
+    draft.set("model", std::array{"none", "smagorinsky", "dynamic", "scale_dependent", "lagrangian",
+                                  "lagrangian_scale_dependent"}[kind]);
     if (kind == 1) draft.set("constant", model.number("co", 0.16));
     if (kind == 1) draft.set("damping_exponent", model.number("wall_damp_exp", 2));
     if (kind > 1) draft.set("interval", model.number("cs_count", 5));
     if (kind > 1) draft.set("first_step", model.number("dyn_init", 100));
     if (kind > 1 || has_log_law)
-        draft.set_text("filter", std::array{"cutoff", "gaussian", "box"}[model.whole("ifilter", 1, 3, 1) - 1]);
+        draft.set("filter", std::array{"cutoff", "gaussian", "box"}[model.whole("ifilter", 1, 3, 1) - 1]);
 }
 
 void import_fluid(Conversion& conversion) {
@@ -210,7 +209,7 @@ void import_heat(Conversion& conversion) {
             formula += fmt::format(" + ({}) * max(0, z - ({}))", next - slope, heights[n] / scales.length);
         slope = next;
     }
-    draft.set_text("temperature", formula);
+    draft.set("temperature", formula);
     if (block.has("ic_no_vel_noise_z") && !has_restart(conf))
         draft.set("noise_height", block.number("ic_no_vel_noise_z") / scales.length);
 }
@@ -231,7 +230,7 @@ void import_restart(const Conf& conf, Draft& draft) {
     if (!has_restart(conf)) return;
     const std::string folder = fs::absolute(conf.file()).parent_path().string();
     if (!conf.has("scalars")) draft.table("[initial]");
-    draft.set_text("lesgo_restart", folder);
+    draft.set("lesgo_restart", folder);
     draft.note(
         fmt::format("{}: the case starts from the restart files there, at t = 0. The states of turbines, "
                     "controllers and averages are not carried over",
@@ -248,7 +247,7 @@ class LesgoImporter : public run::Importer {
 
     run::ImportedCase convert(const fs::path& file, const std::string& prefix) const override {
         Draft draft(prefix, file.string(),
-                    "Imported from LESGO. Lengths, speeds and temperatures are in the units of [scales].");
+                    "Imported from LESGO. Lengths, speeds and temperatures are in the units of [scales].", "les");
         Conf conf(file, draft.trail());
         Conversion conversion{conf, draft};
         import_domain(conversion);

@@ -86,7 +86,7 @@ TypeSettings import_type(const std::string& name, const std::vector<fs::path>& f
     Dictionary file(find_beside(folders, name), draft.trail(), type_keys);
     Entries& type = file.entries;
     draft.table("[[rotor]]");
-    draft.set_text("name", plain(name));
+    draft.set("name", plain(name));
     draft.set("blades", type.number("numbl"));
     draft.set("hub_radius", type.number("hubrad"));
     draft.set("tip_radius", type.number("tiprad"));
@@ -97,7 +97,7 @@ TypeSettings import_type(const std::string& name, const std::vector<fs::path>& f
     import_blade(file, name, folders, draft);
 
     const int control = choose(type, "torquecontrollertype", {"none", "fiveregion", "fixedtsr"});
-    draft.set_text("speed_control", std::array{"fixed", "five_region", "tip_speed_ratio"}[control]);
+    draft.set("speed_control", std::array{"fixed", "five_region", "tip_speed_ratio"}[control]);
     const bool has_pitch = choose(type, "pitchcontrollertype", {"none", "gainscheduledpi"}) == 1;
     if (control == 1 || has_pitch) {
         draft.set("gear_ratio", type.number("gbratio"));
@@ -130,12 +130,12 @@ void import_turbine(const std::string& name, Entries& turbine, const TypeSetting
                     Conversion& conversion) {
     Draft& draft = conversion.draft;
     draft.table("[[lines]]");
-    draft.set_text("name", config::lower_case(plain(name)));
-    draft.set_text("rotor", plain(turbine.text("turbinetype")));
+    draft.set("name", config::lower_case(plain(name)));
+    draft.set("rotor", plain(turbine.text("turbinetype")));
     draft.set("at", turbine.numbers("baselocation"));
     draft.set("points", turbine.number("numbladepoints"));
     draft.set("width", turbine.number("epsilon"));
-    draft.set_text("sampling", choose(turbine, "sampling", {"atpoint", "spalart"}) == 0 ? "point" : "kernel");
+    draft.set("sampling", choose(turbine, "sampling", {"atpoint", "spalart"}) == 0 ? "point" : "kernel");
     draft.set("clockwise", choose(turbine, "rotationdir", {"cw", "ccw"}) == 0);
     draft.set("azimuth", turbine.number("azimuth", 0));
     draft.set("speed", turbine.number("rotspeed"));

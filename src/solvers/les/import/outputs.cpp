@@ -29,16 +29,16 @@ void import_outputs(Conversion& conversion, bool has_disks) {
     if (points.size() % 3 != 0) output.refuse("point_loc", "needs three numbers for each point");
     for (std::size_t n = 0; n < points.size(); n += 3) {
         draft.table("[[probe]]");
-        draft.set_text("name", fmt::format("point_{}", n / 3 + 1));
+        draft.set("name", fmt::format("point_{}", n / 3 + 1));
         draft.trail().push_back(output.place("point_loc"));
         draft.set("at", std::vector{points[n], points[n + 1], points[n + 2]});
     }
 
     draft.table("[[output]]");
-    draft.set_text("name", "final");
+    draft.set("name", "final");
     if (output.logical("domain_calc")) {
         draft.table("[[output]]");
-        draft.set_text("name", "domain");
+        draft.set("name", "domain");
         draft.set("steps", output.number("domain_nskip", 10000));
     }
     for (int axis = 0; axis < 3; ++axis) {
@@ -49,7 +49,7 @@ void import_outputs(Conversion& conversion, bool has_disks) {
             Real3 lower{}, upper = box;
             lower[axis] = upper[axis] = place;
             draft.table("[[output]]");
-            draft.set_text("name", fmt::format("{}_{}", name, ++count));
+            draft.set("name", fmt::format("{}_{}", name, ++count));
             draft.set("steps", output.number(name + "_nskip", 10000));
             draft.trail().push_back(output.place(name + "_loc"));
             draft.set("lower", lower.items);

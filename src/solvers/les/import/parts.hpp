@@ -1,9 +1,9 @@
 // The parts of an import from LESGO. Each adds its own tables to the draft.
 #pragma once
 
+#include "importing/draft.hpp"
 #include "solvers/les/flow.hpp"
 #include "solvers/les/import/conf.hpp"
-#include "solvers/les/import/draft.hpp"
 
 namespace flumen::les {
 

@@ -7,12 +7,14 @@
 #include "config/entries.hpp"
 #include "config/error.hpp"
 #include "config/table.hpp"
+#include "importing/draft.hpp"
 
 namespace flumen::les {
 
 using config::Entries;
 using config::Table;
 using config::Trail;
+using importing::Draft;
 
 /// The first of `folder/name` that exists or, if none does, the first, so that reading it fails by that name.
 inline std::filesystem::path find_beside(const std::vector<std::filesystem::path>& folders, const std::string& name) {

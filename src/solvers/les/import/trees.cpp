@@ -140,7 +140,7 @@ void import_solid(Conversion& conversion, bool has_cubic_cells) {
             "prisms",
             draft.add_file("trees", "x,y,z,axis_x,axis_y,axis_z,side_x,side_y,side_z,length,width,taper", prisms));
     else
-        draft.set_text("lesgo_file", level_set.string());
+        draft.set("lesgo_file", level_set.string());
     if (conf["model"].logical("sgs", true)) draft.set("roughness", block.number("zo_level_set", 1e-4));
 }
 

@@ -2,9 +2,10 @@
 #include <yaml-cpp/yaml.h>
 
 #include "config/text.hpp"
+#include "importing/draft.hpp"
 #include "linalg/fft/line_plan.hpp"
 #include "numerics/interpolation.hpp"
-#include "solvers/les/import/draft.hpp"
+#include "solvers/les/import/side_files.hpp"
 #include "solvers/les/mesh/grid.hpp"
 
 namespace flumen::les {
@@ -140,14 +141,14 @@ void import_farm(const Node& farm, Draft& draft) {
     draft.table("[forcing]");
     draft.set("mean", Numbers{std::pow(von_karman * wind_speed / std::log(hub / roughness), 2) / box[2], 0});
     draft.table("[inflow]");
-    draft.set_text("kind", "precursor");
+    draft.set("kind", "precursor");
 
     const double along = 5 * diameter - left, across = (box[1] - front - back) / 2;
     std::vector<Numbers> rows;
     rows.reserve(x.size());
     for (std::size_t n = 0; n < x.size(); ++n) rows.push_back({x[n] + along, y[n] + across, hub});
     draft.table("[[disks]]");
-    draft.set_text("name", "turbine");
+    draft.set("name", "turbine");
     draft.set_toml("file", draft.add_file("layout", "x,y,z", rows));
     draft.set("diameter", diameter);
     draft.set("thrust_coefficient", 4 * thrust / std::pow(1 + std::sqrt(1 - thrust), 2));
@@ -219,13 +220,13 @@ void import_turbine(const Node& turbine, Draft& draft) {
     const double downwind = config::lower_case(assembly["rotor_orientation"].text()) == "downwind" ? 1 : -1;
     const Numbers box = add_mesh(draft, {16 * radius, 10 * radius, hub + 6 * radius}, radius / 10);
     draft.table("[bottom]");
-    draft.set_text("kind", "free");
+    draft.set("kind", "free");
     draft.table("[inflow]");
-    draft.set_text("kind", "uniform");
+    draft.set("kind", "uniform");
     draft.set("velocity", wind_speed);
 
     draft.table("[[rotor]]");
-    draft.set_text("name", "rotor");
+    draft.set("name", "rotor");
     draft.set("blades", assembly["number_of_blades"].positive());
     draft.set("hub_radius", hub_radius);
     draft.set("tip_radius", radius);
@@ -236,11 +237,11 @@ void import_turbine(const Node& turbine, Draft& draft) {
     draft.set("tilt", downwind * tilt);
     draft.set("precone", downwind * parts["hub"]["cone_angle"].number());
     add_blade(turbine, hub_radius, draft);
-    draft.set_text("speed_control", "tip_speed_ratio");
+    draft.set("speed_control", "tip_speed_ratio");
 
     draft.table("[[lines]]");
-    draft.set_text("name", "turbine");
-    draft.set_text("rotor", "rotor");
+    draft.set("name", "turbine");
+    draft.set("rotor", "rotor");
     draft.set("at", Numbers{5 * radius, box[1] / 2, 0});
     draft.set("speed", ratio * wind_speed / radius * 30 / std::numbers::pi);
     draft.set("tip_speed_ratio", ratio);
@@ -260,7 +261,8 @@ class WindIoImporter : public run::Importer {
     }
 
     run::ImportedCase convert(const fs::path& file, const std::string& prefix) const override {
-        Draft draft(prefix, file.string(), "Imported from windIO. The mesh, the wind and the times are suggestions.");
+        Draft draft(prefix, file.string(), "Imported from windIO. The mesh, the wind and the times are suggestions.",
+                    "les");
         const Node top = Node::open(file);
         if (top.has("wind_farm")) draft.note(top.place() + ": only wind_farm is carried over");
         if (top.has("components"))

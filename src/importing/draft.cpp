@@ -1,13 +1,13 @@
-#include "solvers/les/import/draft.hpp"
+#include "importing/draft.hpp"
 
 #include "config/value.hpp"
 
-namespace flumen::les {
+namespace flumen::importing {
 
-Draft::Draft(std::string prefix, std::string source, const std::string& title)
+Draft::Draft(std::string prefix, std::string source, const std::string& title, const std::string& solver)
     : prefix_(std::move(prefix)), source_(std::move(source)) {
     add_line("# " + title);
-    set_text("solver", "les");
+    set("solver", solver);
 }
 
 void Draft::add_line(const std::string& line) {
@@ -18,7 +18,6 @@ void Draft::add_line(const std::string& line) {
 void Draft::table(const std::string& heading) {
     add_line("");
     add_line(heading);
-    trail_.clear();
 }
 
 void Draft::set_toml(const std::string& key, const std::string& toml) {
@@ -52,4 +51,4 @@ std::vector<std::string> Draft::add_time_table(const std::string& name, const st
     return values;
 }
 
-}  // namespace flumen::les
+}  // namespace flumen::importing

@@ -3,28 +3,32 @@
 
 #include <fmt/ranges.h>
 
+#include "config/entries.hpp"
 #include "run/solver.hpp"
-#include "solvers/les/import/side_files.hpp"
 
-namespace flumen::les {
+namespace flumen::importing {
 
 class Draft {
 public:
-    Draft(std::string prefix, std::string source, const std::string& title);
+    /// Side files start with `prefix`, and `source` is blamed for a line that no key gave.
+    Draft(std::string prefix, std::string source, const std::string& title, const std::string& solver);
 
-    Trail& trail() { return trail_; }
+    /// The next line came from these places.
+    config::Trail& trail() { return trail_; }
     void note(std::string text) { result_.notes.push_back(std::move(text)); }
     run::ImportedCase& result() { return result_; }
 
     /// "[mesh]" or "[[probe]]".
     void table(const std::string& heading);
-    /// Numbers, flags and lists of numbers.
+    /// Numbers, flags, texts and lists of them.
     template <class T>
     void set(const std::string& key, const T& value) {
-        set_toml(key, fmt::format("{}", value));
+        if constexpr (std::is_convertible_v<T, std::string>)
+            set_toml(key, quoted(value));
+        else
+            set_toml(key, fmt::format("{}", value));
     }
     void set_toml(const std::string& key, const std::string& toml);
-    void set_text(const std::string& key, const std::string& text) { set_toml(key, quoted(text)); }
     static std::string quoted(const std::string& text);
 
     /// Adds a CSV file beside the case, and returns its name in quotes.
@@ -38,8 +42,8 @@ private:
     void add_line(const std::string& line);
 
     std::string prefix_, source_;
-    Trail trail_;
+    config::Trail trail_;
     run::ImportedCase result_;
 };
 
-}  // namespace flumen::les
+}  // namespace flumen::importing

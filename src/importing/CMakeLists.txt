@@ -1,0 +1,1 @@
+flumen_library(importing DEPENDS flumen_run SOURCES draft.cpp)
