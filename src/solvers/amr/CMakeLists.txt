@@ -7,7 +7,7 @@ flumen_library(amr DEPENDS flumen_run flumen_atomic flumen_fft flumen_importing
     import/dyablo.cpp import/ini.cpp import/problems.cpp
     mesh/keys.cpp mesh/mesh.cpp
     output/hierarchy.cpp output/plotfile.cpp output/vtkhdf.cpp
-    particles/particles.cpp refinement/refinement.cpp
+    particles/particles.cpp refinement/refinement.cpp sources/source_terms.cpp
   KERNELS
     diffusion/diffusing.cpp diffusion/implicit.cpp diffusion/implicit_vectors.cpp diffusion/rates.cpp
     elliptic/ghosts.cpp elliptic/multigrid.cpp

@@ -19,14 +19,10 @@
 #include "solvers/amr/mhd/divergence.hpp"
 #include "solvers/amr/output/snapshots.hpp"
 #include "solvers/amr/refinement/refinement.hpp"
-#include "solvers/amr/sources/own_fields.hpp"
+#include "solvers/amr/sources/source_terms.hpp"
 
 namespace flumen::amr {
 namespace {
-
-constexpr std::array ledger_entries{
-    std::pair{"retried_cells", &Ledger::retried_cells}, std::pair{"floored_cells", &Ledger::floored_cells},
-    std::pair{"mass_added", &Ledger::mass_added}, std::pair{"energy_added", &Ledger::energy_added}};
 
 /// Steps between sorting the particles, and evening out their load.
 constexpr int tidying_steps = 8;
@@ -50,14 +46,14 @@ public:
           initial_(InitialStates::make(settings.table("initial").text("type"), settings, model_)),
           cosmos_(settings, geometry_, *initial_, halos_, dynamics_, model_, own_, ledger_),
           refinement_(settings, geometry_, model_),
-          first_source_field_(static_cast<int>(model_.own_fields.size())),
+          sources_(settings, model_, own_),
           field_place_(settings.table("initial").place("magnetic_field")),
           step_place_(settings.table("time").place("max_dt")) {
         if (dynamics_.is_frozen() && !diffusion_.limits_step() && !cosmos_.limits_step() &&
             !settings.table("time").has("max_dt"))
             settings.table("time").refuse("max_dt", "is missing: nothing else sets the step of a frozen gas");
-        if (!model_.has_gas && (diffusion_.exists() || !settings.entries("source").empty()))
-            settings.table("hydro").refuse("enabled", "is false, and diffusion and sources need a gas");
+        if (!model_.has_gas && diffusion_.exists())
+            settings.table("hydro").refuse("enabled", "is false, and diffusion needs a gas");
         if (dynamics_.is_frozen() && settings.table("time").has("max_dt"))
             longest_step_ = settings.table("time").number("max_dt");
         if (settings.table("time").has("end"))
@@ -69,10 +65,6 @@ public:
         model_.gravity.set_folds(folds);
         fall_steps_ = free_fall_steps(model_.gravity.host_view(), geometry_);
         own_.set_folds(halos_.folds());
-        for (const auto& entry : settings.entries("source")) {
-            sources_.push_back(Sources::make(entry.text("type"), entry, model_));
-            own_.add(entry, *sources_.back(), model_);
-        }
         for (int copy = 0; copy < dynamics_.copies(); ++copy) states_.emplace_back(model_.conserved_fields());
     }
 
@@ -94,7 +86,7 @@ public:
         exec::Array<Marks>* marks = regrids ? &mark(step.from) : nullptr;
         cosmos_.after_flow(*mesh_, states_[0], step, rate_);
         diffuse_at(0);
-        if (!sources_.empty()) apply_sources(step.time, step.dt);
+        if (sources_.exist()) apply_sources(step.time, step.dt);
         require_sound_gas();
         cosmos_.before_regrid(*mesh_, step);
         if ((marks == nullptr || !regrid(*marks)) && tidies) mesh_->rebalance(carried());
@@ -109,8 +101,7 @@ public:
             dt = std::min(dt, dynamics_.cfl() / std::max(rate_, halos_.wall_rate(*mesh_, states_[0], time)));
         if (!dynamics_.is_frozen() && model_.gravity.exists()) dt = std::min(dt, fall_steps_[mesh_->finest_level()]);
         if (diffusion_.limits_step()) dt = std::min(dt, diffusion_.explicit_step(*mesh_, states_[0], time));
-        for (const auto& source : sources_)
-            dt = step_within(*source, time, model_.cosmology ? dt : std::min(dt, longest_step_));
+        dt = sources_.time_step(*mesh_, gas(), time, end_time_, model_.cosmology ? dt : std::min(dt, longest_step_));
         dt = std::min(cosmos_.epoch().advance_for(clock.time, dt), longest_step_);
         if (dt != exec::infinity || !cosmos_.limits_step()) return dt;
         if (clock.step == 0)
@@ -205,8 +196,7 @@ public:
 
     std::vector<std::string> integral_names() const override {
         auto names = model_.has_gas ? amr::integral_names(model_) : std::vector<std::string>();
-        for (const auto& own : std::span(model_.own_fields).subspan(first_source_field_))
-            names.push_back(own.name + "_total");
+        std::ranges::copy(sources_.integral_names(), std::back_inserter(names));
         if (model_.has_field()) names.emplace_back("divergence");
         for (const auto& [name, entry] : ledger_entries)
             if (model_.has_gas) names.emplace_back(name);
@@ -217,8 +207,7 @@ public:
 
     std::vector<double> integrals() override {
         auto values = model_.has_gas ? amr::integrals(*mesh_, gas()) : std::vector<double>();
-        for (int n = first_source_field_; n < own_.values().count(); ++n)
-            values.push_back(total(*mesh_, own_.rows(n, 1).data));
+        std::ranges::copy(sources_.integrals(*mesh_), std::back_inserter(values));
         if (model_.has_field()) values.push_back(relative_divergence(*mesh_, states_[0], model_, halos_, time()));
         Ledger ledger = ledger_;
         if (model_.gravity.is_curved()) {  // regrids conserve the deviation from it
@@ -309,7 +298,7 @@ private:
         if (model_.own_fields.empty()) return;
         mesh_->fit(own_.values());
         own_.values().set_to_zero();
-        for (const auto& source : sources_) source->start(*mesh_, own_.seen_by(*source, gas()));
+        sources_.start(*mesh_, gas());
     }
 
     /// Whether the stored signal rate holds for the steps that the levels take now.
@@ -329,30 +318,9 @@ private:
                              (dynamics_.copies() * states_[0].count() + mass_fluxes + diffusion_.storage()));
     }
 
-    /// A source that switches on during the step must allow it then too.
-    double step_within(const Source& source, double time, double dt) const {
-        const auto allowed = [&](double ahead) {
-            return source.time_step(*mesh_, own_.seen_by(source, gas()),
-                                    std::max(time, std::min(time + ahead, end_time_)));
-        };
-        dt = std::min(dt, allowed(0));
-        while (source.follows_clock() && dt < exec::infinity) {
-            const double later = std::min(allowed(dt / 2), allowed(dt));
-            if (later >= dt) break;
-            dt = std::clamp(later, 0.25 * dt, 0.9 * dt);
-        }
-        return dt;
-    }
-
     void apply_sources(double time, double dt) {
         const exec::Phase phase("sources");
-        if (own_.values().count() > first_source_field_)
-            mesh_->fill_halos(own_.values(), {.rules = own_, .time = time});
-        for (const auto& source : sources_) {
-            const GasView view = own_.seen_by(*source, gas());
-            source->transport(*mesh_, view, dt);
-            source->apply(*mesh_, view, time, dt, ledger_);
-        }
+        sources_.apply(*mesh_, gas(), time, dt, ledger_);
         rate_ = largest_rate(*mesh_, gas(), false);
     }
 
@@ -441,8 +409,7 @@ private:
     OwnFields own_;
     Cosmos cosmos_;
     Refinement refinement_;
-    std::vector<std::unique_ptr<Source>> sources_;
-    int first_source_field_;  // among the own fields
+    SourceTerms sources_;
     std::vector<double> fall_steps_;
     double longest_step_ = exec::infinity;
     double end_time_ = exec::infinity;
@@ -470,18 +437,10 @@ public:
                      .fallback = "\"formulas\"",
                      .choices = InitialStates::names(),
                      .fixed = true}});
-        for (const auto& keys :
-             {InitialStates::keys(), InitialField::keys(), GasModel::keys(), Gravity::keys(), Dynamics::keys(),
-              Diffusion::keys(), GasHalos::keys(), Refinement::keys(), Cosmos::keys()})
+        for (const auto& keys : {InitialStates::keys(), InitialField::keys(), GasModel::keys(), Gravity::keys(),
+                                 Dynamics::keys(), Diffusion::keys(), GasHalos::keys(), Refinement::keys(),
+                                 Cosmos::keys(), SourceTerms::keys(), Snapshots::keys()})
             schema.add(keys);
-        schema.add({config::label_of("source"),
-                    {.path = "source.type",
-                     .type = Type::choice,
-                     .help = "The term.",
-                     .choices = Sources::names(),
-                     .required = true}});
-        schema.add(Sources::keys());
-        schema.add(Snapshots::keys());
     }
 
     std::unique_ptr<run::Solver> make(config::Case& settings) const override { return std::make_unique<Amr>(settings); }

@@ -213,7 +213,7 @@ def test_a_bad_table(flumen, header, row, message):
         ({"particles.stars.type": "tracer"}, "needs a gas"),
         ({"particles.stars.attributes": ["mass"]}, "is taken"),
         ({"mesh.levels": 1, "refine.criterion": "gradient"}, "looks at the gas"),
-        ({"diffusion.viscosity": 1}, "need a gas"),
+        ({"diffusion.viscosity": 1}, "diffusion needs a gas"),
         ({"self_gravity": {}, "particles.stars.velocity": [0, 0, 0]}, "nothing sets the step"),
     ],
 )

@@ -253,7 +253,7 @@ void ImplicitVectors::solve_stage(Mesh& mesh, const VectorProblem& problem, doub
     if (problem.is_viscous()) run_rates(mesh, problem);
     begin_stage(mesh, problem);
     double first = 0;
-    double curvature = 0;
+    Conjugation step;
     for (int count = 0; problem.is_viscous() || count < electric_iterations; ++count) {
         const double size = precondition(mesh, problem, problem.is_viscous() ? 1 : tolerance);
         if (size == exec::infinity || count == most_iterations)
@@ -266,11 +266,8 @@ void ImplicitVectors::solve_stage(Mesh& mesh, const VectorProblem& problem, doub
             load_induced_field(mesh, problem);
             diffusing_.fill_vector_halos(mesh, problem.which, false);
         }
-        const auto sums = measure(mesh, problem);
-        const double kept = count == 0 ? 0 : -sums[2] / curvature;
-        curvature = sums[0] + kept * sums[1];
-        if (curvature == 0) break;
-        descend(problem, kept, sums[3] / curvature);
+        if (!step.turn(measure(mesh, problem))) break;
+        descend(problem, step.kept, step.length);
     }
 
     Real3 shift = problem.is_viscous() ? drift(mesh, problem) : Real3{};

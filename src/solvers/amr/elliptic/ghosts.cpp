@@ -9,7 +9,7 @@ FLUMEN_INLINE int along_face(int face, int n) { return n == 0 ? int{face < 2} : 
 /// The slopes stay within the coarse face, and cancel over the fine cells that share a coarse one: the fluxes match.
 FLUMEN_KERNEL double from_coarser(const GridView& grid, int leaf, int face, int place, AtJumps how) {
     const int child = grid.tree.leaves[leaf].key.child_number();
-    const int other = grid.tree.neighbors[leaf * direction_count + direction_of_face(face)];
+    const int other = grid.neighbor(leaf, face);
     const auto fine = [&](int n) {
         return (child >> along_face(face, n) & 1) * grid.edge() + (place >> n * grid.shift & (grid.edge() - 1));
     };
@@ -63,9 +63,7 @@ void fill_ghosts(const Mesh& mesh, const GridView& grid, const double* x, AtJump
             case Beside::wall: ghost = 0; break;
             case Beside::coarser: ghost = from_coarser(grid, leaf, face, place, how); break;
             case Beside::finer: ghost = from_finer(grid, leaf, face, place, how); break;
-            default:
-                ghost = grid.skins[grid.in_skin(grid.tree.neighbors[leaf * direction_count + direction_of_face(face)],
-                                                face ^ 1, place)];
+            default: ghost = grid.skins[grid.in_skin(grid.neighbor(leaf, face), face ^ 1, place)];
         }
     });
 }

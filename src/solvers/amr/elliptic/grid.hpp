@@ -1,16 +1,13 @@
-// One grid of the multigrid: the leaves of the mesh, each with 2^shift cells along an edge. Its arrays are in the
-// order of the leaves, and its equations are integrated over their cells:
+// One grid of multigrid.hpp. Its equations are integrated over their cells:
 //     mass x + Σ over the faces of conductance (x - x beyond the face) = b
 #pragma once
 
 #include "exec/for_each.hpp"
-#include "solvers/amr/mesh/tree.hpp"
+#include "solvers/amr/elliptic/leaf_grid.hpp"
 
 namespace flumen::amr {
 
-struct GridView {
-    TreeView tree;
-    int shift;
+struct GridView : LeafGrid {
     double* mass;
     double* conductances;         // [leaf][axis][face]
     double* skins;                // [leaf][face][place]: the values in the cells along each face, of foreign leaves too
@@ -18,18 +15,9 @@ struct GridView {
     double* ghosts;               // likewise, the values beyond them
     Vec<bool, face_count> fixed;  // walls at which x is zero; nothing crosses the others
 
-    FLUMEN_INLINE int dimensions() const { return tree.geometry.dimensions; }
-    FLUMEN_INLINE int edge() const { return 1 << shift; }
-    FLUMEN_INLINE int cells() const { return 1 << (shift * dimensions()); }
+    FLUMEN_INLINE int cells() const { return 1 << cell_shift(); }
     FLUMEN_INLINE int face_cells() const { return 1 << (shift * (dimensions() - 1)); }
     FLUMEN_INLINE int skin_cells() const { return 2 * dimensions() * face_cells(); }
-
-    FLUMEN_INLINE Int3 at(int number) const {
-        return {number & (edge() - 1), number >> shift & (edge() - 1), number >> 2 * shift};
-    }
-    FLUMEN_INLINE int index(int leaf, const Int3& at) const {
-        return leaf * cells() + at[0] + ((at[1] + (at[2] << shift)) << shift);
-    }
 
     /// The cells of a face are numbered along the other two axes, the lower axis fastest.
     FLUMEN_INLINE int place(int axis, const Int3& at) const {
@@ -54,9 +42,6 @@ struct GridView {
                             (axis == 0 ? layer + (edge() + 1) * place(0, at) : layer * face_cells() + place(axis, at))];
     }
 
-    FLUMEN_INLINE Beside beside(int leaf, int face) const {
-        return tree.beside[leaf * direction_count + direction_of_face(face)];
-    }
     FLUMEN_INLINE bool is_outer(int face, const Int3& at) const { return at[face / 2] == face % 2 * (edge() - 1); }
 
     /// The distance to the value beyond an outer face, in cells.

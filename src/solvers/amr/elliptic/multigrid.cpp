@@ -187,10 +187,13 @@ double largest_size(const Mesh& mesh, const GridView& grid, const double* x, exe
 
 GridView Multigrid::view(const Mesh& mesh, int depth) {
     Grid& grid = grids_[depth];
-    return {mesh.tree().view(), mesh.geometry().block_shift - depth,
-            grid.mass.data(),   grid.conductances.data(),
-            grid.skins.data(),  grid.weights.data(),
-            grid.ghosts.data(), fixed_};
+    return {{mesh.tree().view(), mesh.geometry().block_shift - depth},
+            grid.mass.data(),
+            grid.conductances.data(),
+            grid.skins.data(),
+            grid.weights.data(),
+            grid.ghosts.data(),
+            fixed_};
 }
 
 void Multigrid::set(const Mesh& mesh, const double* c, const double* k, const Vec<bool, face_count>& fixed) {
@@ -218,28 +221,25 @@ void Multigrid::set(const Mesh& mesh, const double* c, const double* k, const Ve
 }
 
 double Multigrid::descend(const Mesh& mesh, int depth, Search& search, const double* correction, double* residual,
-                          double* x, double& curvature) {
+                          double* x, Conjugation& step) {
     const Descent descent{
         view(mesh, depth), correction, search.direction.data(), search.product.data(), search.image.data(),
         residual,          x};
     fill_ghosts(mesh, descent.grid, correction, jumps_at(depth));
-    const auto sums = descent.measure(mesh, sums_, curvature == 0);
-    // The new direction leaves the residual orthogonal to the last, also where the matrix is not quite symmetric.
-    const double kept = curvature == 0 ? 0 : -sums[2] / curvature;
-    curvature = sums[0] + kept * sums[1];
-    if (curvature == 0) return 0;
-    descent.move(kept, sums[3] / curvature);
+    const auto sums = descent.measure(mesh, sums_, step.curvature == 0);
+    if (!step.turn(sums)) return 0;
+    descent.move(step.kept, step.length);
     return std::fabs(sums[3]);
 }
 
 void Multigrid::solve_coarsest(const Mesh& mesh) {
     const int depth = static_cast<int>(grids_.size()) - 1;
     Grid& grid = grids_.back();
-    double curvature = 0;
+    Conjugation conjugation;
     double first = 0;
     for (int step = 0; step < most_coarse_steps; ++step) {
         divide_by_diagonal(view(mesh, depth), grid.b.data(), scaled_.data());
-        const double size = descend(mesh, depth, inner_, scaled_.data(), grid.b.data(), grid.x.data(), curvature);
+        const double size = descend(mesh, depth, inner_, scaled_.data(), grid.b.data(), grid.x.data(), conjugation);
         first = larger(first, size);
         if (!(size > 1e-4 * first)) return;
     }
@@ -277,13 +277,13 @@ Multigrid::Outcome Multigrid::solve(const Mesh& mesh, const double* b, double* x
         residual[index] = b[index] - grid.row(x, leaf, at).product;
     });
     Outcome outcome{};
-    double curvature = 0;
+    Conjugation conjugation;
     while (!outcome.converged && outcome.cycles < most_cycles) {
         cycle(mesh, 0);
         const double size = largest_size(mesh, grid, correction, largest_);
         if (outcome.cycles++ == 0) outcome.first_correction = size;
         if (size == exec::infinity) break;
-        descend(mesh, 0, outer_, correction, residual, x, curvature);
+        descend(mesh, 0, outer_, correction, residual, x, conjugation);
         outcome.converged = size <= larger(absolute, relative * outcome.first_correction);
     }
     return outcome;

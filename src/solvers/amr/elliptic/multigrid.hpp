@@ -12,6 +12,22 @@ namespace flumen::amr {
 
 struct GridView;
 
+/// The scalars of flexible conjugate gradients: the direction p becomes z + `kept` p, and x moves by `length` p. That
+/// leaves the residual orthogonal to the last direction also where the matrix A is not quite symmetric.
+struct Conjugation {
+    double curvature = 0;  // p·Ap; zero before the first step
+    double kept = 0;
+    double length = 0;
+
+    /// From z·Az, z·Ap, p·Az and z·r, for the correction z. False if there is no step to take.
+    bool turn(const std::vector<double>& sums) {
+        kept = curvature == 0 ? 0 : -sums[2] / curvature;
+        curvature = sums[0] + kept * sums[1];
+        if (curvature != 0) length = sums[3] / curvature;
+        return curvature != 0;
+    }
+};
+
 /// Arrays hold a number a cell, in the order of the leaves. Calls that take a mesh are collective.
 class Multigrid {
 public:
@@ -45,7 +61,7 @@ private:
     void solve_coarsest(const Mesh& mesh);
     /// One step of flexible conjugate gradients, along `correction`. Returns its product with the residual.
     double descend(const Mesh& mesh, int depth, Search& search, const double* correction, double* residual, double* x,
-                   double& curvature);
+                   Conjugation& step);
 
     std::vector<Grid> grids_;
     Vec<bool, face_count> fixed_{};

@@ -1,9 +1,8 @@
 // The Laplacian of the Poisson solver, by groups of 2 x 2 x 2 cells (2 x 2 in 2D): the children of one coarser cell.
-// Its arrays hold a block for each leaf, own and then foreign, and no ghosts.
 #pragma once
 
 #include "exec/for_each.hpp"
-#include "solvers/amr/mesh/tree.hpp"
+#include "solvers/amr/elliptic/leaf_grid.hpp"
 
 namespace flumen::amr {
 
@@ -12,32 +11,15 @@ inline constexpr double toward_wall = 2;
 inline constexpr double toward_coarser = 2.0 / 3;
 inline constexpr double toward_finer = 4.0 / 3;
 
-/// The leaves of the mesh, each with 2^shift cells along an edge.
-struct PoissonGrid {
-    TreeView tree;
-    int shift;
+struct PoissonGrid : LeafGrid {
     /// The fine cells on a coarse face all take its flux (Losasso et al. 2006), which makes the Laplacian symmetric.
     /// Otherwise the flux varies along that face, which makes the gradient there of second order.
     bool is_symmetric = false;
 
-    FLUMEN_INLINE int edge() const { return 1 << shift; }
-    FLUMEN_INLINE int cell_shift() const { return shift * tree.geometry.dimensions; }
-    FLUMEN_INLINE int index(int leaf, const Int3& at) const {
-        return (leaf << cell_shift()) + at[0] + ((at[1] + (at[2] << shift)) << shift);
-    }
-    FLUMEN_INLINE Int3 at(int number) const {
-        return {number & (edge() - 1), number >> shift & (edge() - 1), number >> 2 * shift};
-    }
     FLUMEN_INLINE Real3 inverse_spacing(int leaf) const {
         return tree.geometry.inverse_spacing(tree.leaves[leaf].key.level + shift - tree.geometry.block_shift);
     }
-    FLUMEN_INLINE Beside beside(int leaf, int face) const {
-        return tree.beside[leaf * direction_count + direction_of_face(face)];
-    }
-    FLUMEN_INLINE int neighbor(int leaf, int face) const {
-        return tree.neighbors[leaf * direction_count + direction_of_face(face)];
-    }
-    FLUMEN_INLINE PoissonGrid coarser() const { return {tree, shift - 1, is_symmetric}; }
+    FLUMEN_INLINE PoissonGrid coarser() const { return {{tree, shift - 1}, is_symmetric}; }
 };
 
 FLUMEN_INLINE bool is_same_level(Beside beside) { return beside == Beside::local || beside == Beside::remote; }

@@ -106,7 +106,7 @@ void smooth(const Equation& equation, double weight, const double* from, double*
 }  // namespace
 
 PoissonGrid Poisson::grid_at(const Mesh& mesh, int depth) const {
-    return {mesh.tree().view(), mesh.geometry().block_shift - depth, is_symmetric};
+    return {{mesh.tree().view(), mesh.geometry().block_shift - depth}, is_symmetric};
 }
 
 void Poisson::prepare(const Mesh& mesh) {

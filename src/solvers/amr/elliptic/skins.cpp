@@ -19,7 +19,7 @@ FLUMEN_INLINE int skin_cell(const PoissonGrid& grid, int leaf, int n) {
 
 void share_skins(const Mesh& mesh, int shift, double* x) {
     if (mesh.ranks().size() == 1) return;
-    const PoissonGrid grid{mesh.tree().view(), shift};
+    const PoissonGrid grid{{mesh.tree().view(), shift}};
     const Sharing sharing = mesh.tree().sharing();
     const int width = 2 * grid.tree.geometry.dimensions << (grid.cell_shift() - grid.shift);
     const int* items = sharing.route.sent_items();

@@ -13,7 +13,7 @@ namespace {
 /// Calls `add(index, face, slot, point, spacing)` for each face of a cell that lies in a wall.
 template <class Add>
 void foreach_wall_face(const char* name, const Mesh& mesh, const Add& add) {
-    const PoissonGrid grid{mesh.tree().view(), mesh.geometry().block_shift};
+    const PoissonGrid grid{{mesh.tree().view(), mesh.geometry().block_shift}};
     exec::for_each_tile(name, mesh.blocks().count, [=] FLUMEN_DEVICE(const exec::Team& team) {
         const Geometry& geometry = grid.tree.geometry;
         const BlockKey key = grid.tree.leaves[team.tile].key;
@@ -89,7 +89,7 @@ std::vector<Clump> gather_pieces(const Mesh& mesh, const double* source) {
     found.resize(list.size());
     const Piece* pieces = on_device.data();
     Clump* clumps = found.data();
-    const PoissonGrid grid{mesh.tree().view(), mesh.geometry().block_shift};
+    const PoissonGrid grid{{mesh.tree().view(), mesh.geometry().block_shift}};
     exec::for_each("gravity.clumps", on_device.count(), [=] FLUMEN_DEVICE(std::int64_t i) {
         const Geometry& geometry = grid.tree.geometry;
         const Piece piece = pieces[i];

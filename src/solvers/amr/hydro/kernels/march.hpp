@@ -1,14 +1,12 @@
 // The fused update of a gas with gravity or a magnetic field, written once for both back ends; see tile.hpp.
 // A gas with neither has leaner loops of its own, in update_cpu.cpp and update_cuda.cpp.
+// Here are the order of its stages and the layout of its planes. march_launch.hpp includes the stages themselves.
 #pragma once
 
 #include "solvers/amr/gravity/balance.hpp"
-#include "solvers/amr/hydro/curvature.hpp"
 #include "solvers/amr/hydro/hllc.hpp"
 #include "solvers/amr/hydro/kernels/march_job.hpp"
 #include "solvers/amr/hydro/kernels/tile.hpp"
-#include "solvers/amr/mesh/shell.hpp"
-#include "solvers/amr/mhd/hlld.hpp"
 #include "solvers/amr/mhd/upwind_edge.hpp"
 
 namespace flumen::amr {
@@ -119,31 +117,7 @@ private:
     /// levered. All planes of a column have the same.
     FLUMEN_KERNEL Shared<4 + 2 * face_count> metric() const { return {plane(metric_at)}; }
 
-    FLUMEN_KERNEL void measure_cells() const {
-        tile_.foreach_place(ring(), [&](Place p, int i, int j) {
-            const BlockKey& key = job_.mesh.leaves[leaf_].key;
-            // Beyond a mirror the curvature must be the image of that inside, or the gas would leak.
-            const Geometry& geometry = job_.mesh.geometry;
-            Int3 at{x0_ + i, y0_ + j, 0};
-            Vec<double, 2> signs{1, 1};
-            FLUMEN_UNROLL
-            for (int axis = 0; axis < 2; ++axis) {
-                const int side = int{at[axis] >= 0};
-                const int face = 2 * axis + side;
-                if (at[axis] != (side == 0 ? -1 : block()) || job_.in.strata.folds[face] != Fold::mirror ||
-                    job_.mesh.beside[leaf_ * direction_count + direction_of_face(face)] != Beside::wall)
-                    continue;
-                at[axis] += 1 - 2 * side;
-                signs[axis] = -1;
-            }
-            const ShellCell cell(geometry, key, at);
-            const Real3 inverse = inverse_lengths(geometry, key, at);
-            Shared<4>{plane(metric_at)}.write(
-                p, {signs[0] * cell.inverse_radius(), signs[0] * signs[1] * cell.cotangent(), inverse[1], inverse[2]});
-            for (int n = 0; n < 2 * face_count; ++n)
-                metric()(4 + n, p) = cell.area(n / 2, n % 2 == 1) / cell.volume(n % 2 == 1);
-        });
-    }
+    FLUMEN_KERNEL void measure_cells() const;
 
     /// `dt` over the lengths of a cell.
     FLUMEN_KERNEL Real3 courant(double dt, Place p) const {
@@ -227,39 +201,7 @@ private:
         primitives<stored>(1).write(p, to_primitives(primitives<stored>(1).read(p)));
     }
 
-    FLUMEN_KERNEL void load(int dk) {
-        const Int3 corner{x0_, y0_, k_ + dk};
-        const auto to = primitives<stored>(dk);
-        const exec::FieldView in = job_.in.fields;
-        tile_.foreach_cell(job_.mesh, leaf_, corner, [&](Place p, int /*i*/, int /*j*/, std::ptrdiff_t index) {
-            to.write(p, exec::on_gpu ? to_primitives(read_state(in, index)) : read_state(in, index));
-        });
-        if constexpr (!exec::on_gpu)
-            tile_.template sweep<&March::convert>(
-                *this, {-halo_width, tile_.nx + halo_width, -halo_width, tile_.ny + halo_width});
-        if (job_.in.dual_energy)
-            tile_.foreach_cell(job_.mesh, leaf_, corner, [&](Place p, int /*i*/, int /*j*/, std::ptrdiff_t index) {
-                to(4, p) = job_.in.gas.pressure_from_entropy(to(0, p), in(job_.in.flow_count, index));
-            });
-        if (!has_gravity()) return;
-        const Int3 first = job_.mesh.geometry.in_domain(job_.mesh.leaves[leaf_].key, corner);
-        const Strata& table = job_.in.strata;
-        const auto look_up = [&](int i, int j) {
-            const Stratum found = table.at(job_.mesh.geometry, level_, {first[0] + i, first[1] + j, first[2]});
-            return Real3{found.density, found.pressure, found.potential};
-        };
-        const Shared<3> layer = strata(dk);
-        if (!exec::on_gpu && !table.is_radial && table.vector[0] == 0) {  // the CPU gains by looking up whole rows
-            for (int j = -halo_width; j < tile_.ny + halo_width; ++j) {
-                const Real3 row = look_up(0, j);
-                tile_.foreach_place({-halo_width, tile_.nx + halo_width, j, j + 1},
-                                    [&](Place p, int /*i*/, int /*j*/) { layer.write(p, row); });
-            }
-            return;
-        }
-        tile_.foreach_cell(job_.mesh, leaf_, corner,
-                           [&](Place p, int i, int j, std::ptrdiff_t /*index*/) { layer.write(p, look_up(i, j)); });
-    }
+    FLUMEN_KERNEL void load(int dk);
 
     struct Slopes {
         Vec<Values, 3> half;
@@ -268,124 +210,20 @@ private:
     };
 
     template <int axis, bool stratified>
-    FLUMEN_KERNEL void find_slopes(Place p, const Values& w, double courant, Slopes& slopes) const {
-        const Values below = beside(p, axis, -1);
-        const Values above = beside(p, axis, 1);
-        Values& half = slopes.half[axis];
-        FLUMEN_UNROLL
-        for (int n = 0; n < width; ++n) half[n] = half_slope(below[n], w[n], above[n], job_.limiter);
-        if constexpr (stratified) {
-            slopes.layers[axis] = layering({stratum(p, axis, -1), stratum(p, axis, 0), stratum(p, axis, 1)},
-                                           {below[0], w[0], above[0]}, {below[4], w[4], above[4]}, job_.limiter);
-            half[0] = slopes.layers[axis].density_half;
-            half[4] = slopes.layers[axis].pressure_half;
-        }
-        if constexpr (on_faces) {
-            // The mean of these central differences over a face's two cells is the curl of edge fields.
-            constexpr int a = (axis + 1) % 3;
-            constexpr int b = (axis + 2) % 3;
-            half[field::magnetic + axis] = primitives<stored>(0)(width + axis, p);
-            slopes.induced[a] += 0.25 * courant * (electric_field(above, b) - electric_field(below, b));
-            slopes.induced[b] -= 0.25 * courant * (electric_field(above, a) - electric_field(below, a));
-        }
-    }
+    FLUMEN_KERNEL void find_slopes(Place p, const Values& w, double courant, Slopes& slopes) const;
 
     template <int axis, bool stratified>
-    FLUMEN_KERNEL void add_to_prediction(Values& next, const Values& w, const Slopes& slopes, double courant) const {
-        const double inverse_density = exec::reciprocal(w[0]);
-        if constexpr (stratified) next[1 + axis] += courant * inverse_density * slopes.layers[axis].borne_half;
-        if constexpr (has_field) add_magnetic_change<axis>(next, w, slopes.half[axis], courant, inverse_density);
-        if constexpr (magnetism == Magnetism::cleaned) {
-            next[field::magnetic + axis] -= courant * job_.cleaning_speed * slopes.half[axis][field::cleaning];
-            next[field::cleaning] -= courant * job_.cleaning_speed * slopes.half[axis][field::magnetic + axis];
-        }
-    }
+    FLUMEN_KERNEL void add_to_prediction(Values& next, const Values& w, const Slopes& slopes, double courant) const;
 
     template <int axis, bool stratified>
-    FLUMEN_KERNEL void set_faces(Place p, const Values& w, const Values& next, const Slopes& slopes) {
-        const auto face = [&](double side) {
-            Values values;
-            FLUMEN_UNROLL
-            for (int n = 0; n < width; ++n) {
-                const bool is_normal = on_faces && n == field::magnetic + axis;
-                values[n] = (is_normal ? w[n] + slopes.induced[axis] : next[n]) + side * slopes.half[axis][n];
-            }
-            if constexpr (stratified) {
-                values[0] = larger(values[0] + slopes.layers[axis].density_bend, least_face_share * w[0]);
-                values[4] = larger(values[4] + slopes.layers[axis].pressure_bend, least_face_share * w[4]);
-            }
-            return values;
-        };
-        right_states(axis).write(p, face(-1));
-        if constexpr (axis == 2) {
-            faces(2).write(p, own<width>(behind_at).read(p));
-            own<width>(behind_at).write(p, face(1));
-        } else {
-            faces(axis).write(p + step(axis), face(1));
-        }
-    }
+    FLUMEN_KERNEL void set_faces(Place p, const Values& w, const Values& next, const Slopes& slopes);
 
     template <bool stratified>
-    FLUMEN_KERNEL void reconstruct(Place p) {
-        const Real3 factor = courant(job_.predictor_dt, p);
-        const Values w = primitives(0).read(p);
-        Slopes slopes{};
-        find_slopes<0, stratified>(p, w, factor[0], slopes);
-        find_slopes<1, stratified>(p, w, factor[1], slopes);
-        if constexpr (is_3d) find_slopes<2, stratified>(p, w, factor[2], slopes);
-
-        const Primitive gas =
-            predict<dimensions>(gas_of(w), {gas_of(slopes.half[0]), gas_of(slopes.half[1]), gas_of(slopes.half[2])},
-                                factor, job_.in.gas.gamma);
-        Values next = w;
-        FLUMEN_UNROLL
-        for (int n = 0; n < field::gas_count; ++n) next[n] = gas[n];
-        add_to_prediction<0, stratified>(next, w, slopes, factor[0]);
-        add_to_prediction<1, stratified>(next, w, slopes, factor[1]);
-        if constexpr (is_3d) add_to_prediction<2, stratified>(next, w, slopes, factor[2]);
-
-        if constexpr (in_shell) {
-            const Curvature curvature{metric()(0, p), metric()(1, p)};
-            add_turning(next, w, curvature, 0.5 * job_.predictor_dt, job_.in.gas.gamma, job_.cleaning_speed);
-            own<width>(sources_at)
-                .write(p, curvature_sources(next, next[4] - strata(0)(1, p), curvature, job_.cleaning_speed));
-        }
-
-        set_faces<0, stratified>(p, w, next, slopes);
-        set_faces<1, stratified>(p, w, next, slopes);
-        if constexpr (is_3d) set_faces<2, stratified>(p, w, next, slopes);
-        if constexpr (on_faces)
-            cell_fields().write(p, {electric_field(next, 0), electric_field(next, 1), electric_field(next, 2)});
-        if constexpr (stratified) own<1>(extra_density_at)(0, p) = next[0] - strata(0)(0, p);
-    }
+    FLUMEN_KERNEL void reconstruct(Place p);
 
     /// With a field on faces, the place of the normal component's flux gets the face's `upwind_share`.
     template <int axis, Riemann riemann>
-    FLUMEN_KERNEL Values flux(const Values& left, const Values& right) const {
-        const IdealGas& gas = job_.in.gas;
-        if constexpr (has_field) {
-            constexpr int along = field::magnetic + axis;
-            double normal = 0.5 * (left[along] + right[along]);
-            if constexpr (!on_faces) normal -= 0.5 * (right[field::cleaning] - left[field::cleaning]);
-            using Solver = std::conditional_t<riemann == Riemann::hll, MagneticHll, Hlld>;
-            const Magnetised found = Solver::template flux<axis>(FaceGas::from<axis>(left, normal, gas),
-                                                                 FaceGas::from<axis>(right, normal, gas), normal);
-            Values f;
-            FLUMEN_UNROLL
-            for (int n = 0; n < field::magnetic + 3; ++n) f[n] = found[n];
-            if constexpr (on_faces) {
-                f[along] = upwind_share(2 * courant(job_.dt)[axis] * f[0] * exec::reciprocal(left[0] + right[0]));
-            } else {  // Dedner et al. 2002, with ψ over the cleaning speed
-                f[along] = 0.5 * job_.cleaning_speed *
-                           (left[field::cleaning] + right[field::cleaning] - (right[along] - left[along]));
-                f[field::cleaning] = job_.cleaning_speed * normal;
-            }
-            return f;
-        } else {
-            using Solver = std::conditional_t<riemann == Riemann::hll, Hll, Hllc>;
-            return Solver::template flux<axis>(gas_of(left), gas_of(right), gas);
-        }
-    }
+    FLUMEN_KERNEL Values flux(const Values& left, const Values& right) const;
 
     template <int axis, Riemann riemann>
     FLUMEN_KERNEL void solve(Place p) {
@@ -394,57 +232,14 @@ private:
 
     /// Takes out the background's pressure, and lets the mass carry its potential energy.
     template <int axis>
-    FLUMEN_KERNEL void balance(Place p) {
-        const Stratum below = stratum(p, axis, -1);
-        const Stratum here = stratum(p, axis, 0);
-        faces(axis)(field::momentum + axis, p) -= 0.5 * (below.pressure + here.pressure);
-        faces(axis)(field::energy, p) += faces(axis)(field::density, p) * 0.5 * (below.potential + here.potential);
-    }
+    FLUMEN_KERNEL void balance(Place p);
 
     template <int axis>
-    FLUMEN_KERNEL void find_fluxes() {
-        const Area own_faces{0, tile_.nx + int{axis == 0}, 0, tile_.ny + int{axis == 1}};
-        const Area all =
-            on_faces ? Area{axis == 0 ? 0 : -1, tile_.nx + 1, axis == 1 ? 0 : -1, tile_.ny + 1} : own_faces;
-        job_.riemann == Riemann::hll ? tile_.template sweep<&March::solve<axis, Riemann::hll>>(*this, all)
-                                     : tile_.template sweep<&March::solve<axis, Riemann::hllc>>(*this, all);
-        if (job_.first_order != nullptr)
-            tile_.foreach_place(all, [&](Place p, int i, int j) {
-                const auto is_flagged = [&](int back) {
-                    return job_.first_order[job_.mesh.cell(leaf_, x0_ + i - (axis == 0 ? back : 0),
-                                                           y0_ + j - (axis == 1 ? back : 0),
-                                                           k_ - (axis == 2 ? back : 0))] > 0;
-                };
-                if (is_flagged(0) || is_flagged(1))
-                    faces(axis).write(p, flux<axis, Riemann::hll>(beside(p, axis, -1), beside(p, axis, 0)));
-            });
-        if (axis != 2 && (k_ < 0 || k_ == block())) return;
-        if (has_gravity()) tile_.template sweep<&March::balance<axis>>(*this, own_faces);
-        keep_fluxes<axis>(own_faces);
-    }
+    FLUMEN_KERNEL void find_fluxes();
 
     /// Stores the fluxes that refluxing and the scalars need.
     template <int axis>
-    FLUMEN_KERNEL void keep_fluxes(const Area& area) const {
-        if (job_.mass_fluxes.values != nullptr)
-            tile_.foreach_place(area, [&](Place p, int i, int j) {
-                job_.mass_fluxes(leaf_, axis, x0_ + i, y0_ + j, k_) = faces(axis)(field::density, p);
-            });
-        for (int side = 0; side < 2 && job_.registers.own_count > 0; ++side) {
-            const int number = job_.registers.of_face[leaf_ * face_count + 2 * axis + side];
-            const int at = side * block() - (axis == 0 ? x0_ : (axis == 1 ? y0_ : k_));
-            if (number < 0 || at != (axis == 2 ? 0 : side * (axis == 0 ? tile_.nx : tile_.ny))) continue;
-            const Area line{axis == 0 ? at : 0, axis == 0 ? at + 1 : tile_.nx, axis == 1 ? at : 0,
-                            axis == 1 ? at + 1 : tile_.ny};
-            tile_.foreach_place(line, [&](Place p, int i, int j) {
-                const int place = place_on_face(job_.mesh.geometry, axis, {x0_ + i, y0_ + j, k_});
-                FLUMEN_UNROLL
-                for (int n = 0; n < refluxed; ++n)
-                    job_.registers(number, n, place) =
-                        on_faces && n >= field::magnetic && n < field::magnetic + 2 ? 0 : faces(axis)(n, p);
-            });
-        }
-    }
+    FLUMEN_KERNEL void keep_fluxes(const Area& area) const;
 
     /// The component `along` of E on a lower face normal to `axis`.
     template <int axis, int along>
@@ -460,125 +255,24 @@ private:
 
     /// An edge between this plane and the one below, whose wing was kept.
     template <int along>
-    FLUMEN_KERNEL void find_flat_edge(Place p) {
-        constexpr int across = 1 - along;
-        const auto kept = own<3>(wings_at + 3 * along);
-        const EdgeWing here = wing<across, along>(p);
-        edges()(along, p) =
-            edge_field(kept.read(p), here, edge_face<2, along>(p - step(across)), edge_face<2, along>(p));
-        kept.write(p, here);
-    }
+    FLUMEN_KERNEL void find_flat_edge(Place p);
 
-    FLUMEN_KERNEL void find_edges(Place p) {
-        edges()(2, p) = edge_field(wing<0, 2>(p - step(1)), wing<0, 2>(p), edge_face<1, 2>(p - 1), edge_face<1, 2>(p));
-        if constexpr (is_3d) {
-            find_flat_edge<0>(p);
-            find_flat_edge<1>(p);
-        }
-    }
+    FLUMEN_KERNEL void find_edges(Place p);
 
-    FLUMEN_KERNEL void keep_edges() const {
-        tile_.foreach_place({0, tile_.nx + 1, 0, tile_.ny + 1}, [&](Place p, int i, int j) {
-            const Int3 at{x0_ + i, y0_ + j, k_};
-            FLUMEN_UNROLL
-            for (int axis = is_3d ? 0 : 2; axis < 3; ++axis) {
-                const bool is_own = axis == 0 ? i < tile_.nx : (axis == 1 ? j < tile_.ny : k_ < block());
-                if (is_own && job_.skins.holds(axis, at)) job_.skins(leaf_, axis, at) = edges()(axis, p);
-            }
-            if (is_3d || !job_.skins.holds(2, at)) return;
-            const auto of_cell = [&](Place cell) { return electric_field(primitives(0).read(cell), 2); };
-            const double sum = (of_cell(p) + of_cell(p - 1)) + (of_cell(p - step(1)) + of_cell(p - step(1) - 1));
-            job_.skins.half_step()(leaf_, 2, at) = job_.predictor_dt > 0 ? 0.125 * sum : 0;
-        });
-    }
+    FLUMEN_KERNEL void keep_edges() const;
 
     /// What the faces and edges between this plane and the one below add to the cell above (side = 0) or below.
     template <int side>
-    FLUMEN_KERNEL void add_across(Place p, Vec<double, stored>& change, const Real3& factor) const {
-        FLUMEN_UNROLL
-        for (int n = 0; n < refluxed; ++n) change[n] += (side == 0 ? 1 : -1) * weight(p, 4, n) * faces(2)(n, p);
-        if constexpr (on_faces) {
-            const auto e = edges();
-            const double inward = side == 0 ? factor[2] : -factor[2];
-            FLUMEN_UNROLL
-            for (int upper = 0; upper < 2; ++upper) {
-                change[field::magnetic + 3 * upper] -= inward * e(1, p + upper);
-                change[field::magnetic + 3 * upper + 1] += inward * e(0, p + upper * step(1));
-            }
-            change[field::magnetic + 3 * side + 2] =
-                factor[1] * (e(0, p + step(1)) - e(0, p)) - factor[0] * (e(1, p + 1) - e(1, p));
-        }
-    }
+    FLUMEN_KERNEL void add_across(Place p, Vec<double, stored>& change, const Real3& factor) const;
 
     /// The change of a cell, but for what crosses its upper face along z.
     template <bool stratified>
-    FLUMEN_KERNEL void begin(Place p) {
-        const Real3 factor = courant(job_.dt);
-        Vec<double, stored> change{};
-        FLUMEN_UNROLL
-        for (int n = 0; n < refluxed; ++n) change[n] = inflow<0>(p, n) + inflow<1>(p, n);
-        if constexpr (in_shell) {
-            FLUMEN_UNROLL
-            for (int n = 0; n < width; ++n) change[n] += job_.dt * own<width>(sources_at)(n, p);
-        }
-        if constexpr (on_faces) {
-            FLUMEN_UNROLL
-            for (int upper = 0; upper < 2; ++upper) {
-                const Place x_face = p + upper;
-                const Place y_face = p + upper * step(1);
-                change[field::magnetic + 3 * upper] = factor[1] * (edges()(2, x_face) - edges()(2, x_face + step(1)));
-                change[field::magnetic + 3 * upper + 1] = factor[0] * (edges()(2, y_face + 1) - edges()(2, y_face));
-            }
-            if constexpr (!is_3d) change[field::magnetic + 5] = change[field::magnetic + 2];
-        }
-        if constexpr (is_3d) add_across<0>(p, change, factor);
-        if constexpr (stratified) {
-            FLUMEN_UNROLL
-            for (int axis = 0; axis < dimensions; ++axis)
-                change[field::momentum + axis] -= 0.5 * factor[axis] * own<1>(extra_density_at)(0, p) *
-                                                  (stratum(p, axis, 1).potential - stratum(p, axis, -1).potential);
-        }
-        own<stored>(change_at).write(p, change);
-    }
+    FLUMEN_KERNEL void begin(Place p);
 
     template <bool blends>
-    FLUMEN_KERNEL void finish(Place p, Place i, int j) {
-        const std::ptrdiff_t index = first_cell_ + i + std::ptrdiff_t{j} * block();
-        Vec<double, stored> change = own<stored>(change_at).read(p);
-        if constexpr (is_3d) add_across<1>(p, change, courant(job_.dt));
-        // The CPU always has this plane, and a select there is cheaper than a branch.
-        const double potential = exec::on_gpu && !has_gravity() ? 0 : strata(is_3d ? -1 : 0)(2, p);
-        change[field::energy] -= (has_gravity() ? potential : 0.0) * change[field::density];
+    FLUMEN_KERNEL void finish(Place p, Place i, int j);
 
-        Vec<double, stored> u = read_state(job_.in.fields, index);
-        FLUMEN_UNROLL
-        for (int n = 0; n < stored; ++n) u[n] += change[n];
-        if constexpr (magnetism == Magnetism::cleaned)
-            u[field::cleaning] *= exec::reciprocal(1 + job_.cleaning_rate * job_.dt);
-        if constexpr (blends) {
-            const Vec<double, stored> start = read_state(job_.start, index);
-            FLUMEN_UNROLL
-            for (int n = 0; n < stored; ++n) u[n] += job_.blend * (start[n] - u[n]);
-        }
-        FLUMEN_UNROLL
-        for (int n = 0; n < in_state; ++n) job_.out(n, index) = u[n];
-
-        const Vec<double, stored> w = to_primitives(u);
-        const Real3 inverse_spacing = courant(1, p);
-        double rate = 0;
-        if constexpr (has_field)
-            rate = signal_rate(job_.in.gas, gas_of(w), {w[5], w[6], w[7]}, inverse_spacing);
-        else
-            rate = job_.in.gas.signal_rate(gas_of(w), inverse_spacing);
-        const double without_pressure = rate_without_pressure(gas_of(u));
-        own<1>(rate_at)(0, p) = larger(own<1>(rate_at)(0, p), job_.in.dual_energy ? without_pressure : rate);
-    }
-
-    FLUMEN_KERNEL void finish_plane() {
-        first_cell_ = job_.mesh.cell(leaf_, x0_, y0_, is_3d ? k_ - 1 : 0);
-        job_.blend != 0 ? tile_.template sweep_rows<&March::finish<true>>(*this, inner())
-                        : tile_.template sweep_rows<&March::finish<false>>(*this, inner());
-    }
+    FLUMEN_KERNEL void finish_plane();
 
     // On the CPU a copy, which each sweep holds in its own frame.
     std::conditional_t<exec::on_gpu, const MarchJob&, MarchJob> job_;
@@ -593,50 +287,5 @@ private:
     bool keeps_edges_;
     Vec<double, exec::on_gpu ? own_count : 1> registers_{};
 };
-
-#ifdef __CUDACC__
-
-template <class T, Magnetism magnetism, int dimensions, bool in_shell>
-__global__ void __launch_bounds__(T::most_threads, T::resident) march_kernel(const __grid_constant__ MarchJob job) {
-    extern __shared__ double shared[];
-    const exec::Team team{static_cast<int>(blockIdx.x), shared};
-    March<T, magnetism, dimensions, in_shell>(job, team).run(team);
-}
-
-template <class T, Magnetism magnetism, int dimensions, bool in_shell>
-struct MarchLaunch {
-    MarchJob job;
-
-    void operator()() const {
-        using Column = March<T, magnetism, dimensions, in_shell>;
-        [[maybe_unused]] static const auto once = cudaFuncSetAttribute(march_kernel<T, magnetism, dimensions, in_shell>,
-                                                                       cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                                                       Column::scratch_doubles(true) * sizeof(double));
-        const int block = job.mesh.geometry.block();
-        const T tile(block);
-        march_kernel<T, magnetism, dimensions, in_shell>
-            <<<job.blocks.count*(block / tile.nx) * (block / tile.ny), tile.threads(),
-               Column::scratch_doubles(job.in.strata.exist()) * sizeof(double)>>>(job);
-    }
-};
-
-template <Magnetism magnetism, int dimensions, int resident, bool in_shell = false>
-void march_blocks(const char* name, const MarchJob& job) {
-    if (job.blocks.count > 0)
-        exec::launch(name, MarchLaunch<Tile<8, 8, resident>, magnetism, dimensions, in_shell>{job});
-}
-
-#else
-
-template <Magnetism magnetism, int dimensions, int resident, bool in_shell = false>
-void march_blocks(const char* name, const MarchJob& job) {
-    using Column = March<Tile, magnetism, dimensions, in_shell>;
-    const int block = job.mesh.geometry.block();
-    exec::for_each_tile(name, job.blocks.count * (block / Tile(block).ny),
-                        {.scratch_doubles = Column::scratch_doubles(true)},
-                        [job](const exec::Team& team) { Column(job, team).run(team); });
-}
-
-#endif
 
 }  // namespace flumen::amr

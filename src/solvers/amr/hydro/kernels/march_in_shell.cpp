@@ -1,4 +1,4 @@
-#include "solvers/amr/hydro/kernels/march.hpp"
+#include "solvers/amr/hydro/kernels/march_launch.hpp"
 
 namespace flumen::amr {
 
