@@ -3,7 +3,8 @@ flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_direct flumen_fft fl
     benchmark.cpp solver.cpp
     mesh/diffusion.cpp mesh/flux_lines.cpp mesh/grid.cpp mesh/mesh.cpp mesh/slab.cpp mesh/tokamak.cpp mesh/wall.cpp
     output/profiles.cpp output/snapshot.cpp
-    plasma/initial.cpp plasma/keys.cpp plasma/model.cpp plasma/plasma.cpp
+    plasma/checkpoint.cpp plasma/initial.cpp plasma/keys.cpp plasma/model.cpp plasma/plasma.cpp plasma/step.cpp
+    plasma/step_control.cpp
     neutrals/atoms.cpp neutrals/geometry.cpp species/species.cpp steady/coarse_start.cpp steady/steady.cpp
   KERNELS
     output/shown.cpp

@@ -30,6 +30,10 @@ linalg::PlaneLayout lay_out(const Mesh& mesh, int reach, const comm::Communicato
     return {ranks, mesh.planes, starts, {ghosts.begin(), ghosts.end()}};
 }
 
+io::Box own_box(const linalg::PlaneLayout& layout, std::size_t width) {
+    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), width);
+}
+
 double mean_of(const Cell& cell, double Corner::* value) {
     return (cell.corners[0].*value + cell.corners[1].*value + cell.corners[2].*value + cell.corners[3].*value) / 4;
 }
@@ -59,6 +63,18 @@ int Grid::row_of(int cell, int otherwise) const {
     if (own_row(cell) >= 0) return own_row(cell);
     const auto ghost = ghost_rows_.find(cell);
     return ghost == ghost_rows_.end() ? otherwise : ghost->second;
+}
+
+void Grid::save(io::CheckpointWriter& checkpoint, const std::string& name, const std::string& unit, std::size_t width,
+                const std::vector<double>& values) const {
+    checkpoint.write(name, unit, own_box(layout_, width), values.data());
+}
+
+std::vector<double> Grid::load(const io::CheckpointReader& checkpoint, const std::string& name,
+                               std::size_t width) const {
+    std::vector<double> values(width * layout_.rows());
+    if (!values.empty()) checkpoint.read(name, own_box(layout_, width), values.data());
+    return values;
 }
 
 Link Grid::link_of(const Cell& cell, int row) const {

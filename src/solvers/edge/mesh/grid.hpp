@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "io/checkpoint.hpp"
 #include "solvers/edge/mesh/diffusion.hpp"
 #include "solvers/edge/mesh/view.hpp"
 
@@ -50,6 +51,11 @@ public:
     std::vector<double> on_all_ranks(const std::vector<double>& own) const {
         return ranks().all_to_all(std::vector(ranks().size(), own));
     }
+
+    /// Collective. `values` has the same count of numbers, `width`, for each of this rank's cells.
+    void save(io::CheckpointWriter& checkpoint, const std::string& name, const std::string& unit, std::size_t width,
+              const std::vector<double>& values) const;
+    std::vector<double> load(const io::CheckpointReader& checkpoint, const std::string& name, std::size_t width) const;
 
     /// `diffusion` is in all directions, and `sides_and_links` across the field and along it. `smoothing` is a
     /// Laplacian in which every cell has size 1.

@@ -320,19 +320,12 @@ void MonteCarlo::give_momentum_and_heat(const Stage& stage, Values electrons) co
 
 std::map<std::string, double> MonteCarlo::results() const { return results_; }
 
-io::Box MonteCarlo::own_box() const {
-    const auto& layout = grid_.layout();
-    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), layout.planes() * doubles_in<Profile>);
-}
-
 void MonteCarlo::save(io::CheckpointWriter& checkpoint, const std::string& name) const {
-    checkpoint.write(name, "", own_box(), profile_.download().data());
+    grid_.save(checkpoint, name, "", grid_.mesh().planes * doubles_in<Profile>, profile_.download());
 }
 
 void MonteCarlo::resume(const io::CheckpointReader& checkpoint, const std::string& name) {
-    std::vector<double> profile(profile_.size());
-    if (!profile.empty()) checkpoint.read(name, own_box(), profile.data());
-    profile_.upload(profile);
+    profile_.upload(grid_.load(checkpoint, name, grid_.mesh().planes * doubles_in<Profile>));
 }
 
 }  // namespace flumen::edge

@@ -37,7 +37,6 @@ public:
 private:
     void trace(const Stage& stage, Values electrons, atomic::HydrogenRates rates, const std::vector<double>& puffs,
                std::int64_t step);
-    io::Box own_box() const;
 
     const Grid& grid_;
     KineticOptions options_;

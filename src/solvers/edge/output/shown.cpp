@@ -119,22 +119,15 @@ std::map<std::string, std::vector<double>> Statistics::results() const {
     return all;
 }
 
-io::Box Statistics::own_box() const {
-    const auto& layout = grid_.layout();
-    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), fields_.size() * moments);
-}
-
 void Statistics::save(io::CheckpointWriter& checkpoint) const {
     checkpoint.manifest().numbers["statistics.duration"] = duration_;
-    checkpoint.write("statistics", "", own_box(), sums_.download().data());
+    grid_.save(checkpoint, "statistics", "", fields_.size() * moments, sums_.download());
 }
 
 void Statistics::resume(const io::CheckpointReader& checkpoint) {
     if (!checkpoint.has("statistics")) return;
     duration_ = checkpoint.number("statistics.duration");
-    std::vector<double> sums(sums_.size());
-    if (!sums.empty()) checkpoint.read("statistics", own_box(), sums.data());
-    sums_.upload(sums);
+    sums_.upload(grid_.load(checkpoint, "statistics", fields_.size() * moments));
 }
 
 }  // namespace flumen::edge

@@ -40,8 +40,6 @@ public:
     void resume(const io::CheckpointReader& checkpoint);
 
 private:
-    io::Box own_box() const;
-
     std::vector<ShownField> fields_;
     const Grid& grid_;
     exec::Array<double> sums_;  // by cell, field and power

@@ -113,8 +113,7 @@ void InitialState::save_mesh(io::CheckpointWriter& checkpoint, const Grid& grid)
         const Cell& cell = grid.cell(row);
         cells.insert(cells.end(), {cell.centre.r, cell.centre.z, cell.level, cell.inside()});
     }
-    checkpoint.write("cells", "", io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), stored_values),
-                     cells.data());
+    grid.save(checkpoint, "cells", "", stored_values, cells);
     auto& numbers = checkpoint.manifest().numbers;
     numbers["mesh.cells"] = layout.total_rows();
     numbers["mesh.planes"] = layout.planes();

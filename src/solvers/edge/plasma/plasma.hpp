@@ -45,26 +45,31 @@ public:
     std::map<std::string, double> solver_results() const;
 
 private:
+    /// With one species, that is the whole plasma's stage.
+    std::span<Stage> ions() { return mixture_ ? mixture_->ions() : std::span(&stage_, 1); }
+
+    // plasma.cpp
     void make_systems();
-    History weigh_history(double dt);
-    void find_explicit_terms(Terms terms = Terms::all);
-    void solve_potential();
+    void look_at_present(double time);
+    void settle_potential();
+
+    // step.cpp
     void find_next(double dt, Terms terms);
     void predict(double dt);
+    History weigh_history(double dt);
+    void find_explicit_terms(Terms terms = Terms::all);
     void find_core_values();
     void find_formula_sources();
+    void solve_potential();
     void advance_neutrals(Terms terms);
     void update_ions();
     void conduct_heat(const Stage& stage, System& system, int which);
-    /// With one species, that is the whole plasma's stage.
-    std::span<Stage> ions() { return mixture_ ? mixture_->ions() : std::span(&stage_, 1); }
+
+    // step_control.cpp
     void try_step(double time, double dt);
     void watch_for_collapse(double dt, double allowed);
-    void look_at_present(double time);
-    void settle_potential();
     double largest_rate();
     std::string describe_largest(const exec::Array<double>& values, Fields state) const;
-    io::Box own_box() const;
 
     const Model& model_;
     const Grid& grid_;

@@ -23,18 +23,14 @@ Steady::Steady(const Model& model, const Grid& grid, Plasma& plasma)
     plasma_.keep_evaluation();
 }
 
-io::Box Steady::own_box() const {
-    const auto& layout = grid_.layout();
-    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), unknowns_.width());
-}
-
 void Steady::save(io::CheckpointWriter& checkpoint) const {
     checkpoint.manifest().numbers.insert({{"pseudo_step", step_},
                                           {"last_size", last_size_},
                                           {"lag", lag_},
                                           {"falls", falls_},
                                           {"step_before_falls", step_before_falls_}});
-    checkpoint.write(fmt::format("last_change.{}", unknowns_.width()), "", own_box(), last_change_.download().data());
+    grid_.save(checkpoint, fmt::format("last_change.{}", unknowns_.width()), "", unknowns_.width(),
+               last_change_.download());
 }
 
 void Steady::resume(const io::CheckpointReader& checkpoint) {
@@ -46,9 +42,7 @@ void Steady::resume(const io::CheckpointReader& checkpoint) {
     unknowns_.let_limits_follow(1 - lag_);
     // With other fields frozen it has other unknowns.
     const std::string name = fmt::format("last_change.{}", unknowns_.width());
-    std::vector<double> change(last_change_.size());
-    if (!change.empty() && checkpoint.has(name)) checkpoint.read(name, own_box(), change.data());
-    last_change_.upload(change);
+    if (checkpoint.has(name)) last_change_.upload(grid_.load(checkpoint, name, unknowns_.width()));
 }
 
 // The factors are those of the terms within a cell's reach. GMRES adds the others: the means along the core boundary,

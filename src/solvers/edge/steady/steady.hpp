@@ -28,7 +28,6 @@ public:
 private:
     void find_change();
     double next_step(double factor, bool swings);
-    io::Box own_box() const;
 
     const Model& model_;
     const Grid& grid_;
