@@ -65,11 +65,11 @@ void Units::add_amr(const Document& settings) {
 }
 
 void Units::add_les(const Document& settings) {
-    const double length = settings.number("scales.length").value_or(1);
-    const double speed = settings.number("scales.velocity").value_or(1);
-    const double kelvin = settings.number("scales.temperature").value_or(1);
+    const double length = settings.number("units.length").value_or(1);
+    const double speed = settings.number("units.velocity").value_or(1);
+    const double kelvin = settings.number("units.temperature").value_or(1);
     const auto scaled = [&](double size, const std::string& si, const std::string& names) {
-        add(settings.has("scales.length") ? fmt::format("{:.12g} {}", size, si) : si, names);
+        add(settings.has("units.length") ? fmt::format("{:.12g} {}", size, si) : si, names);
     };
     scaled(length, "m", "length z z_face");
     scaled(length / speed, "s", "time averaged_time");

@@ -123,7 +123,7 @@ std::optional<double> hub_height(const analysis::Run& run) {
     for (int n = 0; n < settings.size("rotor"); ++n)
         if (settings.text(fmt::format("rotor.{}.name", n)) == settings.text(group + "rotor"))
             return (height + settings.required(fmt::format("rotor.{}.hub_height", n))) /
-                   settings.number("scales.length").value_or(1);
+                   settings.number("units.length").value_or(1);
     return std::nullopt;
 }
 

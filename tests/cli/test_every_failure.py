@@ -16,7 +16,7 @@ from support.results import Run
 def poison(name, value):
     """A source in a corner of the domain, which one rank of three owns."""
     return {
-        "amr": {"source": {"type": "damping", "rate": f"x > 0.95 && y > 0.22 ? ({value}) : 0"}},
+        "amr": {"source": {"kind": "damping", "rate": f"x > 0.95 && y > 0.22 ? ({value}) : 0"}},
         "les": {"forcing.body": [f"z > 900 && x < 1000 ? ({value}) : 0", 0, 0]},
         "edge": {"source.ion_heating": f"psi < 0.95 && inside ? ({value}) : 0"},
         "gk": {"source": {"name": "bad", "kind": "heat", "rate": 1e-9, "factor": f"z > 5 ? ({value}) : 0"}},

@@ -17,7 +17,7 @@ def fail(flumen, settings, **options):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_nan_stops_the_run(flumen, ranks):
-    poison = {"source": {"type": "damping", "rate": "t > 0.025 && x > 0.99 && y > 0.24 ? sqrt(-1) : 0"}}
+    poison = {"source": {"kind": "damping", "rate": "t > 0.025 && x > 0.99 && y > 0.24 ? sqrt(-1) : 0"}}
     errors, run = fail(flumen, poison, ranks=ranks)
     assert "NaN or not physical at (0.996094, 0.246094)" in errors
     assert "Last checkpoint: step 40." in errors

@@ -103,7 +103,7 @@ def test_a_grafic_header_is_checked_before_its_plane_is_allocated(flumen):
     header[4:12] = struct.pack("<2i", 23000, 23000)
     header[52:56] = struct.pack("<i", 4 * 23000**2)
     (flumen.folder / "ic_velcx").write_bytes(header)
-    settings = {"initial": {"type": "grafic", "folder": str(flumen.folder)}, "cosmology": {"omega_baryon": 0.05}}
+    settings = {"initial": {"kind": "grafic", "folder": str(flumen.folder)}, "cosmology": {"omega_baryon": 0.05}}
     assert "ic_velcx: record 2 is cut short" in flumen.refusal(example("reionisation"), settings)
 
 

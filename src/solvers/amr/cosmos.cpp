@@ -185,7 +185,7 @@ void Cosmos::require_like_parent(const io::CheckpointReader& parent) const {
         std::ranges::count(particles_.integral_names(), "dark_matter_mass") == 0)
         throw InputError(
             "{}: has the particles \"dark_matter\", which the case would lose; keep the parent's "
-            "initial.type, or give [[particles]] of that name",
+            "initial.kind, or give [[particles]] of that name",
             parent.path().string());
 }
 

@@ -43,7 +43,7 @@ public:
           halos_(settings, model_),
           dynamics_(settings, geometry_, model_, halos_, ledger_),
           diffusion_(settings, model_, halos_),
-          initial_(InitialStates::make(settings.table("initial").text("type"), settings, model_)),
+          initial_(InitialStates::make(settings.table("initial").text("kind"), settings, model_)),
           cosmos_(settings, geometry_, *initial_, halos_, dynamics_, model_, own_, ledger_),
           refinement_(settings, geometry_, model_),
           sources_(settings, model_, own_),
@@ -431,7 +431,7 @@ public:
         using config::Type;
         schema.repeated.insert({"scalar", "boundary", "refine", "source", "particles", "light"});
         schema.add(mesh_keys());
-        schema.add({{.path = "initial.type",
+        schema.add({{.path = "initial.kind",
                      .type = Type::choice,
                      .help = "How the initial state is given.",
                      .fallback = "\"formulas\"",

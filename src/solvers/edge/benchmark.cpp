@@ -162,7 +162,7 @@ run::Comparison::Figures measure_steady_state(const config::CaseSource& source, 
                                    {"dt", stepping.clock().dt},
                                    {"speedup", turnover / stepping.clock().dt * step_seconds / seconds}});
 
-    Variant traced(source, {"time.steady=false", "time.end=1", "neutrals.model=kinetic", "neutrals.every=1",
+    Variant traced(source, {"time.steady=false", "time.end=1", "neutrals.model=kinetic", "neutrals.interval=1",
                             fmt::format("neutrals.histories={}", bench.integer("histories"))});
     run::Simulation kinetic(traced.settings);
     kinetic.start_from(ranks, state.open());

@@ -70,7 +70,7 @@ public:
           model_(settings, mesh_),
           initial_(settings.table("initial"), mesh_, model_),
           shown_(shown_fields(model_)) {
-        if (const auto keys = settings.table("statistics"); keys.has("start") && !model_.steady)
+        if (const auto keys = settings.table("averages"); keys.has("start") && !model_.steady)
             statistics_start_ = keys.number("start");
     }
 
@@ -81,7 +81,8 @@ public:
         if (steady_) {
             if (clock.step >= model_.steady->iterations)
                 throw RunError(
-                    "the steady state was not reached in steady.iterations = {}: the plasma still changes by {:.3g} a "
+                    "the steady state was not reached in steady.most_iterations = {}: the plasma still changes by "
+                    "{:.3g} a "
                     "second",
                     model_.steady->iterations, steady_->imbalance());
             return steady_->iterate();
@@ -320,7 +321,7 @@ public:
                                  SpeciesList::keys(), radiator_keys(), Model::keys()})
             schema.add(keys);
         schema.add(
-            {{.path = "statistics.start",
+            {{.path = "averages.start",
               .help =
                   "From this time on, each field's mean, deviation and skewness are summed over time and the planes.",
               .unit = "s",

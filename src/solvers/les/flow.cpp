@@ -74,13 +74,13 @@ std::vector<config::Key> Flow::keys() {
          .help = "z0 of its bottom. Default: the case's.",
          .unit = "length",
          .variables = {"x", "y"}},
-        {.path = "scales.length",
-         .help = "The case's unit of length. Without [scales], a case is in SI.",
+        {.path = "units.length",
+         .help = "The case's unit of length. Without [units], a case is in SI.",
          .unit = "m",
          .range = positive,
          .fixed = true},
-        {.path = "scales.velocity", .help = "Its unit of speed.", .unit = "m/s", .range = positive, .fixed = true},
-        {.path = "scales.temperature",
+        {.path = "units.velocity", .help = "Its unit of speed.", .unit = "m/s", .range = positive, .fixed = true},
+        {.path = "units.temperature",
          .help = "Its unit of temperature.",
          .fallback = "1",
          .unit = "K",
@@ -148,7 +148,7 @@ Flow::Flow(config::Case& settings, Role its_role)
       bottom(read_end(settings, false, viscosity, role)),
       top(read_end(settings, true, viscosity, role)),
       heat(read_heat(settings, viscosity, has_eddy_viscosity)) {
-    if (const auto table = settings.table("scales");
+    if (const auto table = settings.table("units");
         table.has("length") || table.has("velocity") || table.has("temperature"))
         scales = {table.number("length"), table.number("velocity"), table.number("temperature"), true};
     if (lesgo_compat && is_runge_kutta) settings.table("time").refuse("scheme", "must be ab2 with lesgo_compat");

@@ -18,7 +18,7 @@ std::map<std::string, double> run_dust(const std::string& source, const std::str
         mesh = {{ cells = [32, 32], upper = [1, 1], block = 4, levels = 1, buffer = 0 }}
         initial = {{ density = 2, pressure = 0.1 }}
         refine = {{ criterion = "region", where = "abs(x - 0.2 - t) < 0.1 && y < 0.5" }}
-        source = {{ type = "dust", {} }}
+        source = {{ kind = "dust", {} }}
         probe = {{ name = "p", at = [0.51, 0.76] }}
         {})",
                                 source, more),

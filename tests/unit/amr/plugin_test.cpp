@@ -49,8 +49,8 @@ TEST(Plugins, AreChosenByNameAndBringTheirKeys) {
     run::Plan plan({R"(
         solver = "amr"
         mesh = { cells = [16, 16], upper = [2, 1], block = 4 }
-        initial.type = "still"
-        source = { type = "warming", power = 5 }
+        initial.kind = "still"
+        source = { kind = "warming", power = 5 }
         time.end = 0.1)",
                     "plugins.toml",
                     ".",

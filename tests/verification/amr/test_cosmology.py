@@ -191,7 +191,7 @@ def everything(local_levels=0):
         "radiation.most_substeps": 3,
         "radiation.light_speed": 0.001,
         "particles": [
-            {"name": "dust", "type": "tracer", "lattice": [5, 6, 7]},
+            {"name": "dust", "kind": "tracer", "lattice": [5, 6, 7]},
             {
                 "name": "stars",
                 "lattice": [3, 2, 2],
@@ -278,7 +278,7 @@ def test_replay_gives_the_same_bits(flumen, launch):
         ({"time.start": 0.14}, "too late for linear theory"),
         ({"self_gravity.constant": 1}, "no effect"),
         ({"particles": {"name": "stars", "lattice": [2, 2, 2]}}, "particles.mass"),
-        ({"source": {"type": "cooling"}}, "cannot be cooling with cosmology"),
+        ({"source": {"kind": "cooling"}}, "cannot be cooling with cosmology"),
     ],
 )
 def test_refusals(flumen, settings, message):

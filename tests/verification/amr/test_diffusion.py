@@ -57,9 +57,9 @@ def test_a_linear_temperature_is_steady_across_jumps_and_walls(flumen, method):
     )
     case |= {"refine.where": "abs(x - y) < 0.1", "mesh.boundary": ["held", ["below", "above"]]}
     case["boundary"] = [
-        {"name": "held", "type": "reflecting", "temperature": "2 + x - 0.5 * y"},
-        {"name": "below", "type": "reflecting", "heat_flux": 0.35},
-        {"name": "above", "type": "outflow", "heat_flux": -0.35},
+        {"name": "held", "kind": "reflecting", "temperature": "2 + x - 0.5 * y"},
+        {"name": "below", "kind": "reflecting", "heat_flux": 0.35},
+        {"name": "above", "kind": "outflow", "heat_flux": -0.35},
     ]
     cells = flumen.run(BOX, case).cells()
     assert np.abs(cells["pressure"] - (2 + cells.x[0] - 0.5 * cells.x[1])).max() < 1e-10
@@ -69,7 +69,7 @@ def test_a_linear_temperature_is_steady_across_jumps_and_walls(flumen, method):
 def test_the_heat_through_a_wall_is_booked(flumen, method):
     case = frozen(16, 2, {"conductivity": "1 + x", "method": method}, 0.02, 5) | island()
     case |= {"mesh.boundary": ["periodic", ["lit", "reflecting"]]}
-    run = flumen.run(BOX, case | {"boundary": {"name": "lit", "type": "reflecting", "heat_flux": "100 * t"}})
+    run = flumen.run(BOX, case | {"boundary": {"name": "lit", "kind": "reflecting", "heat_flux": "100 * t"}})
     assert run.series["energy"][-1] - 1 == pytest.approx(50 * 0.02**2, rel=1e-10)
     assert imbalance(run, "energy") < 1e-13
 
@@ -112,7 +112,7 @@ def test_viscosity_damps_oblique_waves(flumen, method, dimensions, direction, fa
 @pytest.mark.parametrize("method", ["auto", "implicit"])
 def test_gas_sticks_to_a_wall_without_slip(flumen, method):
     case = frozen(32, 2, {"viscosity": 1, "method": method}, 0.05, 10, velocity=["sin(pi * y)", 0])
-    case |= {"mesh.boundary": ["periodic", "wall"], "boundary": {"name": "wall", "type": "reflecting", "no_slip": True}}
+    case |= {"mesh.boundary": ["periodic", "wall"], "boundary": {"name": "wall", "kind": "reflecting", "no_slip": True}}
     run = flumen.run(BOX, case)
     assert run.series["kinetic_energy"][-1] == pytest.approx(0.25 * np.exp(-2 * np.pi**2 * 0.05), rel=2e-3)
     assert run.drift("energy") < 1e-12
@@ -199,7 +199,7 @@ def test_noise_dies_in_implicit_steps(flumen, walls, varies):
     case = frozen(16, 2, {"viscosity": coefficient, "resistivity": coefficient, "method": "implicit"}, 6, 6, **start)
     case |= island(levels=2) | {"refine.where": "abs(x - y) < 0.1", "mesh.boundary": walls, "series.steps": 1}
     if walls == "normal":
-        case["boundary"] = {"name": "normal", "type": "reflecting", "magnetic": "normal", "no_slip": True}
+        case["boundary"] = {"name": "normal", "kind": "reflecting", "magnetic": "normal", "no_slip": True}
     run = flumen.run(BOX, case)
     for energy in (run.series["kinetic_energy"], run.series["magnetic_energy"]):
         assert np.all(np.diff(energy) < 1e-15)
@@ -304,7 +304,7 @@ def test_a_hot_wall_heats_gas_that_is_too_cold_to_conduct(flumen, method):
         "hydro": {"frozen": True, "gamma": 2},
         "initial": {"density": 1, "pressure": 1e-4},
         "diffusion": {"conductivity": "temperature^2.5", "method": method},
-        "boundary": {"name": "hot", "type": "reflecting", "temperature": 1},
+        "boundary": {"name": "hot", "kind": "reflecting", "temperature": 1},
         "time": {"end": 0.2, "max_dt": 0.002},
     }
     heat = flumen.run(flumen.write("case.toml", 'solver = "amr"'), case).series["energy_added"][-1]

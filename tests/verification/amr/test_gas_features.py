@@ -20,7 +20,7 @@ def test_scalars_ride_with_the_flow_at_second_order(flumen, scheme):
     errors = []
     for n in (64, 128):
         flow = square(n, 0.5, density="2 + sin(2 * pi * x)", pressure=0.1, velocity=[2, -1])
-        run = flumen.run(example("sound"), flow | STRIP | {"scalar": scalars, "hydro.scheme": scheme})
+        run = flumen.run(example("sound"), flow | STRIP | {"scalar": scalars, "time.scheme": scheme})
         cells = run.cells()
         errors.append(cells.mean(np.abs(cells["wave"] - np.sin(2 * np.pi * (cells.x.sum(axis=0) - 0.5)))))
         assert run.drift("box_mass") < 1e-12
@@ -99,6 +99,6 @@ def test_a_given_boundary_follows_time_at_second_order(flumen):
 
 def test_damping_is_exact_and_enters_the_balance(flumen):
     flow = square(16, 0.5, density=2, pressure=1, velocity=[1, -2, 3])
-    series = flumen.run(example("sound"), flow | {"source": {"type": "damping", "rate": "4 * t"}}).series
+    series = flumen.run(example("sound"), flow | {"source": {"kind": "damping", "rate": "4 * t"}}).series
     assert series["momentum_z"] == pytest.approx(6 * np.exp(-2 * series["time"] ** 2), rel=1e-12)
     assert series["energy"] - series["energy_added"] == pytest.approx(15.5, rel=1e-12)

@@ -13,7 +13,7 @@ CASE = """
 solver = "amr"
 mesh = { upper = [16, 16, 16], cells = [8, 8, 8] }
 cosmology = { omega_baryon = 0.06 }
-initial = { type = "grafic", folder = "ics" }
+initial = { kind = "grafic", folder = "ics" }
 time = { steps = 0 }
 output = { precision = "double" }
 """

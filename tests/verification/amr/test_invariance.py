@@ -8,10 +8,10 @@ from support.cases import ragged
 from support.program import Flumen, example
 
 EVERYTHING = {
-    "hydro.scheme": "rk2",
+    "time.scheme": "rk2",
     "hydro.dual_energy": True,
     "hydro.first_order": "noise(x, y, z + t) > 0.9",
-    "source": {"type": "damping", "rate": "5 * x"},
+    "source": {"kind": "damping", "rate": "5 * x"},
 }
 
 

@@ -234,7 +234,7 @@ def test_a_wall_is_a_mirror(flumen, wall, method):
     case |= {"mesh.levels": 1, "refine": {"criterion": "region", "where": "abs(x - 0.5) < 0.1"}}
     case |= {"diffusion": {"resistivity": 1e-3, "viscosity": 1e-3}}
     walls = {"mesh.upper": [1, 0.5], "mesh.cells": [32, 16], "mesh.boundary": ["periodic", "wall"]}
-    walls["boundary"] = {"name": "wall", "type": "reflecting", "magnetic": wall}
+    walls["boundary"] = {"name": "wall", "kind": "reflecting", "magnetic": wall}
     whole, half = (flumen.run(BOX, case | more).series for more in ({}, walls))
     for name in ("energy", "kinetic_energy", "magnetic_energy"):
         assert 2 * half[name] == pytest.approx(whole[name], rel=1e-9)
@@ -244,7 +244,7 @@ def test_a_wall_is_a_mirror(flumen, wall, method):
     "settings",
     [
         {"hydro.first_order": "noise(x, y, z + t) > 0.8"},
-        {"hydro.scheme": "rk2", "hydro.riemann": "hll"},
+        {"time.scheme": "rk2", "hydro.riemann": "hll"},
         {"hydro.dual_energy": True, "time.local_levels": 2},
         {"mhd.divergence": "glm", "hydro.first_order": "noise(x, y, z + t) > 0.8"},
     ],

@@ -148,7 +148,7 @@ def test_tracers_circle_with_a_vortex(flumen, local_levels):
         },
         "particles": {
             "name": "dye",
-            "type": "tracer",
+            "kind": "tracer",
             "lattice": [16, 16],
             "where": "x^2 + y^2 < 2",
             "attributes": ["x0", "y0"],
@@ -210,7 +210,7 @@ def test_a_bad_table(flumen, header, row, message):
         ({"particles": []}, "there are no massive particles"),
         ({"particles.stars.mass": "x"}, "negative mass"),
         ({"particles.stars.displacement": [3, 0, 0]}, "outside the domain"),
-        ({"particles.stars.type": "tracer"}, "needs a gas"),
+        ({"particles.stars.kind": "tracer"}, "needs a gas"),
         ({"particles.stars.attributes": ["mass"]}, "is taken"),
         ({"mesh.levels": 1, "refine.criterion": "gradient"}, "looks at the gas"),
         ({"diffusion.viscosity": 1}, "diffusion needs a gas"),

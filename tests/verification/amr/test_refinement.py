@@ -87,9 +87,9 @@ def test_a_criterion_stops_at_its_own_level(flumen):
 
 def test_blocks_coarsen_only_below_the_lower_threshold(flumen):
     settings = {
-        "mesh": {"upper": [1, 1], "cells": [16, 16], "levels": 1, "regrid_every": 2},
+        "mesh": {"upper": [1, 1], "cells": [16, 16], "levels": 1, "regrid_interval": 2},
         "initial": {"density": 1, "pressure": 0.6, "velocity": [0, -1]},
-        "source": {"type": "damping", "rate": 1},
+        "source": {"kind": "damping", "rate": 1},
         "refine": {"criterion": "downflow", "above": 0.8, "below": 0.4},
         "time": {"end": 1.5},
         "series.steps": 1,

@@ -54,7 +54,7 @@ def test_density_converges_to_the_similarity_solution(flumen, size):
     [
         {},
         {"hydro.first_order": "noise(x, y, z + t) > 0.8"},
-        {"hydro.first_order": "pressure > 1", "hydro.scheme": "rk2"},
+        {"hydro.first_order": "pressure > 1", "time.scheme": "rk2"},
         {"hydro.first_order": "noise(x, y, z + t) > 0.8", "hydro.dual_energy": True},
     ],
     ids=["plain", "forced-retries", "rk2-retries", "dual-energy-retries"],

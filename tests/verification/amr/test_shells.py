@@ -190,8 +190,8 @@ def test_a_toroidal_field_decays_between_conducting_spheres(flumen):
 
 def test_a_steady_flux_crosses_a_shell(flumen):
     walls = [
-        {"name": "lit", "type": "reflecting", "heat_flux": 4},
-        {"name": "held", "type": "reflecting", "temperature": 1},
+        {"name": "lit", "kind": "reflecting", "heat_flux": 4},
+        {"name": "held", "kind": "reflecting", "temperature": 1},
     ]
     case = frozen({"conductivity": 1}, 2, 20) | patch("x < 0.75 && y < 2") | {"constants.n": 8, "boundary": walls}
     run = flumen.run(SHELL, case | {"mesh.boundary": [["lit", "held"], "reflecting"]})

@@ -82,7 +82,7 @@ def test_waves_cross_a_fixed_level_jump(flumen):
 @pytest.mark.parametrize("riemann", ["hllc", "hll"])
 @pytest.mark.parametrize("limiter", ["mc", "minmod"])
 def test_every_scheme_converges(flumen, scheme, riemann, limiter):
-    choice = {"hydro.scheme": scheme, "hydro.riemann": riemann, "hydro.limiter": limiter}
+    choice = {"time.scheme": scheme, "hydro.riemann": riemann, "hydro.limiter": limiter}
     coarse, fine = (density_error(flumen.run(example("sod"), tube(SOD, n, 1) | choice), SOD) for n in (128, 512))
     assert fine < 3e-3
     assert np.log(coarse / fine) / np.log(4) > 0.67  # a contact converges at order 2/3 or better

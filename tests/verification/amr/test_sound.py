@@ -35,7 +35,7 @@ def test_runge_kutta_is_second_order(flumen):
     wave = "1e-6 * sin(2 * pi * (x + y))"
     initial = {"density": f"1 + {wave}", "pressure": f"0.6 + {wave}", "velocity": [f"{wave} / sqrt(2)"] * 2}
     plane = {"mesh": {"upper": [1, 1], "cells": ["n", "n"]}, "initial": initial, "time.end": "1 / sqrt(2)"}
-    coarse, fine = (error(flumen, n, plane | {"hydro.scheme": "rk2"}) for n in (128, 256))
+    coarse, fine = (error(flumen, n, plane | {"time.scheme": "rk2"}) for n in (128, 256))
     assert np.log2(coarse / fine) > 1.8
 
 

@@ -80,7 +80,7 @@ def test_an_isotope_without_ions_exchanges_charge_with_the_others(flumen):
     tables = half_space(1, 2000, 0, cells=1) | {"model": {}, "time": {"steps": 60, "max_dt": 1e-7}}
     tables |= {"slab": {"upper": [1, 1, 1], "field": [1, 0, 0]}, "species": [{}, {"element": "T"}]}
     del tables["wall"], tables["neutrals"]["scattering"]
-    tables["neutrals"] |= {"energy": 1000, "every": 100}
+    tables["neutrals"] |= {"energy": 1000, "interval": 100}
     tables["initial"]["electron_temperature"] = 3
     tables["puff"] |= {"species": "T", "rate": 1e21}
     run = run_case(flumen, tables)

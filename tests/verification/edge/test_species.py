@@ -203,7 +203,7 @@ def test_physical_sputtering_follows_the_ions_energy(flumen):
 
 def test_ranks_and_restarts_do_not_matter_to_a_mixture(flumen):
     settings = {"mesh.cells": [8, 32, 4], "species": HELIUM, "solves.tolerance": 1e-13, "time.steps": 12}
-    settings |= {"model.induction": True, "neutrals": {"model": "kinetic", "histories": 2000, "every": 100}}
+    settings |= {"model.induction": True, "neutrals": {"model": "kinetic", "histories": 2000, "interval": 100}}
     one = flumen.run(TURBULENCE, settings)
     many = flumen.run(TURBULENCE, settings | {"time.steps": 5}, ranks=3)
     flumen.resume(many, {"time.steps": 12}, ranks=2)

@@ -44,10 +44,10 @@ def test_the_two_point_model(flumen):
 @pytest.mark.full
 def test_a_search_goes_on_after_a_stop_and_on_other_ranks(flumen):
     settings = COARSE | {"steady.tolerance": 1e-5, "checkpoint.steps": 10}
-    errors = flumen("run", EXAMPLE, "--out", "short", *overrides(settings | {"steady.iterations": 12}), status=1)
-    assert "the steady state was not reached in steady.iterations = 12" in errors
+    errors = flumen("run", EXAMPLE, "--out", "short", *overrides(settings | {"steady.most_iterations": 12}), status=1)
+    assert "the steady state was not reached in steady.most_iterations = 12" in errors
     short = Run(flumen.folder / "short")
-    flumen.resume(short, {"steady.iterations": 200}, ranks=2)
+    flumen.resume(short, {"steady.most_iterations": 200}, ranks=2)
     assert_steady(short)
     assert Snapshot(short).difference(Snapshot(flumen.run(EXAMPLE, settings))) < 1e-5
 
@@ -57,10 +57,10 @@ def test_a_resumed_search_has_the_same_bits(flumen, more):
     settings = {"mesh.cells": [8, 24]} | more
     whole = flumen.run(EXAMPLE, settings)
     stop = whole.summary["steps"] - 4
-    short = settings | {"steady.iterations": stop, "checkpoint.steps": stop}
+    short = settings | {"steady.most_iterations": stop, "checkpoint.steps": stop}
     flumen("run", EXAMPLE, "--out", "short", *overrides(short), status=1)
     resumed = Run(flumen.folder / "short")
-    flumen.resume(resumed, {"steady.iterations": 500})
+    flumen.resume(resumed, {"steady.most_iterations": 500})
     assert list(resumed.series["imbalance"]) == list(whole.series["imbalance"])
     assert Snapshot(resumed).difference(Snapshot(whole)) == 0
 

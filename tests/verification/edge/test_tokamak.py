@@ -22,7 +22,7 @@ SMALL_3D = {
     "time.steps": 20,
     "solves.tolerance": 1e-13,
     "model.polarisation_drift": True,
-    "statistics.start": 0,
+    "averages.start": 0,
 }
 
 

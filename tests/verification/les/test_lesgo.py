@@ -36,7 +36,7 @@ def imported(flumen, name):
     settings = {"lesgo_compat": True, "initial.velocity": velocity, "series.steps": 1, "probe": probes}
     if "heat" in case:
         settings["initial.temperature"] = (
-            f"{case['initial']['temperature']} + 0.05 / {case['scales']['temperature']} * ({velocity[1]})"
+            f"{case['initial']['temperature']} + 0.05 / {case['units']['temperature']} * ({velocity[1]})"
         )
     return case, settings
 
@@ -44,7 +44,7 @@ def imported(flumen, name):
 def columns_of(run, case):
     """By the reference's names; those that this case lacks are left out."""
     series, image = run.series, Image(run)
-    kelvin, density = case["scales"].get("temperature"), case["fluid"].get("density")
+    kelvin, density = case["units"].get("temperature"), case["fluid"].get("density")
     sources = {
         "step": "step", "time": "time", "ke": "kinetic_energy", "heat_flux_wall": "wall_heat_flux",
         "txz_wall": "wall_stress_x", "tyz_wall": "wall_stress_y", "u_probe": "centre.u", "v_probe": "centre.v",

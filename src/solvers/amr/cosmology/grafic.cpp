@@ -157,7 +157,7 @@ void take_defaults_from_grafic(config::Case& settings) {
     const auto initial = settings.table("initial");
     const auto cosmology = settings.table("cosmology");
     const auto time = settings.table("time");
-    if (initial.text("type") != "grafic") return;
+    if (initial.text("kind") != "grafic") return;
     if (cosmology.has("omega_matter") && cosmology.has("omega_lambda") && cosmology.has("hubble") && time.has("start"))
         return;
     const GraficHeader header = GraficFile(level_folders(initial).front() / "ic_velcx").header();

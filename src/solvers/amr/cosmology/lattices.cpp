@@ -35,8 +35,8 @@ void complete_gas(const Mesh& mesh, const GasView& gas, double entropy, exec::Fo
 LatticeState::LatticeState(config::Case& settings, const GasModel& model)
     : model_(model), geometry_(read_geometry(settings.table("mesh"))), field_(settings.table("initial"), model) {
     const auto initial = settings.table("initial");
-    if (!model.cosmology) initial.refuse("type", "needs a [cosmology] with omega_matter");
-    if (model.dimensions != 3) initial.refuse("type", "needs a 3D mesh");
+    if (!model.cosmology) initial.refuse("kind", "needs a [cosmology] with omega_matter");
+    if (model.dimensions != 3) initial.refuse("kind", "needs a 3D mesh");
     if (!model.has_gas) return;
     // Compton scattering holds the gas at the background's temperature until a = 1/137 or so.
     initial.set_default("temperature", fmt::format("{:.6g}", cgs::background_temperature /

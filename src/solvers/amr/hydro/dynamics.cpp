@@ -8,7 +8,7 @@ namespace flumen::amr {
 std::vector<config::Key> Dynamics::keys() {
     using config::Type;
     std::vector<config::Key> keys{
-        {.path = "hydro.scheme",
+        {.path = "time.scheme",
          .type = Type::choice,
          .help = "Time integrator: MUSCL-Hancock, or Runge-Kutta at twice the cost.",
          .fallback = "\"hancock\"",
@@ -36,11 +36,11 @@ Dynamics::Dynamics(config::Case& settings, const Geometry& geometry, const GasMo
     const auto hydro = settings.table("hydro");
     const auto time = settings.table("time");
     if (is_local_ &&
-        (!model.has_gas || hydro.flag("frozen") || hydro.text("scheme") != "hancock" || hydro.has("first_order")))
+        (!model.has_gas || hydro.flag("frozen") || time.text("scheme") != "hancock" || hydro.has("first_order")))
         time.refuse("local_levels", "needs a gas that flows by the scheme hancock, without hydro.first_order");
     if (!model.has_gas || hydro.flag("frozen")) return;
     stage_ = std::make_unique<Stage>(settings, model, halos, ledger);
-    scheme_ = Schemes::make(hydro.text("scheme"));
+    scheme_ = Schemes::make(time.text("scheme"));
     cfl_ = time.number("cfl");
 }
 

@@ -14,7 +14,7 @@ std::vector<config::Key> GasHalos::keys() {
                                    .type = config::Type::name,
                                    .help = "The name by which mesh.boundary refers to it.",
                                    .required = true},
-                                  {.path = "boundary.type",
+                                  {.path = "boundary.kind",
                                    .type = config::Type::choice,
                                    .help = "The condition.",
                                    .fallback = "\"given\"",
@@ -33,7 +33,7 @@ GasHalos::GasHalos(config::Case& settings, const GasModel& model) : model_(model
         if (std::ranges::count(known, name) != 0) entry.refuse("name", fmt::format("\"{}\" is taken", name));
         if (std::ranges::none_of(names, [&](const auto& pair) { return pair[0] == name || pair[1] == name; }))
             entry.refuse("name", fmt::format("\"{}\" has no effect, for mesh.boundary does not name it", name));
-        boundaries_[name] = Boundaries::make(entry.text("type"), entry, model);
+        boundaries_[name] = Boundaries::make(entry.text("kind"), entry, model);
         known.push_back(name);
     }
 

@@ -17,7 +17,7 @@ void refuse_missing_physics(Ini& ini) {
     refuse_unless_none("particles.update_position", "particles");
     refuse_unless_none("particles.update_density", "particles");
     if (ini.flag("cosmology.active", false))
-        ini.refuse("cosmology.active", "asks for cosmology, which is not imported; see initial.type = \"grafic\"");
+        ini.refuse("cosmology.active", "asks for cosmology, which is not imported; see initial.kind = \"grafic\"");
     if (ini.flag("low_mach.rsst_enabled", false))
         ini.refuse("low_mach.rsst_enabled", "asks for a reduced speed of sound, which amr does not have");
     if (ini.flag("run.restart_enabled", false))
@@ -71,7 +71,7 @@ std::pair<int, Names> convert_mesh(Conversion& c, bool has_flux_walls) {
     const Names walls = has_flux_walls ? std::exchange(boundaries.back(), {"top", "bottom"}) : Names{};
     c.set("boundary", boundaries);
     if (levels > 0) {
-        c.set("regrid_every", c.ini.whole("amr.cycle_frequency", 1, 1 << 30, 1));
+        c.set("regrid_interval", c.ini.whole("amr.cycle_frequency", 1, 1 << 30, 1));
         c.set_toml("buffer", "0   # as in Dyablo");
     }
     return {levels, walls};
@@ -148,6 +148,8 @@ void convert_gravity(Conversion& c) {
     c.set("acceleration", std::vector(c.gravity.begin(), c.gravity.begin() + c.dimensions));
 }
 
+bool asks_for_rk2(Conversion& c) { return c.ini.word("hydro.update", "").find("rk2") != std::string::npos; }
+
 void convert_hydro(Conversion& c) {
     c.table("[hydro]");
     c.set("gamma", c.ini.number("hydro.gamma0", 1.4));
@@ -155,9 +157,7 @@ void convert_hydro(Conversion& c) {
     if ((update.find("mhd") != std::string::npos) != c.has_field)
         c.ini.refuse("hydro.update", c.has_field ? "must be an MHD update for this problem"
                                                  : "is for MHD, and the problem has no field");
-    const bool is_rk2 = update.find("rk2") != std::string::npos;
-    c.set("scheme", is_rk2 ? "rk2" : "hancock");
-    if (!is_rk2 && update.find("hancock") == std::string::npos)
+    if (!asks_for_rk2(c) && update.find("hancock") == std::string::npos)
         c.note_on("hydro.update", "becomes MUSCL-Hancock, which is of second order");
     const std::string own = c.has_field ? "hlld" : "hllc";
     const std::string riemann = c.ini.word("hydro.riemann", own);
@@ -193,13 +193,14 @@ void convert_diffusion(Conversion& c, const Names& flux_walls) {
     for (int side = 0; side < 2; ++side) {
         c.table("[[boundary]]");
         c.set("name", side == 0 ? "top" : "bottom");
-        c.set("type", flux_walls[side]);
+        c.set("kind", flux_walls[side]);
         c.set("heat_flux", (2 * side - 1) * c.ini.number("cooling.ff_fluxes", 0));
     }
 }
 
 void convert_output(Conversion& c) {
     c.table("[time]");
+    c.set("scheme", asks_for_rk2(c) ? "rk2" : "hancock");
     if (const double end = c.ini.number("run.tend", 0); c.ini.flag("run.use_tend", end > 0)) c.set("end", end);
     c.set("steps", c.ini.whole("run.nstepmax", 0, 2'000'000'000, 1000));
     c.set("cfl", c.ini.number(c.ini.has("dt.hydro_cfl") ? "dt.hydro_cfl" : "hydro.cfl", 0.5));

@@ -45,7 +45,7 @@ std::vector<config::Key> Particles::keys() {
     using config::Type;
     std::vector<config::Key> keys{
         {.path = "particles.name", .type = Type::name, .help = "Of the family.", .required = true, .fixed = true},
-        {.path = "particles.type",
+        {.path = "particles.kind",
          .type = Type::choice,
          .help = "Massive particles fall, and pull if there is self-gravity. Tracers move with the gas.",
          .fallback = "\"massive\"",
@@ -77,7 +77,7 @@ Particles::Particles(config::Case& settings, const Geometry& geometry, const Ini
     if (initial.has_dark_matter()) {
         add_family({.name = "dark_matter"}, {});
         seedings_.emplace_back();
-        model.particle_density = own.add(settings.table("initial"), "type", density, model);
+        model.particle_density = own.add(settings.table("initial"), "kind", density, model);
     }
     for (const auto& entry : settings.entries("particles")) {
         const std::string name = entry.text("name");
@@ -85,8 +85,8 @@ Particles::Particles(config::Case& settings, const Geometry& geometry, const Ini
             name.starts_with("Level_") || name == "Header")
             entry.refuse("name", fmt::format("\"{}\" is taken", name));
         if (model.is_shell) entry.refuse("name", "names particles, which a spherical shell cannot carry");
-        const bool is_tracer = entry.text("type") == "tracer";
-        if (is_tracer && !model.has_gas) entry.refuse("type", "needs a gas to follow");
+        const bool is_tracer = entry.text("kind") == "tracer";
+        if (is_tracer && !model.has_gas) entry.refuse("kind", "needs a gas to follow");
         add_family({.name = name, .is_tracer = is_tracer, .is_nearest = entry.text("kernel") == "ngp"},
                    entry.has("attributes") ? entry.texts("attributes") : std::vector<std::string>());
         const auto& columns = families_.back().values.fields();

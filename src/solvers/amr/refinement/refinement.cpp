@@ -7,7 +7,7 @@ namespace flumen::amr {
 std::vector<config::Key> Refinement::keys() {
     using config::Type;
     std::vector<config::Key> keys{
-        {.path = "mesh.regrid_every",
+        {.path = "mesh.regrid_interval",
          .type = Type::integer,
          .help = "Steps between regrids.",
          .fallback = "1",
@@ -44,11 +44,11 @@ std::vector<config::Key> Refinement::keys() {
 
 Refinement::Refinement(config::Case& settings, const Geometry& geometry, const GasModel& model) {
     const auto mesh = settings.table("mesh");
-    every_ = mesh.integer("regrid_every");
+    every_ = mesh.integer("regrid_interval");
     const std::int64_t crossed = std::min<std::int64_t>(every_, 64) << geometry.local_levels;
     if (!mesh.has("buffer") && every_ >= geometry.block())
         mesh.refuse(
-            "regrid_every",
+            "regrid_interval",
             fmt::format("lets waves outrun the refined cells; keep it below the block edge, {}, or set mesh.buffer",
                         geometry.block()));
     if (!mesh.has("buffer") && crossed > geometry.block())

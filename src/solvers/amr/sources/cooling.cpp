@@ -43,7 +43,7 @@ public:
     Cooling(const config::Section& entry, const GasModel& model)
         : kelvin_(entry.number("table_temperature")), per_mass_(entry.number("particles_per_mass")) {
         if (model.cosmology)
-            entry.refuse("type", "cannot be cooling with cosmology, whose units change with the scale factor");
+            entry.refuse("kind", "cannot be cooling with cosmology, whose units change with the scale factor");
         const auto [name, content] = entry.file("table");
         const config::Table table(content, name, config::Table::Rows::curve, {{2, 2}});
         const auto& temperature = table.column_at(0);

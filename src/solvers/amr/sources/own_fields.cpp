@@ -10,7 +10,7 @@ namespace flumen::amr {
 void OwnFields::add(const config::Section& entry, const Source& source, GasModel& model) {
     const auto fields = source.own_fields();
     rows_[&source] = {values_.count(), static_cast<int>(fields.size())};
-    for (const auto& field : fields) add(entry, "type", field, model);
+    for (const auto& field : fields) add(entry, "kind", field, model);
 }
 
 int OwnFields::add(const config::Section& table, const std::string& key, const OwnField& field, GasModel& model) {

@@ -8,7 +8,7 @@ namespace flumen::amr {
 
 std::vector<config::Key> SourceTerms::keys() {
     std::vector<config::Key> keys{config::label_of("source"),
-                                  {.path = "source.type",
+                                  {.path = "source.kind",
                                    .type = config::Type::choice,
                                    .help = "The term.",
                                    .choices = Sources::names(),
@@ -21,7 +21,7 @@ SourceTerms::SourceTerms(config::Case& settings, GasModel& model, OwnFields& own
     : own_(own), first_field_(static_cast<int>(model.own_fields.size())) {
     for (const auto& entry : settings.entries("source")) {
         if (!model.has_gas) settings.table("hydro").refuse("enabled", "is false, and sources need a gas");
-        sources_.push_back(Sources::make(entry.text("type"), entry, model));
+        sources_.push_back(Sources::make(entry.text("kind"), entry, model));
         own.add(entry, *sources_.back(), model);
     }
 }

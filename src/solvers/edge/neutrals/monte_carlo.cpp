@@ -270,7 +270,7 @@ std::array<double, 2> MonteCarlo::add_up_sources_and_sinks(const Stage& stage) {
 
 void MonteCarlo::advance(const Stage& stage, Values electrons, atomic::HydrogenRates rates,
                          const std::vector<double>& puffs, std::int64_t step) {
-    auto totals = step % options_.every == 0 ? std::array{0.0, 0.0} : add_up_sources_and_sinks(stage);
+    auto totals = step % options_.interval == 0 ? std::array{0.0, 0.0} : add_up_sources_and_sinks(stage);
     if (totals[1] == 0) {
         trace(stage, electrons, rates, puffs, step);
         totals = add_up_sources_and_sinks(stage);

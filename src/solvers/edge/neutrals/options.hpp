@@ -9,7 +9,7 @@ namespace flumen::edge {
 
 struct KineticOptions {
     int histories = 0;
-    int every = 0;  // steps
+    int interval = 0;  // steps
     int seed = 0;
     double scattering = 0;        // m^3/s; above zero it replaces charge exchange
     double wall_temperature = 0;  // eV, of molecules; zero for none

@@ -108,7 +108,7 @@ void Model::read_steady(config::Case& settings, const Mesh& mesh) {
             output.refuse("every", "is a time, and with time.steady none passes; give output.steps");
     settings.table("series").set_default("steps", "1");
     const auto keys = settings.table("steady");
-    steady = {keys.number("tolerance"), static_cast<int>(keys.integer("iterations"))};
+    steady = {keys.number("tolerance"), static_cast<int>(keys.integer("most_iterations"))};
 }
 
 bool Model::has_far_terms() const {
@@ -212,7 +212,7 @@ void Model::read_neutrals(config::Case& settings, const Mesh& mesh) {
         if (!read("reflection").is_zero()) read("reflected_energy");
     }
     if (physics.kinetic)
-        kinetic = {static_cast<int>(neutrals.integer("histories")), static_cast<int>(neutrals.integer("every")),
+        kinetic = {static_cast<int>(neutrals.integer("histories")), static_cast<int>(neutrals.integer("interval")),
                    static_cast<int>(neutrals.integer("seed")), neutrals.number_or("scattering", 0),
                    neutrals.flag("molecules") ? settings.table("wall").number("temperature") / si::kelvin_per_ev : 0};
     else

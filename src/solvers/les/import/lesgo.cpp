@@ -20,7 +20,7 @@ double positive_number(Entries& block, const std::string& key, double fallback) 
 void import_domain(Conversion& conversion) {
     auto& [conf, draft, scales, box, density] = conversion;
     Entries& domain = conf["domain"];
-    draft.table("[scales]");
+    draft.table("[units]");
     draft.set("length", scales.length = positive_number(domain, "z_i", 1000));
     draft.set("velocity", scales.velocity = positive_number(conf["model"], "u_star", 0.45));
     if (conf.has("scalars"))
@@ -247,7 +247,7 @@ class LesgoImporter : public run::Importer {
 
     run::ImportedCase convert(const fs::path& file, const std::string& prefix) const override {
         Draft draft(prefix, file.string(),
-                    "Imported from LESGO. Lengths, speeds and temperatures are in the units of [scales].", "les");
+                    "Imported from LESGO. Lengths, speeds and temperatures are in the units of [units].", "les");
         Conf conf(file, draft.trail());
         Conversion conversion{conf, draft};
         import_domain(conversion);

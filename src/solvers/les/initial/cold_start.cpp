@@ -28,7 +28,7 @@ std::vector<config::Key> ColdStart::keys() {
                  "inflow's own. Default: the one that fits.",
          .choices = {"log", "laminar", "uniform"}},
         {.path = "initial.friction_velocity",
-         .help = "Of the log profile. Default: 1 in a case with [scales], else what balances the forcing.",
+         .help = "Of the log profile. Default: 1 in a case with [units], else what balances the forcing.",
          .unit = "length/time",
          .range = {.least = 0}},
         {.path = "initial.noise",
@@ -37,7 +37,7 @@ std::vector<config::Key> ColdStart::keys() {
          .unit = "length/time",
          .range = {.least = 0}},
         {.path = "initial.noise_depth",
-         .help = "It falls linearly to nothing this far from the wall. Default: 1 in a case with [scales], else the "
+         .help = "It falls linearly to nothing this far from the wall. Default: 1 in a case with [units], else the "
                  "box's height.",
          .unit = "length",
          .range = config::positive},

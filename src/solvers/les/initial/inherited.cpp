@@ -32,9 +32,9 @@ void save_grid(const Flow& flow, std::map<std::string, double>& numbers) {
                     {"grid.ly", grid.ly},
                     {"grid.lz", grid.lz},
                     {"grid.width", grid.width()},
-                    {"scales.length", flow.scales.length},
-                    {"scales.velocity", flow.scales.velocity},
-                    {"scales.temperature", flow.scales.temperature}});
+                    {"units.length", flow.scales.length},
+                    {"units.velocity", flow.scales.velocity},
+                    {"units.temperature", flow.scales.temperature}});
 }
 
 Inherited::Inherited(const io::CheckpointReader& checkpoint, const Flow& flow) : checkpoint_(checkpoint), flow_(flow) {
@@ -44,11 +44,11 @@ Inherited::Inherited(const io::CheckpointReader& checkpoint, const Flow& flow) :
     const auto count = [&](const std::string& name) { return static_cast<int>(number(name)); };
     old_ = make_grid({count("nx"), count("ny"), count("nz")}, {number("lx"), number("ly"), number("lz")});
     old_.keeps_nyquist = count("width") > old_.nx / 2;
-    if (checkpoint.number("scales.length") != flow.scales.length ||
-        checkpoint.number("scales.velocity") != flow.scales.velocity ||
+    if (checkpoint.number("units.length") != flow.scales.length ||
+        checkpoint.number("units.velocity") != flow.scales.velocity ||
         (checkpoint.has("temperature") && flow.heat.is_on &&
-         checkpoint.number("scales.temperature") != flow.scales.temperature))
-        throw InputError("{}: that run has other [scales] than this case, so its fields are in other units",
+         checkpoint.number("units.temperature") != flow.scales.temperature))
+        throw InputError("{}: that run has other [units] than this case, so its fields are in other units",
                          checkpoint.path().string());
 }
 
