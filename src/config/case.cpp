@@ -79,6 +79,10 @@ Case::Case(CaseSource source, const SchemaOfSolver& schema_of)
     }
     throw_if_any(errors);
     throw_if_any(find_errors());
+    // So that a checkpoint tells a key that was left out from one that its release did not have.
+    for (const Key& key : schema_.keys)
+        if (key.fixed && key.fallback.empty() && !schema_.repeated.contains(key.table()))
+            fixed_values_[key.path] = "nothing";
 }
 
 /// Leaves a repeated table as a list of tables, and any other as one table.

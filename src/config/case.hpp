@@ -50,7 +50,7 @@ public:
     std::string to_toml() const { return format_document(root_); }
     /// The files that the case names: path within the run folder, and content.
     const std::map<std::string, std::string>& inputs() const { return inputs_; }
-    /// The values of the keys that a resumed run cannot change.
+    /// The values of the keys that a resumed run cannot change; "nothing" for one that is left out.
     const std::map<std::string, std::string>& fixed_values() const { return fixed_values_; }
 
 private:

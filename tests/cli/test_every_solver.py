@@ -109,6 +109,20 @@ def test_a_read_only_folder_is_named_and_left_whole(flumen, finished, name, rank
     assert json.loads(flumen("stats", run.path, "--json", through=as_user))["volume"] > 0
 
 
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("amr", "gravity.acceleration", [-1, 0]),
+        ("les", "initial.noise", 0.5),
+        ("edge", "mesh.outer", 1.1),
+        ("edge", "initial.ion_temperature", 5),
+    ],
+)
+def test_a_resumed_run_cannot_gain_a_key_that_its_state_depends_on(flumen, finished, name, key, value):
+    errors = flumen.resume(copy_of(finished[name], flumen), {key: value}, status=2)
+    assert f"{key} cannot change in a resumed run: it was nothing" in errors
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_a_snapshot_of_a_newer_format_is_refused(flumen, finished, name):
     (flumen.folder / "new.vtkhdf").write_bytes(

@@ -40,7 +40,7 @@ class Snapshot:
             self.mesh = {name: data[:] for name, data in file["flumen/mesh"].items()}
             shape = (len(self.mesh["R"]), len(self.mesh["planes"]))
             self.fields = {name: data[:].reshape(shape) for name, data in file["VTKHDF/CellData"].items()}
-            self.statistics = {name: data[:] for name, data in file["flumen/statistics"].items()}
+            self.averages = {name: data[:] for name, data in file["flumen/averages"].items()}
         self.x, self.y, self.z = self.mesh["R"][:, None], self.mesh["Z"][:, None], self.mesh["planes"][None, :]
 
     def __getitem__(self, name):

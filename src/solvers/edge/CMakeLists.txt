@@ -7,7 +7,7 @@ flumen_library(edge DEPENDS flumen_run flumen_atomic flumen_direct flumen_fft fl
     plasma/step_control.cpp
     neutrals/atoms.cpp neutrals/geometry.cpp species/species.cpp steady/coarse_start.cpp steady/steady.cpp
   KERNELS
-    output/shown.cpp
+    output/averages.cpp output/shown.cpp
     plasma/balance.cpp plasma/boundary.cpp plasma/fluxes.cpp plasma/neutrals.cpp plasma/parallel.cpp
     plasma/potential.cpp plasma/sources.cpp plasma/update.cpp plasma/vorticity.cpp plasma/wall_potential.cpp
     magnetic/flutter.cpp magnetic/induction.cpp neutrals/monte_carlo.cpp

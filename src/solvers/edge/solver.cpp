@@ -3,7 +3,6 @@
 #include <numeric>
 #include <optional>
 
-#include "exec/timers.hpp"
 #include "run/converging.hpp"
 #include "run/solver.hpp"
 #include "run/storage_keys.hpp"
@@ -70,8 +69,7 @@ public:
           model_(settings, mesh_),
           initial_(settings.table("initial"), mesh_, model_),
           shown_(shown_fields(model_)) {
-        if (const auto keys = settings.table("averages"); keys.has("start") && !model_.steady)
-            statistics_start_ = keys.number("start");
+        if (const auto keys = settings.table("averages"); keys.has("start") && !model_.steady) keys.number("start");
     }
 
     bool seeks_steady_state() const override { return model_.steady.has_value(); }
@@ -88,9 +86,7 @@ public:
             return steady_->iterate();
         }
         plasma_->advance(clock.time, dt);
-        if (!statistics_ || clock.time + dt <= *statistics_start_) return;
-        const exec::Phase phase("statistics");
-        statistics_->add(plasma_->stage(), std::min(dt, clock.time + dt - *statistics_start_));
+        if (averages_) averages_->add(plasma_->stage(), clock.time, dt);
     }
 
     double time_step(const run::Clock&) override { return plasma_->time_step(); }
@@ -120,14 +116,14 @@ public:
         prepare(ranks);
         plasma_->resume(checkpoint);
         if (model_.steady) steady_.emplace(model_, *grid_, *plasma_).resume(checkpoint);
-        if (statistics_) statistics_->resume(checkpoint);
+        if (averages_) averages_->resume(checkpoint);
     }
 
     void save(io::CheckpointWriter& checkpoint) override {
         InitialState::save_mesh(checkpoint, *grid_);
         plasma_->save(checkpoint);
         if (steady_) steady_->save(checkpoint);
-        if (statistics_) statistics_->save(checkpoint);
+        if (averages_) averages_->save(checkpoint);
     }
 
     std::vector<exec::FieldInfo> fields() const override {
@@ -215,7 +211,7 @@ public:
         for (const int index : fields) chosen.push_back(shown_[index]);
         return [this, chosen, planes, storage = run::read_storage(output)](const io::SnapshotInfo& info) {
             return stage_snapshot(*grid_, plasma_->stage(), Profiles(*grid_, plasma_->stage(), shown_), chosen, planes,
-                                  statistics_ ? &*statistics_ : nullptr, storage, info);
+                                  averages_ ? &*averages_ : nullptr, storage, info);
         };
     }
 
@@ -277,7 +273,7 @@ private:
     void prepare(const comm::Communicator& ranks) {
         model_.check_faces(mesh_);
         plasma_.emplace(model_, grid_.emplace(mesh_, model_.face_rules(), ranks));
-        if (statistics_start_) statistics_.emplace(shown_, *grid_);
+        if (const auto keys = settings_.table("averages"); keys.has("start")) averages_.emplace(keys, shown_, *grid_);
     }
 
     template <class Make>
@@ -297,11 +293,10 @@ private:
     InitialState initial_;
     std::vector<ShownField> shown_;
     std::vector<std::array<int, 2>> probes_;  // cell and plane
-    std::optional<double> statistics_start_;
 
     std::optional<Grid> grid_;
     std::optional<Plasma> plasma_;
-    std::optional<Statistics> statistics_;
+    std::optional<Averages> averages_;
     std::optional<Steady> steady_;
 };
 

@@ -93,6 +93,7 @@ void Domain::load(const io::CheckpointReader& checkpoint) {
     std::map<std::string, double> numbers;
     for (const auto& [name, value] : checkpoint.manifest().numbers)
         if (name.starts_with(flow.storage.prefix())) numbers[name.substr(flow.storage.prefix().size())] = value;
+    solid.load(numbers);
     flow.storage.load_all(checkpoint);
     if (subgrid) subgrid->load(numbers);
     walls.bottom.load(numbers);
@@ -106,6 +107,7 @@ void Domain::save(io::CheckpointWriter& checkpoint) const {
     save_grid(flow, numbers);
     if (subgrid) subgrid->save(numbers);
     walls.bottom.save(numbers);
+    solid.save(numbers);
     for (const auto& [name, value] : numbers) checkpoint.manifest().numbers[flow.storage.prefix() + name] = value;
     flow.storage.save(checkpoint);
 }

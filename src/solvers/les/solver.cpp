@@ -88,16 +88,6 @@ public:
     }
 
     void resume(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
-        // The run has compared the keys that the checkpoint knows. These it knows only if they were given.
-        const auto initial = settings_.table("initial");
-        for (const std::string key :
-             {"velocity", "temperature", "profile", "friction_velocity", "noise", "noise_depth", "noise_height"})
-            if (initial.has(key) && !checkpoint.manifest().fixed_keys.contains("initial." + key))
-                initial.refuse(key, "cannot be added in a resumed run. Start a new run from this one with --from.");
-        if (checkpoint.has("solid_drag") != main_.solid.exists())
-            throw InputError(
-                "{}: solids cannot be added or dropped in a resumed run. Start a new run from this one with --from.",
-                checkpoint.path().string());
         allocate(ranks);
         for (Domain* domain : domains_) domain->load(checkpoint);
         large_scale_.load(checkpoint.manifest().numbers);

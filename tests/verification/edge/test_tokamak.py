@@ -148,7 +148,17 @@ def test_a_restart_on_other_ranks_does_not_matter(flumen):
     assert Snapshot(parted).difference(Snapshot(whole)) < 1e-8
     assert parted.series["wall_power"] == pytest.approx(whole.series["wall_power"], rel=1e-8)
     for name in ("density_mean", "density_deviation"):
-        assert Snapshot(parted).statistics[name] == pytest.approx(Snapshot(whole).statistics[name], rel=1e-7)
+        assert Snapshot(parted).averages[name] == pytest.approx(Snapshot(whole).averages[name], rel=1e-7)
+
+
+def test_a_resumed_run_averages_anew_or_refuses(flumen):
+    settings = {"mesh.cells": [12, 32], "time.steps": 4, "averages.start": 0, "neutrals.model": "none"}
+    run = flumen.run(example("mean_field", "edge"), settings | {"wall": {}, "puff": []})
+    time, further = run.summary["time"], {"time.steps": 5}
+    assert "for a time that has passed" in flumen.resume(run, further | {"averages.start": time / 2}, status=2)
+    assert "other fields" in flumen.resume(run, further | {"radiator": {"element": "C", "fraction": 0.01}}, status=2)
+    flumen.resume(run, further | {"averages.start": time})
+    assert Snapshot(run).averages["density_mean"] == pytest.approx(Snapshot(run)["density"].ravel(), rel=1e-12)
 
 
 def test_an_axisymmetric_run_in_3d_is_the_one_in_2d(flumen):

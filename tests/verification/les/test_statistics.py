@@ -103,7 +103,7 @@ def test_a_resumed_run_averages_anew_or_refuses(flumen):
         averages={"steps": 1},
         time={"steps": 10, "dt": 0.01},
     )
-    for change in ({"averages.start": 0.05}, {"averages.volume": True}):
+    for change in ({"averages.start": 0.05}, {"averages.volume": True}, {"averages.last_step": 5}):
         assert "cannot change for a time that has passed" in flumen.resume(run, change | {"time.steps": 20}, status=2)
     flumen.resume(run, {"averages.start": 0.15, "averages.volume": True, "time.steps": 20})
     assert run.summary["results"]["averaged_time"] == pytest.approx(0.05)

@@ -24,26 +24,4 @@ std::vector<double> download_planes(const ShownField& field, const Stage& stage,
 /// Collective. The root mean square of the density's departure from its mean over the planes, over that of the mean.
 double density_fluctuation(const Stage& stage, const comm::Communicator& ranks);
 
-/// The mean and the moments of each field, over the planes and over time, summed on the device.
-class Statistics {
-public:
-    static constexpr int moments = 3;
-
-    Statistics(std::vector<ShownField> fields, const Grid& grid);
-
-    void add(const Stage& stage, double dt);
-    double duration() const { return duration_; }
-    /// By name, for this rank's cells: "<field>_mean", "_deviation" and "_skewness".
-    std::map<std::string, std::vector<double>> results() const;
-
-    void save(io::CheckpointWriter& checkpoint) const;
-    void resume(const io::CheckpointReader& checkpoint);
-
-private:
-    std::vector<ShownField> fields_;
-    const Grid& grid_;
-    exec::Array<double> sums_;  // by cell, field and power
-    double duration_ = 0;
-};
-
 }  // namespace flumen::edge

@@ -92,28 +92,28 @@ void write_profiles(const Profiles& profiles, const io::SnapshotInfo& info) {
 
 run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const Profiles& profiles,
                                    const std::vector<ShownField>& fields, const std::vector<int>& planes,
-                                   const Statistics* statistics, io::Storage storage, const io::SnapshotInfo& info) {
+                                   const Averages* averages, io::Storage storage, const io::SnapshotInfo& info) {
     std::vector<exec::FieldInfo> names;
     std::vector<std::vector<double>> values;
     for (const ShownField& field : fields) {
         names.push_back(field.info);
         values.push_back(download_planes(field, stage, planes));
     }
-    const auto moments = statistics != nullptr ? statistics->results() : std::map<std::string, std::vector<double>>{};
+    const auto moments = averages != nullptr ? averages->results() : std::map<std::string, std::vector<double>>{};
     return [&grid, info, names, planes, moments, storage, values = std::move(values),
             profiles](const comm::Communicator& ranks) {
         const Mesh& mesh = grid.mesh();
         const auto description =
             info.describe(names, {{"cells_and_planes", {1.0 * mesh.size(), static_cast<double>(planes.size())}}});
         io::SnapshotFile file(info, "UnstructuredGrid", description, storage, ranks);
-        for (const char* group : {"/VTKHDF/CellData", "/flumen/statistics"}) file.add_group(group);
+        for (const char* group : {"/VTKHDF/CellData", "/flumen/averages"}) file.add_group(group);
         file.write_cells(shapes_of(grid, planes, ranks));
         write_mesh(file, mesh, planes);
         for (std::size_t n = 0; n < names.size(); ++n)
             file.write_field("/VTKHDF/CellData/" + names[n].name, names[n].unit, share(grid.layout(), planes.size()),
                              values[n].data());
         for (const auto& [name, moment] : moments)
-            file.write("/flumen/statistics/" + name, share(grid.layout(), 1), moment.data(), storage.lossless());
+            file.write("/flumen/averages/" + name, share(grid.layout(), 1), moment.data(), storage.lossless());
         ranks.on_root([&] { write_profiles(profiles, info); });
         return std::vector{file.commit()};
     };

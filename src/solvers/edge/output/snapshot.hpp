@@ -3,13 +3,14 @@
 
 #include "io/compression.hpp"
 #include "run/solver.hpp"
+#include "solvers/edge/output/averages.hpp"
 #include "solvers/edge/output/profiles.hpp"
 
 namespace flumen::edge {
 
-/// Collective. Copies `fields` and the statistics, if there are any, to the host.
+/// Collective. Copies `fields` and the averages, if there are any, to the host.
 run::StagedSnapshot stage_snapshot(const Grid& grid, const Stage& stage, const Profiles& profiles,
                                    const std::vector<ShownField>& fields, const std::vector<int>& planes,
-                                   const Statistics* statistics, io::Storage storage, const io::SnapshotInfo& info);
+                                   const Averages* averages, io::Storage storage, const io::SnapshotInfo& info);
 
 }  // namespace flumen::edge

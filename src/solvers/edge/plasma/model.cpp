@@ -176,6 +176,8 @@ void Model::read_steps(const config::Section& time) {
 void Model::read_segments(config::Case& settings, const Mesh& mesh) {
     for (const auto& segment : settings.entries("segment")) {
         if (segments_.size() == 32) segment.refuse("name", "is beyond the limit of 32 segments");
+        if (std::ranges::count(segment_names, segment.text("name")) > 0)
+            segment.refuse("name", "is used twice; give each segment its own name");
         segment_names.push_back(segment.text("name"));
         if (physics.is_mixed && std::ranges::count(species, segment_names.back(), &Species::name) > 0)
             segment.refuse("name", "is that of a species");

@@ -138,7 +138,8 @@ std::vector<config::Key> lesgo_restart_keys() {
     using config::Type;
     return {{.path = "initial.lesgo_restart",
              .type = Type::path,
-             .help = "A folder with LESGO's vel.out and, for θ, scal.out, on this grid and in these units."},
+             .help = "A folder with LESGO's vel.out and, for θ, scal.out, on this grid and in these units.",
+             .fixed = true},
             {.path = "output.format",
              .type = Type::choice,
              .help = "lesgo writes a folder of restart files, from which LESGO goes on.",

@@ -61,6 +61,7 @@ void Averages::save(std::map<std::string, double>& numbers) const {
                     {"averages.first_step", first_step_},
                     {"averages.duration", duration_},
                     {"averages.unsampled", unsampled_}});
+    if (table_.has("last_step")) numbers["averages.last_step"] = static_cast<double>(last_step_);
 }
 
 bool Averages::load(const io::CheckpointReader& checkpoint) {
@@ -77,6 +78,10 @@ bool Averages::load(const io::CheckpointReader& checkpoint) {
     };
     if (start_ != checkpoint.number("averages.start")) refuse("start");
     if (static_cast<double>(first_step_) != checkpoint.number("averages.first_step")) refuse("first_step");
+    const auto step = static_cast<double>(manifest.step);
+    const double last =
+        manifest.numbers.contains("averages.last_step") ? checkpoint.number("averages.last_step") : step;
+    if (std::min(last, step) != std::min(static_cast<double>(last_step_), step)) refuse("last_step");
     duration_ = checkpoint.number("averages.duration");
     unsampled_ = checkpoint.number("averages.unsampled");
     if (volume_ && duration_ > 0 && !checkpoint.has("sum_u")) refuse("volume");

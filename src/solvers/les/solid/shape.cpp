@@ -64,7 +64,8 @@ std::vector<config::Key> Shape::keys() {
              .fixed = true},
             {.path = "solid.lesgo_file",
              .type = Type::path,
-             .help = "LESGO's phi.out for this grid, or the stem of phi.out.c0 and its fellows."}};
+             .help = "LESGO's phi.out for this grid, or the stem of phi.out.c0 and its fellows.",
+             .fixed = true}};
 }
 
 Shape::Shape(config::Case& settings, const Grid& grid) : grid_(grid), table_(settings.table("solid")) {

@@ -229,12 +229,23 @@ Solid::Solid(config::Case& settings, Flow& flow) : flow_(flow) {
 
 void Solid::start(const comm::Communicator& ranks) {
     if (!exists()) return;
-    std::int64_t cells = 0;
-    ranks.together([&] { cells = find_points(*shape_, flow_, flow_.solids.distance, points_); });
-    cells = ranks.sum(cells);
-    if (cells == 0 || cells == std::int64_t{flow_.grid.nx} * flow_.grid.ny * flow_.grid.nz)
-        throw InputError("{}: {} cell's centre lies in a solid", place_, cells == 0 ? "no" : "every");
+    ranks.together([&] { cells_ = find_points(*shape_, flow_, flow_.solids.distance, points_); });
+    cells_ = ranks.sum(cells_);
+    if (cells_ == 0 || cells_ == std::int64_t{flow_.grid.nx} * flow_.grid.ny * flow_.grid.nz)
+        throw InputError("{}: {} cell's centre lies in a solid", place_, cells_ == 0 ? "no" : "every");
     extrapolated_.resize(4 * std::max(points_[0].skin.size(), points_[1].skin.size()));
+}
+
+void Solid::save(std::map<std::string, double>& numbers) const {
+    if (exists()) numbers["solid.cells"] = static_cast<double>(cells_);
+}
+
+void Solid::load(const std::map<std::string, double>& numbers) const {
+    if (exists() && numbers.at("solid.cells") != static_cast<double>(cells_))
+        throw InputError(
+            "{}: the solids cannot change in a resumed run: they filled {} cells, and would fill {}. Start a new run "
+            "from this one with --from.",
+            place_, numbers.at("solid.cells"), cells_);
 }
 
 void Solid::book_advection(const Step& stage) const {

@@ -18,6 +18,9 @@ public:
     bool has_stresses() const { return exists() && flow_.has_eddy_viscosity; }
 
     void start(const comm::Communicator& ranks);
+    void save(std::map<std::string, double>& numbers) const;
+    /// Refuses a shape that is not the stored run's, as a file that is not kept with the run may give.
+    void load(const std::map<std::string, double>& numbers) const;
     /// Stops a new flow, with no force to show for it.
     void settle();
     void stop_flow(const Step& stage);
@@ -35,6 +38,7 @@ private:
     Flow& flow_;
     std::string place_;
     std::optional<Shape> shape_;
+    std::int64_t cells_ = 0;
     std::array<SolidPoints, 2> points_;  // the centres, and the faces
     std::array<Field, 3> velocity_;      // at the sites, as the last stage left it
     std::array<Field, 6> stress_;
