@@ -36,7 +36,12 @@ Grid read_own_grid(config::Case& settings, Role role) {
     return make_grid({columns, grid.ny, grid.nz}, {columns * grid.dx, grid.ly, grid.lz});
 }
 
-HeatModel read_heat(config::Case& settings, double viscosity, bool has_eddy_viscosity) {
+Scales read_scales(const config::Section& units) {
+    if (!units.has("length") && !units.has("velocity") && !units.has("temperature")) return {};
+    return {units.number("length"), units.number("velocity"), units.number("temperature"), true};
+}
+
+HeatModel read_heat(config::Case& settings, const Scales& scales, double viscosity, bool has_eddy_viscosity) {
     if (!settings.table("initial").has("temperature")) return {};
     const auto table = settings.table("heat");
     constexpr double prandtl_of_air = 0.71;
@@ -44,6 +49,8 @@ HeatModel read_heat(config::Case& settings, double viscosity, bool has_eddy_visc
     HeatModel heat{.is_on = true, .diffusivity = diffusivity, .lapse_rate = table.number("lapse_rate")};
     if (has_eddy_viscosity) heat.inverse_prandtl = 1 / table.number("prandtl");
     if (table.flag("buoyant")) {
+        table.set_default("gravity", fmt::format("{}", earth_gravity * scales.time() / scales.velocity));
+        table.set_default("reference", fmt::format("{}", 300 / scales.temperature));
         heat.gravity = table.number("gravity");
         heat.buoyancy = heat.gravity / table.number("reference");
     }
@@ -101,10 +108,12 @@ std::vector<config::Key> Flow::keys() {
          .type = Type::flag,
          .help = "False makes θ a passive scalar. There is a θ if initial.temperature is given.",
          .fallback = "true"},
-        {.path = "heat.gravity", .help = "g.", .fallback = "9.81", .unit = "length/time²", .range = positive},
+        {.path = "heat.gravity",
+         .help = "g. Default: 9.81 m/s², in the case's units.",
+         .unit = "length/time²",
+         .range = positive},
         {.path = "heat.reference",
-         .help = "The buoyancy is g (θ - its plane mean) over this.",
-         .fallback = "300",
+         .help = "The buoyancy is g (θ - its plane mean) over this. Default: 300 K, likewise.",
          .unit = "temperature",
          .range = positive},
         {.path = "heat.prandtl", .help = "Of the subgrid model.", .fallback = "0.4", .range = positive},
@@ -141,16 +150,14 @@ Flow::Flow(config::Case& settings, Role its_role)
     : role(its_role),
       lesgo_compat(settings.top().flag("lesgo_compat")),
       is_runge_kutta(settings.table("time").text("scheme") == "rk3"),
+      scales(read_scales(settings.table("units"))),
       viscosity(settings.table("fluid").number("viscosity")),
       von_karman(settings.table("fluid").number("von_karman")),
       has_eddy_viscosity(settings.table("subgrid").text("model") != "none"),
       grid(read_own_grid(settings, role)),
       bottom(read_end(settings, false, viscosity, role)),
       top(read_end(settings, true, viscosity, role)),
-      heat(read_heat(settings, viscosity, has_eddy_viscosity)) {
-    if (const auto table = settings.table("units");
-        table.has("length") || table.has("velocity") || table.has("temperature"))
-        scales = {table.number("length"), table.number("velocity"), table.number("temperature"), true};
+      heat(read_heat(settings, scales, viscosity, has_eddy_viscosity)) {
     if (lesgo_compat && is_runge_kutta) settings.table("time").refuse("scheme", "must be ab2 with lesgo_compat");
     grid.keeps_nyquist = role == Role::main && settings.table("inflow").text("kind") != "periodic";
 

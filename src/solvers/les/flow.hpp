@@ -8,6 +8,8 @@
 
 namespace flumen::les {
 
+inline constexpr double earth_gravity = 9.81;  // m/s²
+
 enum class WallKind : std::uint8_t { free, no_slip, log_law };
 
 /// One end of the box.

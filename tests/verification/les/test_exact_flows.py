@@ -217,3 +217,17 @@ def test_forces_that_vary_in_time_are_followed_to_second_order(flumen):
         return np.abs(np.array([series["mean_u"][-1], series["mean_v"][-1]]) - np.sin(2))
 
     assert np.log2(error(0.02) / error(0.01)) == pytest.approx([2, 2], abs=0.1)
+
+
+def test_gravity_and_the_reference_temperature_default_to_the_earths_in_any_units(flumen):
+    def energy(metres, speed, kelvin, **units):
+        wave = f"(300 + sin(2 * pi * x * {metres} / 600) * sin(pi * z * {metres} / 300)) / {kelvin}"
+        initial = {"velocity": [0, 0, 0], "temperature": wave}
+        time = {"steps": 10, "dt": speed / metres}
+        box = [600 / metres, 600 / metres, 300 / metres]
+        run = run_case(flumen, [8, 8, 8], box, **FREE, initial=initial, time=time, **units)
+        return run.series["kinetic_energy"][-1] * speed**2
+
+    scaled = energy(1000, 0.5, 300, units={"length": 1000, "velocity": 0.5, "temperature": 300})
+    assert scaled == pytest.approx(energy(1, 1, 1), rel=1e-9)
+    assert scaled == pytest.approx((9.81 / 300 * 10) ** 2 / 16, rel=0.1)  # half of the force survives the projection

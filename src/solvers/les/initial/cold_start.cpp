@@ -66,8 +66,12 @@ ColdStart::ColdStart(config::Case& settings, Flow& flow, const End& ground, cons
     if (flow.heat.is_on) formulas_.add(table_.field("temperature"));
     const double usual_noise = is_given ? 0 : choose_profile(forcing, fringe);
     noise_ = table_.number_or("noise", usual_noise);
-    noise_depth_ = table_.number_or("noise_depth", flow.scales.given ? 1 : flow.grid.lz);
-    noise_height_ = table_.number_or("noise_height", flow.grid.lz);
+    noise_depth_ = flow.scales.given ? 1 : flow.grid.lz;
+    noise_height_ = flow.grid.lz;
+    if (!is_given || table_.has("noise")) {  // else they shape nothing, and are refused
+        noise_depth_ = table_.number_or("noise_depth", noise_depth_);
+        noise_height_ = table_.number_or("noise_height", noise_height_);
+    }
     if (noise_ > 0) seed_ = table_.integer("seed");
 
     const double first_cell[3] = {0, 0, flow.grid.dz / 2};

@@ -23,7 +23,6 @@ struct FlexibleBlade {
 
     /// Returns the tip's deflection.
     FLUMEN_KERNEL double bend(const Beam& beam, int way, double density, double dt, BeamState& motion) const {
-        constexpr double gravity = 9.81;
         const auto shape = [&](int n) { return BeamShape::at((n + 0.5) * turbine.segment(), beam.length); };
         BeamVector loads{};
         for (int sector = 0; sector < turbine.sectors; ++sector) {
@@ -33,10 +32,10 @@ struct FlexibleBlade {
         }
         BeamState own = motion;
         if (has_new_loads) own.felt_speed = own.speed;
-        beam.advance(
-            {way, state.speed, turbine.rotor.precone, -gravity * bend_directions(turbine, state, direction(0))[way][2],
-             -gravity * direction(0)[2], turbine.feels_speed ? density : 0},
-            dt, loads, own);
+        beam.advance({way, state.speed, turbine.rotor.precone,
+                      -earth_gravity * bend_directions(turbine, state, direction(0))[way][2],
+                      -earth_gravity * direction(0)[2], turbine.feels_speed ? density : 0},
+                     dt, loads, own);
         motion = own;
         for (int n = 0; n < turbine.points; ++n)
             for (int sector = 0; sector < turbine.sectors; ++sector)
