@@ -16,7 +16,7 @@ target_include_directories(test_main PUBLIC .)
 target_link_libraries(test_main PUBLIC flumen_run GTest::gtest nlohmann_json::nlohmann_json rapidcheck)
 
 flumen_test_program(core_tests
-  SOURCES core/config_test.cpp core/formula_test.cpp core/io_test.cpp
+  SOURCES core/config_test.cpp core/formula_test.cpp core/io_test.cpp core/numerics_test.cpp
   KERNELS core/comm_test.cpp core/exec_test.cpp core/tuning_test.cpp)
 target_sources(core_tests PRIVATE core/krylov_test.cpp core/namelist_test.cpp core/table_test.cpp core/tokamak_test.cpp)
 target_link_libraries(core_tests PRIVATE flumen_krylov flumen_tokamak)

@@ -13,7 +13,8 @@ Schema toy_schema(const std::string& solver) {
     return {.solver = solver,
             .keys = {{.path = "a.length", .help = "", .fallback = "2"},
                      {.path = "a.wait", .type = Type::duration, .help = ""},
-                     {.path = "item.name", .type = Type::name, .help = ""},
+                     {.path = "a.data", .type = Type::path, .help = "", .fixed = true},
+                     label_of("item"),
                      {.path = "item.size", .type = Type::integer, .help = ""}},
             .repeated = {"item"}};
 }
@@ -32,6 +33,22 @@ TEST(Case, OverridesReachEntriesByNameOrNumber) {
     EXPECT_EQ(settings.entries("item")[0].integer("size"), 8);
     EXPECT_EQ(settings.entries("item")[1].integer("size"), 4);
     EXPECT_THROW(Case(toy("[[item]]\n[[item]]", {"item.size=4"}), toy_schema), InputError);
+}
+
+TEST(Case, ALabelNeedsNoReaderButMustBeUnique) {
+    Case once(toy("[[item]]\nname = 'p'"), toy_schema);
+    once.entries("item");
+    EXPECT_NO_THROW(once.refuse_unused_keys());
+    EXPECT_THROW(Case(toy("[[item]]\nname = 'p'\n[[item]]\nname = 'p'"), toy_schema).entries("item"), InputError);
+}
+
+TEST(Case, AFixedPathMayMoveButNotComeOrGo) {
+    Case here(toy("a.data = 'here'"), toy_schema);
+    Case there(toy("a.data = 'there'"), toy_schema);
+    EXPECT_EQ(here.table("a").path("data"), std::filesystem::current_path() / "here");
+    there.table("a").path("data");
+    EXPECT_EQ(here.fixed_values(), there.fixed_values());
+    EXPECT_EQ(Case(toy(""), toy_schema).fixed_values().at("a.data"), "nothing");
 }
 
 TEST(Case, ReadsDurations) {
