@@ -115,7 +115,7 @@ void Units::add_edge() {
 
 void Units::add_gk(const Document& settings) {
     const std::string kind = config::lower_case(settings.text("geometry.kind"));
-    if (kind == "circular" || kind == "equilibrium") axes_ = {"R", "Z", "phi"};
+    if (kind != "slab" && kind != "screw_pinch") axes_ = {"R", "Z", "phi"};
     add("L0", "length");
     add("L0/c0", "time");
     add("c0/L0", "growth_rate frequency");
