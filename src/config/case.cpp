@@ -79,6 +79,10 @@ Case::Case(CaseSource source, const SchemaOfSolver& schema_of)
     }
     throw_if_any(errors);
     throw_if_any(find_errors());
+    // So that a checkpoint tells a key that was left out from one that its release did not have.
+    for (const Key& key : schema_.keys)
+        if (key.fixed && key.fallback.empty() && !schema_.repeated.contains(key.table()))
+            fixed_values_[key.path] = "nothing";
 }
 
 /// Leaves a repeated table as a list of tables, and any other as one table.
@@ -209,6 +213,13 @@ std::vector<Section> Case::entries(const std::string& name, bool at_least_one) {
     std::vector<Section> sections;
     sections.reserve(list.items.size());
     for (auto& entry : list.items) sections.emplace_back(*this, entry, name, static_cast<int>(sections.size()));
+    if (const Key* key = schema_.find(name + ".name"); key != nullptr && key->type == Type::label) {
+        std::set<std::string> taken;
+        for (const Section& entry : sections)
+            if (entry.has("name") && !taken.insert(entry.text("name")).second)
+                entry.refuse("name",
+                             fmt::format("\"{}\" is used twice; give each entry its own name", entry.text("name")));
+    }
     return sections;
 }
 

@@ -7,7 +7,7 @@ namespace flumen::amr {
 std::vector<config::Key> Refinement::keys() {
     using config::Type;
     std::vector<config::Key> keys{
-        {.path = "mesh.regrid_every",
+        {.path = "mesh.regrid_interval",
          .type = Type::integer,
          .help = "Steps between regrids.",
          .fallback = "1",
@@ -17,7 +17,7 @@ std::vector<config::Key> Refinement::keys() {
          .help = "Cells around a marked cell that are refined with it, at most a block's edge. Default: as many as a "
                  "wave can cross between regrids.",
          .range = {0, 32}},
-        {.path = "refine.name", .type = Type::name, .help = "A name for --set to reach this entry by."},
+        config::label_of("refine"),
         {.path = "refine.criterion",
          .type = Type::choice,
          .help = "What is measured. A block refines if any criterion asks at any cell, and coarsens if none holds it. "
@@ -44,11 +44,11 @@ std::vector<config::Key> Refinement::keys() {
 
 Refinement::Refinement(config::Case& settings, const Geometry& geometry, const GasModel& model) {
     const auto mesh = settings.table("mesh");
-    every_ = mesh.integer("regrid_every");
+    every_ = mesh.integer("regrid_interval");
     const std::int64_t crossed = std::min<std::int64_t>(every_, 64) << geometry.local_levels;
     if (!mesh.has("buffer") && every_ >= geometry.block())
         mesh.refuse(
-            "regrid_every",
+            "regrid_interval",
             fmt::format("lets waves outrun the refined cells; keep it below the block edge, {}, or set mesh.buffer",
                         geometry.block()));
     if (!mesh.has("buffer") && crossed > geometry.block())
@@ -65,12 +65,11 @@ Refinement::Refinement(config::Case& settings, const Geometry& geometry, const G
     const auto time = settings.table("time");
     const auto gravity = settings.table("self_gravity");
     for (const auto& entry : settings.entries("refine", geometry.levels > 0)) {
-        if (entry.has("name")) entry.text("name");
         entry.set_default("criterion", model.particle_density >= 0 ? "\"particles\"" : "\"gradient\"");
         const auto max_level = entry.has("max_level") ? static_cast<int>(entry.integer("max_level")) : geometry.levels;
         if (entry.text("criterion") == "jeans" && !model.cosmology && gravity.has("constant"))
             entry.set_default("gravitational_constant", fmt::format("{}", gravity.number("constant")));
-        double until = entry.has("until") ? entry.number("until") : exec::infinity;
+        double until = entry.number_or("until", exec::infinity);
         if (until == 0 && time.has("start")) until = time.number("start");
         entries_.push_back(
             {Criteria::make(entry.text("criterion"), entry, model), std::min(max_level, geometry.levels), until});

@@ -270,7 +270,7 @@ std::array<double, 2> MonteCarlo::add_up_sources_and_sinks(const Stage& stage) {
 
 void MonteCarlo::advance(const Stage& stage, Values electrons, atomic::HydrogenRates rates,
                          const std::vector<double>& puffs, std::int64_t step) {
-    auto totals = step % options_.every == 0 ? std::array{0.0, 0.0} : add_up_sources_and_sinks(stage);
+    auto totals = step % options_.interval == 0 ? std::array{0.0, 0.0} : add_up_sources_and_sinks(stage);
     if (totals[1] == 0) {
         trace(stage, electrons, rates, puffs, step);
         totals = add_up_sources_and_sinks(stage);
@@ -320,19 +320,12 @@ void MonteCarlo::give_momentum_and_heat(const Stage& stage, Values electrons) co
 
 std::map<std::string, double> MonteCarlo::results() const { return results_; }
 
-io::Box MonteCarlo::own_box() const {
-    const auto& layout = grid_.layout();
-    return io::Box::rows(layout.total_rows(), layout.first(), layout.rows(), layout.planes() * doubles_in<Profile>);
-}
-
 void MonteCarlo::save(io::CheckpointWriter& checkpoint, const std::string& name) const {
-    checkpoint.write(name, "", own_box(), profile_.download().data());
+    grid_.save(checkpoint, name, "", grid_.mesh().planes * doubles_in<Profile>, profile_.download());
 }
 
 void MonteCarlo::resume(const io::CheckpointReader& checkpoint, const std::string& name) {
-    std::vector<double> profile(profile_.size());
-    if (!profile.empty()) checkpoint.read(name, own_box(), profile.data());
-    profile_.upload(profile);
+    profile_.upload(grid_.load(checkpoint, name, grid_.mesh().planes * doubles_in<Profile>));
 }
 
 }  // namespace flumen::edge
