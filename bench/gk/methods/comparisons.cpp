@@ -2,68 +2,15 @@
 #include <algorithm>
 #include <fstream>
 
+#include "equal_error.hpp"
 #include "exec/host.hpp"
 #include "exec/timers.hpp"
 #include "plain.hpp"
 #include "run/bench_case.hpp"
 #include "run/checkpoint_keys.hpp"
-#include "run/comparison.hpp"
-#include "run/keys.hpp"
-#include "run/simulation.hpp"
-#include "solvers/gk/solver.hpp"
 
 namespace flumen::gk {
 namespace {
-
-using Figures = run::Comparison::Figures;
-
-config::Schema schema_with_bench_keys(const std::string& solver) {
-    using config::Type;
-    auto schema = run::schema_of(solver);
-    schema.add({{.path = "bench.kind",
-                 .type = Type::choice,
-                 .help = "What is timed.",
-                 .choices = {"steps", "checkpoint", "mesh"}},
-                {.path = "bench.on_cpu",
-                 .type = Type::text,
-                 .help = "Overrides for a CPU.",
-                 .fallback = "[]",
-                 .shape = config::Shape::list},
-                {.path = "bench.plain",
-                 .type = Type::flag,
-                 .help = "Also times the plain path, on one rank.",
-                 .fallback = "true"},
-                {.path = "bench.repeats",
-                 .type = Type::integer,
-                 .help = "The fastest of so many counts.",
-                 .fallback = "3",
-                 .range = {1, 1000}}});
-    return schema;
-}
-
-template <class Work>
-double seconds_of(const comm::Communicator& ranks, const Work& work) {
-    ranks.barrier();
-    const double began = exec::wall_clock();
-    work();
-    exec::synchronize();
-    return ranks.max(exec::wall_clock() - began);
-}
-
-struct Run {
-    Run(const config::CaseSource& source, const comm::Communicator& ranks)
-        : settings(source, schema_with_bench_keys),
-          simulation(settings),
-          solver(dynamic_cast<Gyrokinetics&>(simulation.solver())),
-          repeats(settings.table("bench").integer("repeats")) {
-        simulation.start(ranks);
-    }
-
-    config::Case settings;
-    run::Simulation simulation;
-    Gyrokinetics& solver;
-    std::int64_t repeats;
-};
 
 struct StepTiming {
     double seconds = HUGE_VAL;
@@ -171,12 +118,12 @@ Figures compare_checkpoints(const config::CaseSource& source, const comm::Commun
             {"speedup", std::min(seconds[1], seconds[2]) / seconds[0]}};
 }
 
-/// The case has the planes of one rank, and each rank gets as many.
+/// The case has the planes of one rank, and each rank gets as many of the one period.
 Figures time_mesh(const config::CaseSource& source, const comm::Communicator& ranks) {
     config::Case settings(source, schema_with_bench_keys);
-    const auto geometry = Geometry::read(settings);
+    std::unique_ptr<Geometry> geometry;
+    const double surfaces = seconds_of(ranks, [&] { geometry = Geometry::read(settings); });
     geometry->planes *= ranks.size();
-    geometry->period *= ranks.size();
     const Decomposition split(ranks, {geometry->planes, 2, 1, 1}, {ranks.size(), 1, 1, 1});
     const run::ScratchFolder folder(ranks);
     std::optional<Mesh> mesh;
@@ -190,11 +137,8 @@ Figures time_mesh(const config::CaseSource& source, const comm::Communicator& ra
         const io::CheckpointReader file(folder / "mesh", ranks);
         mesh.emplace(*geometry, split, &file);
     });
-    return {{"planes", geometry->planes},
-            {"points", mesh->active_points()},
-            {"build_seconds", build},
-            {"write_seconds", write},
-            {"read_seconds", read}};
+    return {{"planes", geometry->planes}, {"points", mesh->active_points()}, {"geometry_seconds", surfaces},
+            {"build_seconds", build},     {"write_seconds", write},          {"read_seconds", read}};
 }
 
 class Benchmarks : public run::Comparison {
@@ -204,6 +148,7 @@ public:
         const auto bench = settings.table("bench");
         const auto source = exec::on_gpu ? given : run::with_overrides(given, bench.texts("on_cpu"));
         if (bench.text("kind") == "steps") return compare_steps(source, ranks, bench.flag("plain"));
+        if (bench.text("kind") == "equal_error") return compare_at_equal_error(source, bench, ranks);
         return bench.text("kind") == "mesh" ? time_mesh(source, ranks) : compare_checkpoints(source, ranks);
     }
 };

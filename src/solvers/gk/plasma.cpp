@@ -193,8 +193,12 @@ void Plasma::runge_kutta(double time, double dt) {
         from = to;
     }
     current_ = from;
-    if (neutrals_) neutrals_->diffuse(stage_, fields_.solver(), time, dt);
     close_books(dt);
+    if (!neutrals_) return;
+    neutrals_->diffuse(stage_, fields_.solver(), time, dt);
+    // The atoms count their reactions with RK4's own weights, which leaves no error of the midpoint rule.
+    for (const int s : {model_.gas->view.ions, model_.gas->view.electrons})
+        books_[book::entry(s, book::reactions, book::particles)] = -neutrals_->books()[Neutrals::reactions];
 }
 
 void Plasma::close_books(double dt) {

@@ -39,19 +39,28 @@ def energy_defect(series):
     return np.max(np.abs(series["energy_defect"])) / np.max(fields)
 
 
+def ohm_defect(series):
+    """Between two points, because in a periodic plane A has no mean, while its rate may have one."""
+    a, rate = (series[f"p.{name}"] - series[f"q.{name}"] for name in ("A_parallel", "A_parallel_rate"))
+    integral = np.cumsum((rate[1:] + rate[:-1]) / 2 * series["dt"][1:])
+    return np.max(np.abs(a[1:] - integral)) / np.max(np.abs(integral))
+
+
 @pytest.fixture(params=["grid", "moments"])
 def form(request):
     return (lambda tables: tables) if request.param == "grid" else lambda tables: in_moments(tables, [8, 4])
 
 
-@pytest.mark.parametrize("operator", ["lbd", pytest.param("bgk", marks=pytest.mark.full)])
-def test_a_nonlinear_slab_with_every_switch(flumen, size, operator, form):
-    tables = nonlinear_slab(*size((24, 8, [24, 4]), (64, 16, [48, 12])), operator)
+@pytest.mark.parametrize(
+    ("operator", "cells"), [("lbd", 12), *(pytest.param(name, 24, marks=pytest.mark.full) for name in ("lbd", "bgk"))]
+)
+def test_a_nonlinear_slab_with_every_switch(flumen, size, operator, cells, form):
+    tables = nonlinear_slab(*size((cells, 8, [24, 4]), (cells * 8 // 3, 16, [48, 12])), operator)
     series = run_case(
         flumen, form(tables | {"neutrals": {"density": "0.05 * (1 + sin(2 * pi * y))", "puff": 0.1}})
     ).series
     assert series["energy_reactions"][-1] > series["electric_energy"][0]
-    assert series["ions_reactions"][-1] == pytest.approx(-series["neutrals_reactions"][-1], rel=1e-3)
+    assert series["ions_reactions"][-1] > 0.1 * series["neutrals_particles"][0]
     assert np.max(np.abs(series["neutrals_defect"])) < 1e-8 * series["neutrals_particles"][0]
     assert energy_defect(series) < 0.01
     assert np.ptp(series["electric_energy"]) > 0.2 * series["electric_energy"][0]
@@ -59,10 +68,31 @@ def test_a_nonlinear_slab_with_every_switch(flumen, size, operator, form):
     for name in ("ions", "electrons"):
         assert series[f"{name}_source"][-1] == pytest.approx(0.02 * 0.6, rel=1e-12)
         assert np.max(np.abs(series[f"{name}_defect"])) < 1e-6 * series[f"{name}_particles"][0]
-    # Between two points, because in a periodic plane A has no mean, while its rate may have one.
-    a, rate = (series[f"p.{name}"] - series[f"q.{name}"] for name in ("A_parallel", "A_parallel_rate"))
-    integral = np.cumsum((rate[1:] + rate[:-1]) / 2 * series["dt"][1:])
-    assert np.max(np.abs(a[1:] - integral)) < 0.01 * np.max(np.abs(integral))
+    assert ohm_defect(series) < 0.01
+
+
+@pytest.mark.parametrize("operator", ["lbd", "lorentz", "landau"])
+def test_ohm_s_law_has_the_collisions_and_the_neutrals_in_every_block(flumen, operator):
+    """The flow is along a field that never changes, so nothing else moves the current."""
+    tables = {
+        "geometry": {"kind": "slab", "upper": [1, 1, 1e6]},
+        "mesh": {"cells": [8, 1], "planes": 1, "blocks": [0.5]},
+        "velocity": {"points": [16, 6]},
+        "model": {"delta": 0.05, "beta": 0.05},
+        "species": [
+            {"density": 1, "temperature": "0.3 + 0.1 * sin(2 * pi * x)", "velocity": "0.2 * cos(2 * pi * x)"},
+            {"name": "electrons", "mass": 0.04, "charge": -1, "temperature": "0.3 + 0.1 * sin(2 * pi * x)"},
+        ],
+        "collisions": {"operator": operator, "split": "never"},
+        "neutrals": {"density": 0.05},
+        "dissipation": IDEAL["dissipation"],
+        "solves": {"tolerance": 1e-12},
+        "series": {"steps": 1},
+        "probe": [{"name": "p", "at": [0.05, 0.5]}, {"name": "q", "at": [0.55, 0.5]}],
+        "time": {"steps": 10, "max_dt": 1e-4},
+    }
+    series = run_case(flumen, tables).series
+    assert ohm_defect(series) < 1e-5
 
 
 @pytest.mark.full

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -30,6 +31,11 @@ def relaxation(collisions, end=1e-4 * SPEED):
     }
 
 
+@pytest.fixture
+def many_cells(size):
+    return {"mesh": {"cells": size([1, 1], [32, 32]), "planes": 1}}
+
+
 def fluid(series, name):
     particles, momentum = series[f"{name}_particles"], series[f"{name}_momentum"]
     energy = series[f"{name}_parallel_energy"] + series[f"{name}_perpendicular_energy"]
@@ -54,34 +60,51 @@ def assert_invariants(run):
         ({"operator": "bgk"}, "laguerre"),
     ],
 )
-def test_two_species_relax_as_maxwellians_do(flumen, collisions, rule):
-    run = run_case(flumen, relaxation(collisions) | {"velocity": {"points": [48, 24], "mu": rule}})
+def test_two_species_relax_as_maxwellians_do(flumen, many_cells, collisions, rule):
+    run = run_case(flumen, relaxation(collisions) | many_cells | {"velocity": {"points": [48, 24], "mu": rule}})
     found = [values[-1] for name in MASSES for values in fluid(run.series, name)]
     assert found == pytest.approx([15.105, 93.16, 12.315, 88.06], rel=0.01)
     assert_invariants(run)
 
 
 @pytest.mark.parametrize("collisions", [{"split": "never"}, {"split": "always"}, {"operator": "bgk"}])
-def test_two_species_relax_in_moments(flumen, collisions):
-    run = run_case(flumen, in_moments(relaxation(collisions), [6, 4]))
+def test_two_species_relax_in_moments(flumen, many_cells, collisions):
+    run = run_case(flumen, in_moments(relaxation(collisions) | many_cells, [6, 4]))
     found = [values[-1] for name in MASSES for values in fluid(run.series, name)]
     assert found == pytest.approx([15.105, 93.16, 12.315, 88.06], rel=2e-4)
     assert_invariants(run)
 
 
-@pytest.mark.parametrize(("rule", "nodes", "error"), [("sqrt", 24, 0.01), ("laguerre", 36, 0.02)])
-def test_landau_has_the_first_rates_of_maxwellians(flumen, rule, nodes, error):
-    """Its friction and heat exchange are those of the moment equations, where the slip is slow."""
+@pytest.mark.parametrize(
+    ("rule", "nodes", "error", "slip"),
+    [("sqrt", 24, 0.01, 2e4 / SPEED), ("sqrt", 24, 0.01, 1), ("laguerre", 36, 0.02, 2e4 / SPEED)],
+)
+def test_landau_has_the_first_rates_of_maxwellians(flumen, many_cells, rule, nodes, error, slip):
+    """Those of the moment equations, times Burgers's factors for a slip that is not slow."""
     tables = relaxation({"operator": "landau"}, end=1e-3) | {"velocity": {"points": [48, nodes], "mu": rule}}
-    tables["species"][0]["velocity"] = 0.02
-    run = run_case(flumen, tables)
+    tables["species"][0]["velocity"] = slip
+    run = run_case(flumen, tables | many_cells)
     (u_d, t_d), (u_he, t_he) = (fluid(run.series, name) for name in MASSES)
     mass = MASSES["helium"]
     mixed = (t_d[0] * mass + t_he[0]) / (1 + mass) / 100
     rate = 0.2 * 4 * np.sqrt(ELECTRONS["mass"]) / (collision_time(15) * mixed**1.5 * np.sqrt(1 + 1 / mass))
-    assert np.diff(u_d) / 1e-3 == pytest.approx(-rate * (u_d[0] - u_he[0]), rel=error)
-    assert np.diff(t_d) / 1e-3 == pytest.approx(2 * rate * (t_he[0] - t_d[0]) / (1 + mass), rel=error)
+    x = slip / np.sqrt(2 * (t_d[0] + t_he[0] / mass) / 100)
+    on_heat = np.exp(-(x**2))
+    on_friction = 1.5 * (np.sqrt(np.pi) / 2 * math.erf(x) / x - on_heat) / x**2
+    heating = (t_he[0] - t_d[0]) * on_heat + 100 * mass * slip**2 / 3 * on_friction
+    assert np.diff(u_d) / 1e-3 == pytest.approx(-rate * on_friction * (u_d[0] - u_he[0]), rel=error)
+    assert np.diff(t_d) / 1e-3 == pytest.approx(2 * rate * heating / (1 + mass), rel=error)
     assert_invariants(run)
+
+
+def test_landau_conserves_between_species_on_one_grid(flumen):
+    """Their rings of velocities coincide, where the tensor has no direction."""
+    beams = [
+        {"name": "deuterium", "density": 1, "velocity": 0.7, "temperature": 0.8},
+        {"name": "helium", "density": 0.4, "perpendicular_temperature": 0.7},
+    ]
+    tables = relaxation({"operator": "landau"}, end=1) | {"velocity": {"points": [22, 10]}}
+    assert_invariants(run_case(flumen, tables | {"species": [one | {"v_max": 5.3, "mu_max": 11} for one in beams]}))
 
 
 def test_landau_makes_a_plasma_isotropic_at_the_known_rate(flumen):
@@ -179,7 +202,6 @@ def test_the_conductivities_of_lorentz_and_of_spitzer(flumen, operator, points, 
     tau = collision_time(15)
     collisions = {"operator": operator, "coulomb_logarithm": 15}
     series = run_case(flumen, driven(collisions, tau, velocity={"points": points}, time={"end": times * tau})).series
-    print(conductivity(series, tau))
     assert conductivity(series, tau) == pytest.approx(exact, rel=0.03)
 
 

@@ -271,6 +271,33 @@ def test_the_rate_converges_to_the_equations(flumen, size, problem, geometry, te
     assert fine < 0.1
 
 
+@pytest.mark.parametrize(
+    "rule", ["sqrt", *(pytest.param(rule, marks=pytest.mark.full) for rule in ("uniform", "laguerre"))]
+)
+def test_the_rate_converges_at_the_border_of_two_blocks(flumen, size, rule):
+    """The temperature only sizes the grids, which differ by a third."""
+    problem = Problem(Torus(), {"potential", "flutter", "electric_field"})
+
+    def error(n):
+        tables = problem.tables(n) | {"velocity": {"points": [2 * n, n // 2], "mu": rule}}
+        tables["geometry"] |= {"radii": [0, 0.12]}
+        tables["mesh"] |= {"blocks": [0.6], "planes": n // 2}
+        tables["species"] |= {"temperature": "rho < 0.6 ? 1 : 0.7", "v_max": 5, "mu_max": 14}
+        stored, rate = first_rate(flumen, tables, 1e-7)
+        places, blocks = stored.table("places"), stored.table("blocks")[:, 0]
+        points = stored.active()
+        assert set(blocks[points]) == {0, 1}
+        most_v, dv = stored.arrays["grids"][blocks[points], :2, None].transpose(1, 0, 2)
+        p = problem.geometry.to_space(*places[points, :2].T, 0)[..., None]
+        nodes = stored.arrays["mu"][blocks[points]].T[..., None]
+        exact = np.array([problem.rate(p, (np.arange(2 * n) + 0.5) * dv - most_v, mu) for mu in nodes])
+        return np.linalg.norm(rate[0, :, 0][:, points] - exact) / np.linalg.norm(exact)
+
+    coarse, fine = (error(n) for n in size((16, 32), (32, 64)))
+    assert order(coarse, fine) > 1.8
+    assert fine < 0.1
+
+
 @pytest.mark.parametrize(("sign", "form"), [(1, "grid"), (-1, "grid"), (-1, "moments")])
 @pytest.mark.parametrize("machine", ["circular", pytest.param("diiid", marks=pytest.mark.full)])
 def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign, form):

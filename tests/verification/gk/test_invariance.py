@@ -122,9 +122,10 @@ FEATURES = {
 
 
 @pytest.mark.parametrize("name", FEATURES)
-def test_each_feature_goes_on_from_one_split_to_another(flumen, name):
+def test_each_feature_goes_on_from_one_split_to_another(flumen, size, name):
     case, settings, first, second = FEATURES[name]
     settings = COARSE | settings
+    settings["mesh.spacing"] /= size(1, 3)
     whole = flumen.run(case, settings)
     run = flumen.run(case, settings | {"time.steps": 1, "parallel.split": first}, ranks=np.prod(first))
     flumen.resume(run, {"time.steps": settings["time.steps"], "parallel.split": second}, ranks=np.prod(second))
@@ -132,6 +133,16 @@ def test_each_feature_goes_on_from_one_split_to_another(flumen, name):
     run = flumen.run(case, settings | {"time.steps": 1}, environment={"OMP_NUM_THREADS": "2"})
     flumen.resume(run, {"time.steps": settings["time.steps"]})
     assert (run.path / "series.csv").read_text() == (whole.path / "series.csv").read_text()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", FEATURES)
+def test_the_other_back_end_agrees_on_each_feature(flumen, name):
+    case, settings, *_ = FEATURES[name]
+    other = Flumen(flumen.folder, os.environ.get("FLUMEN_OTHER_EXE", flumen.program))
+    run = other.run(case, COARSE | settings | {"time.steps": 1})
+    flumen.resume(run, {"time.steps": 2})
+    assert Snapshot(run).difference(Snapshot(flumen.run(case, COARSE | settings | {"time.steps": 2}))) < 1e-10
 
 
 def rotating_ellipse():

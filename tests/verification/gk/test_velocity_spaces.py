@@ -87,7 +87,6 @@ def test_blocks_hold_a_cold_edge_that_one_grid_of_their_size_cannot(flumen):
     assert "is too low" in flumen.refusal(write_case(flumen, pinch([20, 12])))
     run, fine = run_case(flumen, pinch([20, 12], blocks=[0.4, 0.6, 0.8])), run_case(flumen, pinch([64, 48]))
     found, exact = changes(run), changes(fine)
-    print(np.max(np.abs(found - exact), axis=1) / np.max(np.abs(exact), axis=1))
     assert np.all(np.max(np.abs(found - exact), axis=1) < 0.05 * np.max(np.abs(exact), axis=1))
     for name in ("ions_defect", "energy_defect"):
         assert run.series[name][-1] == pytest.approx(fine.series[name][-1], abs=1e-5 * run.series["energy"][0])

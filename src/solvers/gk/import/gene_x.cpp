@@ -66,14 +66,18 @@ void convert_model(Conversion& to) {
         "The dissipation and the buffers are gk's own, which scale with the cells: see [dissipation] and [boundary].");
 }
 
+bool is_none(config::Namelist& group, const std::string& key) {
+    return config::lower_case(group.text(key, "none")) == "none";
+}
+
 void refuse_sources_and_neutrals(Conversion& to) {
     auto& sources = to.group("params_source");
     for (int n = 1; n <= 4; ++n)
-        if (const std::string key = fmt::format("source_type({})", n); sources.text(key, "none") != "none")
+        if (const std::string key = fmt::format("source_type({})", n); !is_none(sources, key))
             sources.refuse(key, "cannot be imported: set it to none, and add a [[source]] to the case");
     auto& neutrals = to.group("params_neutrals_config");
     for (const char* key : {"neutrals_evolve_type", "neutrals_coupling_type"})
-        if (neutrals.text(key, "none") != "none")
+        if (!is_none(neutrals, key))
             neutrals.refuse(key, "cannot be imported: set it to none, and add [neutrals] to the case");
     for (const std::string& key : neutrals.unread()) to.leave_out(neutrals, {key.substr(0, key.find('(')).c_str()});
 }

@@ -16,10 +16,12 @@ struct RingTensor {
     /// Rings that are closer than `least_gap` take the logarithm's mean over a cell.
     FLUMEN_INLINE static RingTensor between(double d, double a, double other_a, double least_gap) {
         const double far = d * d + (a + other_a) * (a + other_a);
-        const double near = d * d + (a - other_a) * (a - other_a) + 1e-30 * far;
-        const double per_length = 1 / std::sqrt(far);
+        // Where two species' rings coincide, round-off would give u a direction, and not the same for both.
+        const double near = d * d + (a - other_a) * (a - other_a) + 1e-6 * least_gap * least_gap;
+        const double per_far = 1 / far;
+        const double per_near = 1 / near;
         // The complete elliptic integrals, to 2e-8 (Abramowitz and Stegun, 17.3.34 and 17.3.36).
-        const double m = smaller(larger(near, least_gap * least_gap) * per_length * per_length, 1.0);
+        const double m = smaller(larger(near, least_gap * least_gap) * per_far, 1.0);
         const double log_m = exec::logarithm(m);
         const double first =
             1.38629436112 + m * (0.09666344259 + m * (0.03590092383 + m * (0.03742563713 + m * 0.01451196212))) -
@@ -28,11 +30,11 @@ struct RingTensor {
             1 + m * (0.44325141463 + m * (0.06260601220 + m * (0.04757383546 + m * 0.01736506451))) -
             log_m * m * (0.24998368310 + m * (0.09200180037 + m * (0.04069697526 + m * 0.00526449639)));
 
-        const double scale = 2 / std::numbers::pi * per_length;
-        const double inverse = scale * first;        // the means of 1 / u,
-        const double cubed = scale * second / near;  // of 1 / u^3
-        const double length = scale * second * far;  // and of u
-        const double spread = a * a - other_a * other_a;
+        const double scale = 2 / std::numbers::pi * std::sqrt(per_far);
+        const double inverse = scale * first;            // the means of 1 / u,
+        const double cubed = scale * second * per_near;  // of 1 / u^3
+        const double length = scale * second * far;      // and of u
+        const double spread = (a - other_a) * (a + other_a);
         return {inverse - d * d * cubed, -d * spread * cubed,
                 (2 * (a * a + other_a * other_a) + d * d) * inverse - length - spread * spread * cubed};
     }

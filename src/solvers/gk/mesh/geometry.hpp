@@ -75,6 +75,9 @@ public:
     double outer_rho = 1;
 
 protected:
+    static constexpr double most_sites = 2e8;  // of a lattice
+
+    static double magnitude(const Real3& vector) { return std::hypot(vector[0], vector[1], vector[2]); }
     /// Sets psi, rho, inside and largest_field.
     virtual void label(Place& place, double z) const = 0;
     /// A lattice with a site on the axis.
@@ -84,9 +87,12 @@ protected:
 /// The variables of every formula of the position.
 std::vector<std::string> place_variables(const std::vector<std::string>& more = {});
 
+/// Refuses a list of another length.
+std::vector<double> list_of(const config::Section& keys, const std::string& key, std::size_t count);
 /// The least and the greatest of `geometry.radii`.
 std::pair<double, double> read_radii(const config::Section& keys);
 
+std::unique_ptr<Geometry> read_simple_geometry(config::Case& settings);
 std::unique_ptr<Geometry> read_equilibrium_geometry(config::Case& settings);
 std::unique_ptr<Geometry> read_stellarator_geometry(config::Case& settings);
 
