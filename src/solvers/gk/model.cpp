@@ -4,17 +4,12 @@
 #include <numbers>
 #include <utility>
 
+#include "atomic/constants.hpp"
 #include "config/error.hpp"
 #include "config/text.hpp"
 
 namespace flumen::gk {
 namespace {
-
-// CODATA 2018.
-constexpr double elementary_charge = 1.602176634e-19;
-constexpr double dalton = 1.66053906660e-27;
-constexpr double mu_0 = 1.25663706212e-6;
-constexpr double epsilon_0 = 8.8541878128e-12;
 
 bool has_boundary(config::Case& settings, const Geometry& geometry) {
     return !geometry.lattice.is_periodic[0] || !geometry.lattice.is_periodic[1] ||
@@ -25,10 +20,10 @@ bool has_boundary(config::Case& settings, const Geometry& geometry) {
 
 Units::Units(const config::Section& keys)
     : density(keys.number("density")),
-      temperature(keys.number("temperature") * elementary_charge),
+      temperature(keys.number("temperature") * si::elementary_charge),
       field(keys.number("field")),
       length(keys.number("length")),
-      mass(keys.number("mass") * dalton) {}
+      mass(keys.number("mass") * si::atomic_mass) {}
 
 Survey::Survey(const Geometry& geometry) {
     const Int2 cells = geometry.lattice.cells;
@@ -112,6 +107,8 @@ void Model::read_species(config::Case& settings, const Geometry& geometry, const
             grid.refuse("points", "needs two numbers: 8 to 1024 in v, and 1 to 128 in mu");
         v_points = static_cast<int>(points[0]);
         mu_points = static_cast<int>(points[1]);
+        if (geometry.blocks() > 1 && mu_points < 4)
+            settings.table("mesh").refuse("blocks", "needs four points in mu or more, to interpolate between");
     }
     int neutralisers = 0;
     for (const auto& entry : settings.entries("species", true)) {
@@ -130,9 +127,9 @@ void Model::read_fields(config::Case& settings) {
     const auto keys = settings.table("model");
     const auto applied = settings.table("applied");
     const auto units = [&] { return Units(settings.table("units")); };
-    coefficients.delta = keys.has("delta")
-                             ? keys.number("delta")
-                             : units().mass * units().speed() / (elementary_charge * units().field * units().length);
+    coefficients.delta =
+        keys.has("delta") ? keys.number("delta")
+                          : units().mass * units().speed() / (si::elementary_charge * units().field * units().length);
     if (solves_potential && keys.has("boltzmann_temperature"))
         boltzmann_temperature.emplace(keys, "boltzmann_temperature");
     const bool has_electrons = std::ranges::any_of(species, [](const Species& one) { return one.charge < 0; });
@@ -146,9 +143,9 @@ void Model::read_fields(config::Case& settings) {
     coefficients.solves_a = keys.flag("a_parallel");
     solves_b = keys.flag("b_parallel");
     if (coefficients.solves_a || solves_b)
-        coefficients.beta = keys.has("beta")
-                                ? keys.number("beta")
-                                : 2 * mu_0 * units().density * units().temperature / (units().field * units().field);
+        coefficients.beta =
+            keys.has("beta") ? keys.number("beta")
+                             : 2 * si::mu_0 * units().density * units().temperature / (units().field * units().field);
     if (!solves_potential && applied.has("potential")) applied_potential.emplace(applied, "potential");
     if (!coefficients.solves_a && applied.has("a_parallel")) applied_a.emplace(applied, "a_parallel");
     flutter = applied_a || (coefficients.solves_a && keys.flag("flutter"));
@@ -169,12 +166,12 @@ void Model::read_collisions(config::Case& settings) {
             keys.refuse("operator", "is lorentz, which needs kinetic electrons, and ions for them to scatter on");
     }
     const Units units(settings.table("units"));
-    coefficients.collision_rate =
-        units.time() * units.density * std::pow(elementary_charge, 4) /
-        (3 * std::pow(2 * std::numbers::pi * units.temperature, 1.5) * epsilon_0 * epsilon_0 * std::sqrt(units.mass));
+    coefficients.collision_rate = units.time() * units.density * std::pow(si::elementary_charge, 4) /
+                                  (3 * std::pow(2 * std::numbers::pi * units.temperature, 1.5) * si::epsilon_0 *
+                                   si::epsilon_0 * std::sqrt(units.mass));
     coefficients.coulomb_logarithm = keys.has("coulomb_logarithm") ? keys.number("coulomb_logarithm") : 0;
     coefficients.density_unit = units.density;
-    coefficients.temperature_unit = units.temperature / elementary_charge;
+    coefficients.temperature_unit = units.temperature / si::elementary_charge;
 }
 
 void Model::read_sources(config::Case& settings) {
@@ -221,7 +218,7 @@ void Model::read_gas(config::Case& settings, const Geometry& geometry) {
     keys.set_default("species", fmt::format("\"{}\"", with_charge(1)->name));
     view.ions = index_of(keys.text("species"));
     view.electrons = static_cast<int>(with_charge(-1) - species.begin());
-    view.mass_number = view.ions < 0 ? 0 : species[view.ions].mass * units.mass / dalton;
+    view.mass_number = view.ions < 0 ? 0 : species[view.ions].mass * units.mass / si::atomic_mass;
     if (view.mass_number < 0.99 || view.mass_number > 3.1 || species[view.ions].charge != 1)
         keys.refuse("species", "must name a species of hydrogen: of the charge 1, and a mass from 1 to 3 u");
     view.rate_unit = units.density * units.time();
@@ -234,7 +231,7 @@ void Model::read_gas(config::Case& settings, const Geometry& geometry) {
         if (keys.flag("si")) gas->puff_unit = units.time() / units.particles();
     }
     coefficients.density_unit = units.density;
-    coefficients.temperature_unit = units.temperature / elementary_charge;
+    coefficients.temperature_unit = units.temperature / si::elementary_charge;
 }
 
 void Model::read_damping(config::Case& settings, const Geometry& geometry) {

@@ -1,5 +1,6 @@
 // GENE-X's params_in.txt, with the file of each species. Its units are this solver's, but that a species' v is in
 // sqrt(2 temp_scaling / m), and its mu in temp_scaling.
+#include "atomic/constants.hpp"
 #include "config/error.hpp"
 #include "config/text.hpp"
 #include "solvers/gk/import/conversion.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 void convert_units(Conversion& to) {
     auto& keys = to.group("params_normalization");
-    constexpr double proton = 1.007276466621;  // u
+    constexpr double proton = si::proton_mass / si::atomic_mass;
     to.table("[units]");
     for (const auto& [own, key, factor] : {std::tuple{"density", "n_ref", 1e19},
                                            {"temperature", "t_ref", 1e3},
