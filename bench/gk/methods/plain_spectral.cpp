@@ -50,8 +50,9 @@ void stream(const Stage& stage, double thermal_speed, Vec<Csr, 4> maps, const Wo
         stage, work.factors, maps, work.f, [=] FLUMEN_DEVICE(int lane, int index, double slope, double damping) {
             FLUMEN_UNROLL
             for (int k = 0; k < part::count; ++k)
-                work.parts[k][lane][index] = work.couplings(coupling::speed + 2 * part::count + k, index) * slope -
-                                             (k == part::plain ? thermal_speed * damping : 0);
+                work.parts[k][lane][index] =
+                    work.couplings(coupling::speed + 2 * part::count + k, index) * slope -
+                    (k == part::plain ? thermal_speed * typical_speed(work.spectrum[ladder::root][lane]) * damping : 0);
         });
 }
 

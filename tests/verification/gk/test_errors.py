@@ -47,6 +47,7 @@ def test_a_bad_case_is_refused(flumen, settings, words, ranks):
         (SPECTRAL, {"neutrals.species": "electrons"}, "neutrals.species must name a species of hydrogen"),
         (X_POINT, {"neutrals.puff": 1}, "neutrals.puff"),
         (X_POINT, {"mesh.blocks": [0.5]}, "mesh.blocks leaves no point in block 1 of 2"),
+        (X_POINT, {"mesh.blocks": [1], "velocity.points": [20, 3]}, "mesh.blocks needs four points in mu"),
         (X_POINT, {"mesh.blocks": [1, 0.9]}, "mesh.blocks must be at most 15 numbers, which rise"),
         (STELLARATOR, {"neutrals.density": 0.1}, "neutrals.density needs kinetic electrons"),
         (STELLARATOR, {"velocity": {}, "collisions.operator": "lorentz"}, "which needs kinetic electrons"),

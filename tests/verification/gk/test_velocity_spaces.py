@@ -92,7 +92,7 @@ def test_blocks_hold_a_cold_edge_that_one_grid_of_their_size_cannot(flumen):
         assert run.series[name][-1] == pytest.approx(fine.series[name][-1], abs=1e-5 * run.series["energy"][0])
 
 
-def test_an_image_has_its_original_s_particles_momentum_and_energy(flumen):
+def test_an_image_has_its_original_s_particles_momentum_and_energies(flumen):
     settings = {"mesh.spacing": 0.02, "mesh.planes": 1, "mesh.wedges": 32, "mesh.blocks": [0.93, 1], "time.steps": 3}
     run = flumen.run(X_POINT, settings | {"checkpoint.format": "hdf5"})
     stored = Checkpoint(run)
@@ -102,15 +102,24 @@ def test_an_image_has_its_original_s_particles_momentum_and_energy(flumen):
     v, mu, weights = (np.arange(20) + 0.5) * dv - most_v, stored.arrays["mu"][rows], stored.arrays["mu_weights"][rows]
     parts = stored.f[0, :, 0] * dv * (metrics[:, :1] + run.summary["results"]["delta"] * metrics[:, 1:2] * v)
     parts = parts * weights.T[:, :, None]
-    moments = np.array([np.sum(parts * h, axis=(0, 2)) for h in (1, v, v**2 / 2 + (mu * metrics[:, :1]).T[:, :, None])])
+    moments = np.array([np.sum(parts * h, axis=(0, 2)) for h in (1, v, v**2, mu.T[:, :, None])])
     images = np.flatnonzero(stored.table("kinds")[:, 0] == 3)
     assert len(images) > 100
     assert moments[:, images] == pytest.approx(moments[:, stored.table("sources")[images, 0]], abs=1e-14)
 
 
+@pytest.mark.parametrize("rule", ["sqrt", "uniform"])
+def test_the_error_of_few_nodes_in_mu_drives_no_waves_at_a_border(flumen, rule):
+    """No resolved wave grows in so short a pinch. With a step in T parallel, the energy would rise 200-fold."""
+    settings = {"mesh.blocks": [0.5], "mesh.planes": 1, "geometry.length": 188.5, "time.end": 600, "mode.start": 0}
+    settings |= {"velocity": {"points": [24, 4], "mu": rule}, "species.ions.perturbation": "1e-6 * noise(x, y, z)"}
+    energy = flumen.run(example("itg", "gk"), settings).series["electric_energy"]
+    assert energy[-1] < 2 * energy[0]
+
+
 @pytest.mark.full
 def test_a_drift_wave_grows_across_a_border_as_it_should(flumen):
-    results = flumen.run(example("itg", "gk"), {"mesh.blocks": [0.5]}).summary["results"]
+    results = flumen.run(example("itg", "gk"), {"mesh.blocks": [0.5], "velocity.points": [32, 4]}).summary["results"]
     assert results["frequency"] == pytest.approx(-2.233e-3, rel=0.03)
     assert results["growth_rate"] == pytest.approx(3.533e-3, rel=0.06)
 

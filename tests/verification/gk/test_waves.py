@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support.gk import IDEAL, Snapshot, order, run_case
+from support.gk_itg import itg_root
 from support.program import example
 
 ALFVEN = example("alfven_wave", "gk")
@@ -99,11 +100,12 @@ def test_steps_are_of_fourth_order(flumen):
 
 @pytest.mark.full
 def test_ion_temperature_gradient_mode(flumen, size, velocity):
+    """Moments take B for the Jacobian, which slows this mode by 1.7%: its gyroradius is not small against the twist."""
     mesh = size({}, {"mesh.spacing": 0.125, "mesh.planes": 16})
-    run = flumen.run(
-        example("itg", "gk"), mesh | {"velocity": velocity(size([32, 2], [64, 8]), size([24, 2], [48, 2]))}
-    )
-    assert_root(run, -2.233e-3 + 3.533e-3j, *size((0.03, 0.06), (0.01, 0.01)))
+    space = velocity(size([32, 2], [64, 8]), size([24, 2], [48, 2]))
+    run = flumen.run(example("itg", "gk"), mesh | {"velocity": space})
+    assert itg_root(has_twist=True) == pytest.approx(-2.233e-3 + 3.533e-3j, abs=2e-6)
+    assert_root(run, itg_root(has_twist="points" in space), *size((0.03, 0.06), (0.01, 0.01)))
 
 
 @pytest.mark.full

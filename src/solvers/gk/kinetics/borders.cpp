@@ -1,5 +1,6 @@
-// What f has over its own Maxwellian is interpolated cubically. A Maxwellian on the new grid then restores the
-// particles, the momentum and the energy exactly, so a border brings no false charge, and a wider grid gets its tails.
+// What f has over its own bi-Maxwellian is interpolated cubically. One on the new grid then restores the particles, the
+// momentum and both energies exactly, so a border brings no false charge, and a wider grid gets its tails. If only the
+// sum of the energies were kept, the error of the nodes in mu would become a step in T parallel, which drives waves.
 #include "solvers/gk/kinetics/borders.hpp"
 
 #include <algorithm>
@@ -7,13 +8,14 @@
 
 #include "solvers/gk/blocks.hpp"
 #include "solvers/gk/kinetics/maxwellian.hpp"
+#include "solvers/gk/kinetics/motion.hpp"
 
 namespace flumen::gk {
 namespace {
 
 /// All zero above the last node, and below `least`.
 NodeShares shares_at(const std::vector<double>& nodes, double at, double least) {
-    const int used = std::min(4, static_cast<int>(nodes.size()));
+    constexpr int used = 4;
     const int above = static_cast<int>(std::ranges::lower_bound(nodes, at) - nodes.begin());
     NodeShares shares{std::clamp(above - 2, 0, static_cast<int>(nodes.size()) - used), {}};
     for (int n = 0; n < used && at >= least && at <= nodes.back(); ++n) {
@@ -66,17 +68,54 @@ FLUMEN_KERNEL Real4 moments_of(const exec::Team& team, const Stage& stage, int s
     return moments;
 }
 
-/// The two factors of a Maxwellian of unit height: for each v, and then for each mu.
+/// The two factors of a bi-Maxwellian of unit height: for each v, and then for each mu.
 FLUMEN_KERNEL void find_bell(const exec::Team& team, const PhaseView& phase, int s, double field, const Fluid& fluid,
                              double* bell) {
     const SpeciesView kind = phase.kinds[s];
     team.for_each(phase.all_v + phase.all_mu, [&](int i) {
         const double slip = kind.v(i) - fluid.velocity;
-        const double energy = i < phase.all_v ? kind.mass / 2 * slip * slip : field * phase.node(s, i - phase.all_v).mu;
-        bell[i] = std::exp(-energy / fluid.temperature);
+        bell[i] =
+            std::exp(i < phase.all_v ? -kind.mass / 2 * slip * slip / fluid.parallel_temperature
+                                     : -field * phase.node(s, i - phase.all_v).mu / fluid.perpendicular_temperature);
     });
     team.barrier();
 }
+
+/// The factor on that bi-Maxwellian which gives it the first four moments `wanted`.
+struct Correction {
+    Quadratic in_v;  // of v less the flow
+    double by_mu;
+    double mean_mu;  // about which the part in mu has no moment in v
+
+    FLUMEN_KERNEL static Correction of(const Stage& stage, int s, const Spot& at, double flow, const double* bell,
+                                       const Real4& wanted) {
+        const PhaseView& phase = stage.phase;
+        const SpeciesView& kind = phase.kinds[s];
+        const Jacobian jacobian = Jacobian::of(stage.mesh.metrics[at.table], kind, stage.model.delta);
+        Vec<double, 5> x{};  // the sums of each power
+        for (int i = 0; i < phase.all_v; ++i) {
+            double term = kind.measure * jacobian(kind.v(i)) * bell[i];
+            for (int power = 0; power < 5; ++power, term *= kind.v(i) - flow) x[power] += term;
+        }
+        Real3 y{};
+        for (int k = 0; k < phase.all_mu; ++k) {
+            double term = phase.node(s, k).weight * bell[phase.all_v + k];
+            for (int power = 0; power < 3; ++power, term *= phase.node(s, k).mu) y[power] += term;
+        }
+        const double particles = wanted[moment::density];
+        const double flux = wanted[moment::flux] - flow * particles;
+        const Real3 moments{particles, flux, wanted[moment::v_squared] - flow * (2 * flux + flow * particles)};
+        const Real3 first{x[0], x[1], x[2]};
+        const Real3 second{x[1], x[2], x[3]};
+        const Real3 third{x[2], x[3], x[4]};
+        using detail::determinant;
+        const Quadratic in_v{determinant(moments, second, third), determinant(first, moments, third),
+                             determinant(first, second, moments)};
+        const double mean_mu = y[1] / y[0];
+        return {in_v * (1 / (y[0] * determinant(first, second, third))),
+                (wanted[moment::mu] - mean_mu * particles) / (x[0] * (y[2] - mean_mu * y[1])), mean_mu};
+    }
+};
 
 void cross(const Stage& from, const Stage& to, const NodeShares* all_shares, const double* columns, const Spot* sources,
            const Spot* images, int count, double* f) {
@@ -99,7 +138,8 @@ void cross(const Stage& from, const Stage& to, const NodeShares* all_shares, con
             const double field = from.mesh.metrics[sources[n].table].field;
             const Real4 wanted = moments_of(team, from, s, sources[n], column, sums);
             const Fluid fluid = Fluid::of(kind.mass, field, wanted);
-            const double height = maxwellian(kind.mass, fluid.density, fluid.temperature, fluid.temperature, 0, 0);
+            const double height =
+                maxwellian(kind.mass, fluid.density, fluid.parallel_temperature, fluid.perpendicular_temperature, 0, 0);
             find_bell(team, from.phase, s, field, fluid, bell);
             for (int k = 0; k < phase.all_mu; ++k)
                 team.for_each(width, [&](int i) {
@@ -119,27 +159,23 @@ void cross(const Stage& from, const Stage& to, const NodeShares* all_shares, con
                 team.for_each(width, [&](int i) {
                     double sum = 0;
                     FLUMEN_UNROLL
-                    for (int m = 0; m < 4; ++m)
-                        sum += in_mu.weights[m] * half[smaller(in_mu.first + m, phase.all_mu - 1) * width + i];
+                    for (int m = 0; m < 4; ++m) sum += in_mu.weights[m] * half[(in_mu.first + m) * width + i];
                     rest[k * width + i] = sum;
                 });
             }
 
             const Real4 found = moments_of(team, to, s, images[n], rest, sums);
-            const auto missing = [&](int which) { return wanted[which] - found[which]; };
-            const auto added =
-                detail::shape(to, s, images[n],
-                              {fluid.velocity, fluid.temperature, missing(moment::density), missing(moment::flux),
-                               kind.mass / 2 * missing(moment::v_squared) +
-                                   to.mesh.metrics[images[n].table].field * missing(moment::mu)});
-            find_bell(team, phase, s, added.wanted.temperature / added.mu_scale, fluid, bell);
+            Real4 missing{};
+            for (int which = 0; which < 4; ++which) missing[which] = wanted[which] - found[which];
+            find_bell(team, phase, s, field, fluid, bell);
+            const Correction added = Correction::of(to, s, images[n], fluid.velocity, bell, missing);
             for (int k = phase.mu.first; k < phase.mu.end(); ++k) {
-                const double y = phase.node(s, k).mu / added.mu_scale;
+                const double in_mu = added.by_mu * (phase.node(s, k).mu - added.mean_mu);
                 double* row = f + to.row(phase.layer(s, k), images[n].index);
                 team.for_each(phase.v.count, [&](int lane) {
                     const int i = phase.v.first + lane;
-                    const double x = (kind.v(i) - fluid.velocity) / added.speed;
-                    row[lane] = rest[k * width + i] + bell[width + k] * bell[i] * (added.in_v(x) + added.c[2] * y);
+                    row[lane] = rest[k * width + i] +
+                                bell[width + k] * bell[i] * (added.in_v(kind.v(i) - fluid.velocity) + in_mu);
                 });
             }
         });

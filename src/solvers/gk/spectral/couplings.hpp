@@ -130,6 +130,10 @@ struct Rung {
     }
 };
 
+/// What stands for |s| in the damping along the field, from sqrt(p). The fastest particles are in the highest moments,
+/// and the errors of the maps would make their shortest waves grow if all were damped as the thermal ones are.
+FLUMEN_INLINE double typical_speed(double root) { return larger(root, 1.0); }
+
 /// The parts from the drifts in the plane. `at` gives the values of `plane_stencil`.
 template <class Couplings, class At>
 FLUMEN_INLINE Real4 drift_parts(const Couplings& c, const At& at) {

@@ -72,7 +72,8 @@ FLUMEN_KERNEL void gather_parts(const Spectrum& spectrum, const Planes& planes, 
             lanes.within(parts + k * width)[lane] =
                 drifts[k] + forces[k] + c(coupling::speed + 2 * part::count + k) * slopes[lane];
         lanes.within(parts + smoothing_row * width)[lane] =
-            c.damping.in_plane(f[lane], at) - thermal_speed * fourths[lane] + rung.lbd(c) -
+            c.damping.in_plane(f[lane], at) -
+            thermal_speed * typical_speed(lanes.within(spectrum[ladder::root])[lane]) * fourths[lane] + rung.lbd(c) -
             c(coupling::top_damping) * lanes.within(spectrum[ladder::damping])[lane] * f[lane];
     });
 }
