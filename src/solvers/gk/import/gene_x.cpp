@@ -1,5 +1,6 @@
 // GENE-X's params_in.txt, with the file of each species. Its units are this solver's, but that a species' v is in
 // sqrt(2 temp_scaling / m), and its mu in temp_scaling.
+#include "atomic/constants.hpp"
 #include "config/error.hpp"
 #include "config/text.hpp"
 #include "solvers/gk/import/conversion.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 void convert_units(Conversion& to) {
     auto& keys = to.group("params_normalization");
-    constexpr double proton = 1.007276466621;  // u
+    constexpr double proton = si::proton_mass / si::atomic_mass;
     to.table("[units]");
     for (const auto& [own, key, factor] : {std::tuple{"density", "n_ref", 1e19},
                                            {"temperature", "t_ref", 1e3},
@@ -66,14 +67,18 @@ void convert_model(Conversion& to) {
         "The dissipation and the buffers are gk's own, which scale with the cells: see [dissipation] and [boundary].");
 }
 
+bool is_none(config::Namelist& group, const std::string& key) {
+    return config::lower_case(group.text(key, "none")) == "none";
+}
+
 void refuse_sources_and_neutrals(Conversion& to) {
     auto& sources = to.group("params_source");
     for (int n = 1; n <= 4; ++n)
-        if (const std::string key = fmt::format("source_type({})", n); sources.text(key, "none") != "none")
+        if (const std::string key = fmt::format("source_type({})", n); !is_none(sources, key))
             sources.refuse(key, "cannot be imported: set it to none, and add a [[source]] to the case");
     auto& neutrals = to.group("params_neutrals_config");
     for (const char* key : {"neutrals_evolve_type", "neutrals_coupling_type"})
-        if (neutrals.text(key, "none") != "none")
+        if (!is_none(neutrals, key))
             neutrals.refuse(key, "cannot be imported: set it to none, and add [neutrals] to the case");
     for (const std::string& key : neutrals.unread()) to.leave_out(neutrals, {key.substr(0, key.find('(')).c_str()});
 }
