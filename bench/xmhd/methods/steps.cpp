@@ -9,6 +9,7 @@
 #include "exec/timers.hpp"
 #include "solvers/xmhd/equilibrium/along_phi.hpp"
 #include "solvers/xmhd/equilibrium/equilibrium.hpp"
+#include "solvers/xmhd/equilibrium/perturbation.hpp"
 #include "solvers/xmhd/solve/options.hpp"
 #include "solvers/xmhd/solve/split_stepper.hpp"
 
@@ -69,14 +70,15 @@ private:
     double dt_;
 };
 
-double relative_difference(const std::vector<double>& a, const std::vector<double>& b) {
+double relative_difference(const std::vector<double>& a, const std::vector<double>& b,
+                           const comm::Communicator& ranks) {
     double difference = 0;
     double size = 0;
     for (std::size_t n = 0; n < a.size(); ++n) {
         difference = std::max(difference, std::abs(a[n] - b[n]));
         size = std::max(size, std::abs(a[n]));
     }
-    return difference / size;
+    return ranks.max(difference) / ranks.max(size);
 }
 
 }  // namespace
@@ -91,9 +93,9 @@ run::Comparison::Figures compare_steps(config::Case& settings, const comm::Commu
     const Space space(plane.mesh(), Toroidal::of_wedges(recipe.is_torus(), recipe.period(), recipe.planes()), ranks);
     Projector project(plane);
     Results unused;
-    const HostVector background = resampled(equilibrium.build(project, unused), space.toroidal());
+    const HostVector background = laid_on(equilibrium.build(project, unused), space);
     HostVector first = background;
-    Perturbation(settings.table("initial"), physics).add_to(first, project, space.toroidal());
+    Perturbation(settings.table("initial"), physics).add_to(first, project, space);
     const int steps = static_cast<int>(settings.table("time").integer("steps"));
     const int samples = static_cast<int>(settings.table("bench").integer("samples"));
     if (steps < 2 * samples) settings.table("time").refuse("steps", "must be at least twice bench.samples");
@@ -148,7 +150,7 @@ run::Comparison::Figures compare_steps(config::Case& settings, const comm::Commu
         other_seconds += other.step(moment.step);
         iterations += other.total(&ImplicitSystem::iterations);
         for (const auto& [phase, spent] : exec::take_phase_seconds()) phases[phase] += spent;
-        difference = std::max(difference, relative_difference(moment.next, other.stepper->change.download()));
+        difference = std::max(difference, relative_difference(moment.next, other.stepper->change.download(), ranks));
     }
     figures[0].second = other_seconds / samples / (seconds / steps);
     figures.insert(figures.end(), {{"baseline_milliseconds_per_step", 1e3 * other_seconds / samples},

@@ -27,7 +27,7 @@ public:
 
     /// The first call also orders the unknowns. Throws a RunError if the matrix is singular or memory runs out.
     virtual void factor(const double* values) = 0;
-    /// Every rank passes the whole of `b`, and gets the whole of `x`.
+    /// The root passes the whole of `b`, and the others room for it. Every rank gets the whole of `x`.
     virtual void solve(const double* b, double* x) = 0;
 };
 

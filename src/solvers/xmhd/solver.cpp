@@ -4,17 +4,17 @@
 #include <numbers>
 
 #include "solvers/xmhd/equilibrium/along_phi.hpp"
+#include "solvers/xmhd/equilibrium/earlier_run.hpp"
 #include "solvers/xmhd/equilibrium/equilibrium.hpp"
-#include "solvers/xmhd/mesh/refine.hpp"
+#include "solvers/xmhd/equilibrium/perturbation.hpp"
+#include "solvers/xmhd/output/field_tables.hpp"
 #include "solvers/xmhd/output/harmonics.hpp"
-#include "solvers/xmhd/output/poincare.hpp"
+#include "solvers/xmhd/output/probes.hpp"
 #include "solvers/xmhd/output/snapshots.hpp"
 #include "solvers/xmhd/output/stored.hpp"
-#include "solvers/xmhd/output/surfaces.hpp"
-#include "solvers/xmhd/solve/eigenvalue.hpp"
 #include "solvers/xmhd/solve/memory.hpp"
-#include "solvers/xmhd/solve/mode_shape.hpp"
 #include "solvers/xmhd/solve/split_stepper.hpp"
+#include "solvers/xmhd/solve/wanted_mode.hpp"
 #include "solvers/xmhd/sources/drives.hpp"
 
 namespace flumen::xmhd {
@@ -40,6 +40,8 @@ public:
           coils_(settings, recipe_, options_.harmonic, !options_.finds_eigenvalue),
           equilibrium_(settings.table("equilibrium"), file_.get(), recipe_, coils_, physics_),
           drives_(settings, recipe_, physics_, options_.harmonic.has_value()),
+          tables_(is_3d() ? std::optional(Poincare(settings.table("poincare"))) : std::nullopt, recipe_.symmetry(),
+                  options_.finds_eigenvalue ? 0 : options_.harmonic.value_or(0)),
           is_frozen_(!options_.harmonic && settings.table("equilibrium").flag("frozen")),
           next_dt_(options_.dt) {
         if (options_.finds_response) require_steady_sources(settings, physics_.model);
@@ -47,9 +49,7 @@ public:
             physics_.model.set("coil_speed", *options_.frequency / toroidal().wavenumber);
         if (!options_.finds_eigenvalue && !options_.finds_response)
             perturbation_.emplace(settings.table("initial"), physics_);
-        if (!is_3d()) return;
-        mode_energy_ = settings.table("initial").number("mode_energy");
-        poincare_.emplace(settings.table("poincare"));
+        if (is_3d()) mode_energy_ = settings.table("initial").number("mode_energy");
     }
 
     void advance(const run::Clock& clock, double dt) override {
@@ -76,69 +76,33 @@ public:
         lay_out(checked(load_mesh(checkpoint)), ranks);
         results_ = results_of(checkpoint);
         apply_coils();
-        background_.upload(load_vector(checkpoint, "equilibrium").values);
+        background_ = resume_vector(checkpoint, "equilibrium", *plane_space_);
         make_dynamics();
         freeze();
         drives_.resume(*dynamics_, checkpoint);
-        stepper_ = make_stepper(*dynamics_, options_.scheme, to_device(load_vector(checkpoint, "state").values));
-        stepper_->change.upload(load_vector(checkpoint, "change").values);
+        stepper_ = make_stepper(*dynamics_, options_.scheme, resume_vector(checkpoint, "state", space()));
+        stepper_->change = resume_vector(checkpoint, "change", space());
         stepper_->last_dt = checkpoint.number("dt");
         has_inherited_equilibrium_ = checkpoint.number("has_inherited_equilibrium") != 0;
         if (options_.tolerance) next_dt_ = checkpoint.number("next_dt");
     }
 
-    /// A nonlinear run hands on its state: to another, or as the equilibrium of a linear one. A linear run hands its
-    /// equilibrium and its mode to a 3D one.
     void start_from(const comm::Communicator& ranks, const io::CheckpointReader& checkpoint) override {
-        const HostVector stored = load_vector(checkpoint, "state");
-        const bool is_mode = stored.sets == 2 && stored.planes == 1;
-        const bool refines = recipe_.share_to_refine() > 0;
-        if (is_mode && !is_3d() && !(refines && options_.harmonic))
-            throw InputError("--from {}: a linear run has no state to go on from, but in 3D or to refine its mesh",
-                             checkpoint.path().string());
-        if ((checkpoint.number("mesh.torus") != 0) != recipe_.is_torus())
-            settings_.table("mesh").refuse("geometry", "differs from that of the earlier run");
-        if (physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") == 0)
-            settings_.table("model").refuse("electron_pressure", "was not evolved in the earlier run");
-        const int periods = is_3d() && stored.sets == 2 ? periods_of(checkpoint, is_mode) : 0;
-
-        const Mesh earlier = load_mesh(checkpoint);
-        const Mesh mesh =
-            refines ? refined(earlier, errors_of(stored, earlier), recipe_.share_to_refine()) : recipe_.build(&ranks);
-        if (std::ranges::any_of(earlier.vertices(), [](const Vertex& vertex) { return vertex.twin >= 0; }) !=
-            recipe_.has_zones())
-            settings_.table("mesh").refuse("thickness",
-                                           "must be given in both this run and the earlier one, or in neither");
-        // The state holds only the plasma's own flux.
-        if (const double rings = checkpoint.number("rings"); rings != static_cast<double>(coils_.rings().given.size()))
-            throw InputError("--from {}: the coils of that run have {} filaments, and this case's have {}",
-                             checkpoint.path().string(), rings, coils_.rings().given.size());
+        const EarlierRun earlier(checkpoint, settings_, recipe_, physics_, coils_, options_.harmonic.has_value());
+        const Mesh mesh = earlier.next_mesh(ranks);
+        const bool is_mode = earlier.is_mode();
         if (is_mode && !is_3d() && checkpoint.number("has_inherited_equilibrium") == 0) return start_on(mesh, ranks);
         has_inherited_equilibrium_ = true;
-
         for (const auto& [name, value] : results_of(checkpoint))
             if (name.ends_with("_feedback")) results_[name] = value;
+
         Projector project(lay_out(checked(mesh), ranks));
-        const Form& form = mhd_form();
-        const Mask flow = form.mask_of({"U", "chi"});
-        // U differs between the walls of a periodic channel by the flow along it.
-        const Constraints no_outflow{recipe_.is_periodic() ? 0 : physics_.constraints.value & flow,
-                                     physics_.constraints.slope & flow, 0, physics_.constraints.outside,
-                                     physics_.constraints.kinked};
-        // pe means one thing where it is solved for, and another where it is not.
-        const bool drops_pe = !physics_.model.is_on("pe") && checkpoint.number("has_electron_pressure") != 0;
-        const auto moved = [&](const HostVector& vector) {
-            return transfer(vector, earlier, project,
-                            ~form.algebraic_unknowns() & ~(drops_pe ? form.mask_of({"pe"}) : 0), no_outflow);
-        };
-        const HostVector state = moved(is_mode   ? load_vector(checkpoint, "equilibrium")
-                                       : is_3d() ? stored
-                                                 : resampled(stored, {}));
+        const HostVector state = earlier.state(project);
         if (options_.harmonic) return begin(state, first_state(state, project), project);
         // An axisymmetric state would stay so.
         HostVector first =
-            is_3d() && state.planes == 1 && !is_mode ? first_state(state, project) : resampled(state, toroidal());
-        if (is_mode) add_wave(first, moved(stored), periods, std::sqrt(mode_energy_));
+            is_3d() && state.planes == 1 && !is_mode ? first_state(state, project) : laid_on(state, space());
+        if (is_mode) earlier.add_mode(first, project, space(), mode_energy_);
         Results unused;
         begin(is_frozen_ && !is_mode ? equilibrium_.build(project, unused) : resampled(state, {}), first, project,
               &checkpoint);
@@ -155,9 +119,9 @@ public:
         numbers["has_electron_pressure"] = physics_.model.is_on("pe") ? 1 : 0;
         for (const auto& [name, value] : results_) numbers[result_prefix + name] = value;
         save_mesh(checkpoint, space());
-        save_vector(checkpoint, "equilibrium", space(), background_);
-        save_vector(checkpoint, "state", space(), stepper_->values, recipe_.planes());
-        save_vector(checkpoint, "change", space(), stepper_->change, recipe_.planes());
+        save_vector(checkpoint, "equilibrium", *plane_space_, background_);
+        save_vector(checkpoint, "state", space(), stepper_->values);
+        save_vector(checkpoint, "change", space(), stepper_->change);
         drives_.save(checkpoint);
     }
 
@@ -198,38 +162,13 @@ public:
     }
 
     std::map<std::string, std::string> tables() override {
-        std::map<std::string, std::string> made;
-        const HostVector state = state_on_host();
-        if (coil_fields_.empty()) coil_fields_ = coil_fields(space());
-        if (poincare_ && poincare_->has_lines())
-            made["poincare.csv"] = poincare_->section(space(), physics_.model, state, coil_fields_);
-        const FluxSurfaces surfaces(space(), options_.harmonic ? background_on_host() : resampled(state, {}),
-                                    coil_fields_, recipe_.period() * recipe_.symmetry());
-        if (!surfaces.exist()) return made;
-        made["safety_factor.csv"] = surfaces.safety_factor();
-        std::string rows;
-        if (!options_.finds_eigenvalue && options_.harmonic.value_or(0) != 0)
-            rows = surfaces.resonances(state, *options_.harmonic);
-        for (int periods = 1; periods <= std::min(recipe_.planes() / 2, 4); ++periods)
-            rows += surfaces.resonances(wave_of(state, periods), periods * recipe_.symmetry());
-        if (!rows.empty()) made["resonances.csv"] = FluxSurfaces::resonance_header + rows;
-        return made;
+        return tables_.make(space(), physics_.model, state_on_host(), background_on_host());
     }
 
-    void add_probe(const config::Section& probe) override {
-        const auto at = probe.numbers("at");
-        if (at.size() != (is_3d() ? 3 : 2))
-            probe.refuse("at", is_3d() ? "must be three numbers, x, z and phi" : "must be two numbers, x and z");
-        probes_.push_back({probe, {at[0], at[1]}, is_3d() ? at[2] : 0});
-    }
+    void add_probe(const config::Section& probe) override { probes_.add(probe, is_3d()); }
 
     std::vector<double> probe_values() override {
-        std::vector<double> values;
-        for (const Region& points : probe_points_) {
-            const auto rows = dynamics_->assembler().fields(shown(), points);
-            for (std::size_t n = 0; n < rows.size(); n += row_size) values.push_back(rows[n]);
-        }
-        return values;
+        return probes_.values(dynamics_->assembler(), shown(), static_cast<int>(fields().size()));
     }
 
     run::SnapshotStager add_output(const config::Section& output, const std::vector<int>& fields) override {
@@ -260,12 +199,6 @@ public:
     }
 
 private:
-    struct Probe {
-        config::Section keys;
-        Xz at;
-        double phi;
-    };
-
     bool is_3d() const { return recipe_.planes() > 1; }
     const Space& space() const { return toroidal_space_ ? *toroidal_space_ : *plane_space_; }
     State shown() const { return dynamics_->shown(stepper_->values, 0); }
@@ -293,23 +226,6 @@ private:
         return state;
     }
 
-    /// Of the earlier run's mode, or of its planes, in this run's period.
-    int periods_of(const io::CheckpointReader& checkpoint, bool is_mode) const {
-        const auto& numbers = checkpoint.manifest().numbers;
-        const double periods =
-            numbers.contains("wavenumber") ? numbers.at("wavenumber") * recipe_.period() / (2 * std::numbers::pi) : 0;
-        const int whole = static_cast<int>(std::lround(periods));
-        const auto mesh = settings_.table("mesh");
-        if (std::abs(periods - whole) > 1e-9 || (!is_mode && whole != 1))
-            mesh.refuse(recipe_.is_torus() ? "symmetry" : "length",
-                        fmt::format("holds {:.6g} periods of the earlier run, but must hold {}", periods,
-                                    is_mode ? "a whole number" : "one"));
-        if (2 * std::abs(whole) > recipe_.planes())
-            mesh.refuse("planes",
-                        fmt::format("are too few for the {} periods of the earlier run's mode", std::abs(whole)));
-        return whole;
-    }
-
     Toroidal toroidal() const {
         if (is_3d()) return Toroidal::of_wedges(recipe_.is_torus(), recipe_.period(), recipe_.planes());
         return options_.harmonic ? Toroidal::of_harmonic(recipe_.is_torus(), recipe_.period(), *options_.harmonic)
@@ -323,8 +239,7 @@ private:
         if (options_.periods_x && mesh.period().x == 0)
             settings_.table("linear").refuse("periods_x", "needs a mesh that is periodic along x");
         require_sound_coefficients(settings_, physics_.model, mesh);
-        for (const auto& [probe, at, phi] : probes_)
-            if (!mesh.find(at)) probe.refuse("at", to_string(at) + " lies outside the mesh");
+        probes_.check(mesh);
         return mesh;
     }
 
@@ -341,13 +256,7 @@ private:
     /// Once their currents are known. The probes follow, since their points hold the coils' field.
     void apply_coils() {
         (toroidal_space_ ? *toroidal_space_ : *plane_space_).apply(coils_.field(equilibrium_.feedback(results_)));
-        const Mesh& mesh = space().mesh();
-        std::vector<Patch> patches;
-        for (std::size_t n = 0; n < probes_.size(); ++n) {
-            patches.push_back({mesh.nearest(probes_[n].at), {{probes_[n].at}}});
-            if (n + 1 == probes_.size() || probes_[n + 1].phi != probes_[n].phi)
-                probe_points_.push_back(space().sampled_at(std::exchange(patches, {}), probes_[n].phi));
-        }
+        probes_.place_in(space());
     }
 
     void start_on(const Mesh& mesh, const comm::Communicator& ranks) {
@@ -357,9 +266,9 @@ private:
     }
 
     HostVector first_state(const HostVector& background, Projector& project) const {
-        HostVector state = options_.harmonic ? HostVector(space().node_count(), background.unknowns, 2)
-                                             : resampled(background, toroidal());
-        if (perturbation_) perturbation_->add_to(state, project, toroidal());
+        HostVector state =
+            options_.harmonic ? HostVector(space().node_count(), background.unknowns, 2) : laid_on(background, space());
+        if (perturbation_) perturbation_->add_to(state, project, space());
         return state;
     }
 
@@ -373,15 +282,16 @@ private:
 
     void freeze() {
         if (!is_frozen_) return;
-        Vector steady = to_device(resampled(background_on_host(), toroidal()).values);
+        Vector steady = to_device(laid_on(background_on_host(), space()).values);
         if (is_3d()) dynamics_->complete(steady);
         dynamic_cast<Nonlinear&>(*dynamics_).freeze(steady);
     }
 
+    /// `background` has all vertices, and `first` those that this rank holds.
     void begin(HostVector background, HostVector first, Projector& project,
                const io::CheckpointReader* earlier = nullptr) {
-        clear_outside(background, space().mesh(), physics_.constraints);
-        if (!options_.harmonic) clear_outside(first, space().mesh(), physics_.constraints);
+        clear_outside(background, *plane_space_, physics_.constraints);
+        if (!options_.harmonic) clear_outside(first, space(), physics_.constraints);
         apply_coils();
         background_.upload(background.values);
         complete_equilibrium(*plane_space_, physics_.model, background_);
@@ -400,30 +310,10 @@ private:
     }
 
     void find_mode(Vector& values) {
-        auto& linearised = dynamic_cast<Linearised&>(*dynamics_);
-        auto mode = options_.near ? mode_near(linearised, *options_.near, options_.periods_x)
-                                  : fastest_mode(linearised, search());
+        auto mode =
+            wanted_mode(dynamic_cast<Linearised&>(*dynamics_), background_, options_, recipe_.size_key(), results_);
         report(mode ? mode->rate : 0);
-        results_["unstable"] = mode && mode->rate.real() > 0 ? 1 : 0;
-        if (!options_.near) results_["slowest_sought"] = options_.slowest;
-        if (!mode) return;
-        const double rough = results_["roughness"] = roughness(space(), mode->shape.download());
-        // To pass over it could hide a true mode that only needs more triangles.
-        if (!options_.near && rough > options_.most_roughness)
-            throw RunError(
-                "the mesh does not resolve its fastest mode, which may be an artefact (growth rate {:.4g}, frequency "
-                "{:.4g}): its roughness is {:.2g}, above linear.most_roughness. Raise {}, or give linear.near",
-                mode->rate.real(), results_["frequency"], rough, recipe_.size_key());
-        values = std::move(mode->shape);
-    }
-
-    Search search() const {
-        const auto frequencies = options_.frequency
-                                     ? std::array{*options_.frequency, *options_.frequency}
-                                     : doppler_shifts(space(), background_.download(), options_.periods_x);
-        if (!frequencies)
-            throw InputError("the equilibrium has a poloidal flow, so give linear.frequency or linear.near");
-        return {options_.highest, options_.slowest, *frequencies, options_.periods_x};
+        if (mode) values = std::move(mode->shape);
     }
 
     /// Modes go as exp(i n φ - i ω t + γ t).
@@ -437,9 +327,12 @@ private:
         stepper_->require_bounded();
         const auto density = at_nodes(space(), stepper_->values, mhd_form().unknown("n"), work_);
         const auto lowest = std::ranges::min_element(density);
-        if (!(*lowest > 0))
+        space().held().sharers().together([&] {
+            if (lowest == density.end() || *lowest > 0) return;
+            const int vertex = space().held().numbers()[(lowest - density.begin()) / recipe_.planes()];
             throw RunError("the density is {:.3g} at {}. Refine the mesh there, or raise physics.diffusion", *lowest,
-                           to_string(space().mesh().vertices()[(lowest - density.begin()) / recipe_.planes()].at));
+                           to_string(space().mesh().vertices()[vertex].at));
+        });
     }
 
     config::Case& settings_;
@@ -450,19 +343,17 @@ private:
     Coils coils_;
     Equilibrium equilibrium_;
     Drives drives_;
+    FieldTables tables_;
     std::optional<Perturbation> perturbation_;
     bool is_frozen_;
     bool has_inherited_equilibrium_ = false;
     double mode_energy_ = 0;
-    std::optional<Poincare> poincare_;
-    std::vector<Probe> probes_;
+    Probes probes_;
     std::deque<Snapshots> outputs_;
 
     std::optional<Space> plane_space_;
     std::optional<Space> toroidal_space_;
     std::optional<HarmonicEnergies> harmonics_;
-    std::vector<Region> probe_points_;  // for each run of probes at one angle
-    CoilFields coil_fields_;
     Vector background_;
     std::unique_ptr<Dynamics> dynamics_;
     std::unique_ptr<Stepper> stepper_;

@@ -1,7 +1,6 @@
 """The start of TCV-X21 in moments, on a coarse mesh."""
 
 import numpy as np
-import pytest
 
 from support import gk_tcv_x21
 from support.gk import write_case

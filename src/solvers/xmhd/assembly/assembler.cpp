@@ -166,7 +166,7 @@ void Assembler::residual(const State& state, Vector& sums) {
             return true;
         });
     }
-    space_->sum_over_ranks(sums.data(), sums.size());
+    space_->sum_vector(sums, model_.form().unknown_count(), model_.solved());
 }
 
 void Assembler::sum_rows(const Batch& batch, double* sums) {
@@ -181,8 +181,13 @@ void Assembler::sum_rows(const Batch& batch, double* sums) {
     });
 }
 
-std::vector<double> Assembler::integrate(const State& state, const Region& region, const PointProgram& program) {
-    const Batch whole = describe(state, region, program);
+std::vector<double> Assembler::integrals(const State& state, const Toroidal& harmonic) {
+    Batch whole = describe(state, space_->volume(), integrals_);
+    whole.toroidal = harmonic;
+    return integrate(whole, space_->volume());
+}
+
+std::vector<double> Assembler::integrate(const Batch& whole, const Region& region) {
     const std::size_t rows = whole.result_rows;
     element_sums_.resize(region.elements.size() * rows);
     for_each_batch(whole, region, point_bytes(whole), [&](const Batch& batch, int first) {

@@ -44,8 +44,12 @@ public:
     void residual(const State& state, Vector& sums);
 
     /// Collective. The form's integrals or, for a harmonic, its mode integrals.
-    std::vector<double> integrals(const State& state) { return integrate(state, space_->volume(), integrals_); }
-    std::vector<double> wall_integrals(const State& state) { return integrate(state, space_->wall(), wall_integrals_); }
+    std::vector<double> integrals(const State& state) { return integrals(state, space_->toroidal()); }
+    /// In a space of one harmonic, those of another.
+    std::vector<double> integrals(const State& state, const Toroidal& harmonic);
+    std::vector<double> wall_integrals(const State& state) {
+        return integrate(describe(state, space_->wall(), wall_integrals_), space_->wall());
+    }
     /// The form's fields, or their changes, as [patch][slice][field][row].
     std::vector<double> fields(const State& state, const Region& region);
 
@@ -61,7 +65,7 @@ private:
 
     Residual plan_residual(Purpose purpose) const;
     PointProgram plan_measures(Purpose purpose) const;
-    std::vector<double> integrate(const State& state, const Region& region, const PointProgram& program);
+    std::vector<double> integrate(const Batch& whole, const Region& region);
     Batch describe(const State& state, const Region& region, const PointProgram& program) const;
     /// Cuts each colour into batches that fit the memory set aside for them. Stops when `work` returns false.
     void for_each_batch(Batch batch, const Region& region, double bytes_per_element,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "comm/shares.hpp"
+
 namespace flumen::xmhd {
 namespace {
 
@@ -24,18 +26,18 @@ std::vector<int> colours_of(const Mesh& mesh, const std::vector<Patch>& patches)
 }  // namespace
 
 Space::Space(const Mesh& mesh, const Toroidal& toroidal, const comm::Communicator& ranks)
-    : mesh_(mesh), triangles_(bell_triangles(mesh)), toroidal_(toroidal), ranks_(ranks) {
-    const std::int64_t planes = toroidal.planes;
-    const auto share_start = [&](int rank) { return mesh.triangle_count() * planes * rank / ranks.size(); };
-    const std::int64_t first = share_start(ranks.rank());
-    const std::int64_t end = share_start(ranks.rank() + 1);
+    : mesh_(mesh),
+      triangles_(bell_triangles(mesh)),
+      toroidal_(toroidal),
+      ranks_(ranks),
+      held_(mesh, toroidal.kind == Toroidal::wedges ? ranks : comm::Communicator(MPI_COMM_SELF)) {
+    const comm::Shares shares{mesh.triangle_count(), ranks.size()};
     std::vector<Patch> inside;
     std::vector<Patch> on_wall;
-    for (std::int64_t start = first / planes * planes; start < end && first < end; start += planes) {
-        const int triangle = static_cast<int>(start / planes);
+    for (int triangle = shares.first(ranks.rank()); triangle < shares.first(ranks.rank() + 1); ++triangle) {
         const auto add = [&](Region& region, std::vector<Patch>& patches, Patch patch) {
-            for (auto n = std::max(start, first); n < std::min(start + planes, end); ++n)
-                region.on_host.push_back(element(static_cast<int>(patches.size()), triangle, n - start));
+            for (int plane = 0; plane < toroidal.planes; ++plane)
+                region.on_host.push_back(element(static_cast<int>(patches.size()), triangle, plane));
             patches.push_back(std::move(patch));
         };
         add(volume_, inside, volume_patch(mesh, triangle));
@@ -53,11 +55,14 @@ Space::Space(const Mesh& mesh, const Toroidal& toroidal, const comm::Communicato
     link(wall_, touched);
 }
 
+bool Space::has_triangle(int triangle) const {
+    return comm::Shares{mesh_.triangle_count(), ranks_.size()}.owner(triangle) == ranks_.rank();
+}
+
 Element Space::element(int patch, int triangle, int plane) const {
     Element made{patch, plane, {}};
     for (int corner = 0; corner < 6; ++corner)
-        made.nodes[corner] =
-            mesh_.triangles()[triangle][corner % 3] * toroidal_.planes + (plane + corner / 3) % toroidal_.planes;
+        made.nodes[corner] = node(mesh_.triangles()[triangle][corner % 3], plane + corner / 3);
     return made;
 }
 
@@ -153,6 +158,12 @@ void Space::sum_over_ranks(double* on_device, std::size_t count) const {
     exec::download(staged_.data(), on_device, count * sizeof(double));
     sum_over_ranks(staged_);
     exec::upload(on_device, staged_.data(), count * sizeof(double));
+}
+
+void Space::sum_vector(Vector& parts, int unknowns, Mask which) const {
+    if (toroidal_.kind != Toroidal::wedges) return sum_over_ranks(parts.data(), parts.size());
+    held_.add_to_owners(parts.data(), selection(unknowns, which));
+    held_.fill_halo(parts.data(), selection(unknowns, which));
 }
 
 }  // namespace flumen::xmhd

@@ -1,7 +1,8 @@
 // The discrete space: a mesh with its toroidal functions, and this rank's share of the elements.
 //
-// Every rank holds whole vectors, as [node][unknown][set][6], where a node is a vertex in a plane. Matrices are five
-// hundred times larger, so those are shared out: a rank holds the sum over its own elements.
+// A rank has a run of the triangles, on all planes, and its matrix is the sum over those. Vectors are
+// [node][unknown][set][6], where a node is a held vertex in a plane. On wedges a rank holds only the vertices that it
+// needs, and ranks agree on those that they share. Otherwise each holds all: a matrix is five hundred times larger.
 #pragma once
 
 #include <optional>
@@ -11,6 +12,7 @@
 #include "comm/communicator.hpp"
 #include "exec/array.hpp"
 #include "solvers/xmhd/assembly/applied.hpp"
+#include "solvers/xmhd/assembly/held_vertices.hpp"
 #include "solvers/xmhd/element/patches.hpp"
 #include "solvers/xmhd/element/toroidal.hpp"
 
@@ -39,17 +41,26 @@ struct Region {
 
 class Space {
 public:
+    /// Collective.
     Space(const Mesh& mesh, const Toroidal& toroidal, const comm::Communicator& ranks);
 
     const Mesh& mesh() const { return mesh_; }
     const std::vector<BellTriangle>& triangles() const { return triangles_; }
     const Toroidal& toroidal() const { return toroidal_; }
     const comm::Communicator& ranks() const { return ranks_; }
-    int node_count() const { return mesh_.vertex_count() * toroidal_.planes; }
+    const HeldVertices& held() const { return held_; }
+    /// How many vertices, from `held().first_owned()` on, this rank writes to files.
+    int written_vertices() const { return held_.sharers().size() > 1 || ranks_.is_root() ? held_.owned() : 0; }
+    bool has_triangle(int triangle) const;
+    int node_count() const { return held_.count() * toroidal_.planes; }
+    int node(int vertex, int plane) const { return held_.place(vertex) * toroidal_.planes + plane % toroidal_.planes; }
     /// The numbers of one unknown at one node.
     int node_dofs() const { return toroidal_.depth * vertex_dofs; }
     std::size_t vector_size(int unknowns) const {
         return static_cast<std::size_t>(node_count()) * unknowns * node_dofs();
+    }
+    Selection selection(int unknowns, Mask which = ~0U) const {
+        return {toroidal_.planes, unknowns, node_dofs(), which};
     }
 
     const Region& volume() const { return volume_; }
@@ -58,7 +69,7 @@ public:
     /// Before any region is sampled.
     void apply(AppliedField field);
     const AppliedField& applied() const { return applied_; }
-    /// For sampling in the given order; on wedges, at this angle.
+    /// For sampling this rank's triangles in the given order; on wedges, at this angle.
     Region sampled_at(std::vector<Patch> patches, double phi = 0) const;
 
     /// The pairs of nodes that this rank's elements join, as compressed rows.
@@ -68,6 +79,8 @@ public:
     /// Collective: each rank's part becomes the sum of all, with the same bits everywhere.
     void sum_over_ranks(std::span<double> values) const;
     void sum_over_ranks(double* on_device, std::size_t count) const;
+    /// Likewise for a vector, whose unknowns other than `which` are zero.
+    void sum_vector(Vector& parts, int unknowns, Mask which) const;
 
 private:
     Element element(int patch, int triangle, int plane) const;
@@ -80,6 +93,7 @@ private:
     std::vector<BellTriangle> triangles_;
     Toroidal toroidal_;
     comm::Communicator ranks_;
+    HeldVertices held_;
     AppliedField applied_;
     Region volume_;
     Region wall_;

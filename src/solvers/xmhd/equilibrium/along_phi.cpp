@@ -16,8 +16,7 @@ void each_dof(const HostVector& vector, const Visit& visit) {
             for (int dof = 0; dof < vertex_dofs; ++dof) visit(HostVector::Dof{vertex, unknown, dof});
 }
 
-}  // namespace
-
+/// The values on the plane at this share of the period, as the first set, and their slopes by that share as the second.
 HostVector cut_at(const HostVector& state, double share) {
     HostVector cut(state.vertex_count(), state.unknowns, 2);
     if (state.planes == 1) {
@@ -35,6 +34,8 @@ HostVector cut_at(const HostVector& state, double share) {
     return cut;
 }
 
+}  // namespace
+
 HostVector resampled(const HostVector& state, const Toroidal& to) {
     HostVector result(state.vertex_count(), state.unknowns, to.kind == Toroidal::wedges ? 2 : 1, to.planes);
     if (to.kind != Toroidal::wedges) {
@@ -51,6 +52,10 @@ HostVector resampled(const HostVector& state, const Toroidal& to) {
         });
     }
     return result;
+}
+
+HostVector laid_on(const HostVector& state, const Space& space) {
+    return resampled(held_part(state, space), space.toroidal());
 }
 
 void add_wave(HostVector& state, const HostVector& mode, int periods, double amplitude) {

@@ -9,43 +9,7 @@ namespace {
 
 const std::array<std::string, 2> feedback_names{"radial_feedback", "vertical_feedback"};
 
-int unknown_of(const std::string& key) {
-    return mhd_form().unknown(std::ranges::find(named_unknowns, key, &NamedUnknown::key)->unknown);
-}
-
 bool comes_from_flux(const std::string& key) { return key == "psi" || key == "toroidal_field" || key == "pressure"; }
-
-/// μ0 times the current inside a flux surface of the file, by Ampère's law.
-double current_of_flux(const tokamak::Equilibrium& field, double level) {
-    const auto wall = field.surface(level, 4096);
-    double current = 0;
-    for (std::size_t n = 0; n < wall.size(); ++n) {
-        const tokamak::Point step = wall[(n + 1) % wall.size()] - wall[(n + wall.size() - 1) % wall.size()];
-        current += tokamak::cross(field.psi(wall[n]).gradient, step) / (2 * wall[n].r);
-    }
-    return current;
-}
-
-/// The same from its profiles: -∫ (μ0 R p' + F F'/R) dR dZ, shell by shell.
-double current_of_profiles(const tokamak::Equilibrium& field, double level) {
-    constexpr int shells = 50;
-    double current = 0;
-    std::array<double, 2> inner{};  // ∫ R dR dZ and ∫ dR dZ / R
-    for (int shell = 0; shell < shells; ++shell) {
-        const auto line = field.surface(level * (shell + 1) / shells, 128);
-        std::array<double, 2> outer{};
-        for (std::size_t n = 0; n < line.size(); ++n) {
-            const double rise = (line[(n + 1) % line.size()].z - line[(n + line.size() - 1) % line.size()].z) / 2;
-            outer[0] += line[n].r * line[n].r / 2 * rise;
-            outer[1] += std::log(line[n].r) * rise;
-        }
-        const double middle = level * (shell + 0.5) / shells;
-        current -= mu_0 * field.pressure_prime(middle) * std::abs(outer[0] - inner[0]) +
-                   field.ff_prime(middle) * std::abs(outer[1] - inner[1]);
-        inner = outer;
-    }
-    return current;
-}
 
 /// Refuses a stream function whose flow crosses the wall, or that jumps where a periodic mesh closes.
 void require_closed_flow(const config::Section& table, const config::Formula& formula, const Mesh& mesh,
@@ -79,14 +43,6 @@ void require_closed_flow(const config::Section& table, const config::Formula& fo
 }
 
 }  // namespace
-
-std::unique_ptr<EquilibriumFile> EquilibriumFile::read(const config::Section& table) {
-    if (!table.has("file")) return nullptr;
-    const auto [name, text] = table.file("file");
-    const auto file = tokamak::Geqdsk::read(text, name);
-    const tokamak::Equilibrium field(file, name, {.reverse_current = table.flag("reverse_current")});
-    return std::make_unique<EquilibriumFile>(field, std::copysign(file.current, field.current()));
-}
 
 std::vector<config::Key> Equilibrium::keys() {
     using config::Type;
@@ -180,10 +136,12 @@ std::vector<config::Key> Equilibrium::keys() {
 Equilibrium::Equilibrium(const config::Section& table, const EquilibriumFile* file, const MeshRecipe& mesh,
                          const Coils& coils, Physics& physics)
     : keys_(table), file_(file), coils_(&coils), physics_(&physics) {
-    if (file != nullptr)
-        read_file_profiles(mesh);
-    else if (table.has("p_prime") || table.has("ff_prime"))
+    if (file != nullptr) {
+        flux_ = file->problem(table, mesh);
+        alfven_time_ = Units::read(table).seconds();
+    } else if (table.has("p_prime") || table.has("ff_prime")) {
         read_profiles(mesh);
+    }
     if (flux_ && mesh.is_periodic())
         table.refuse(file != nullptr ? "file" : "p_prime", "needs a mesh with a wall all round");
     for (const auto& named : named_unknowns) {
@@ -253,40 +211,6 @@ void Equilibrium::read_profiles(const MeshRecipe& mesh) {
              .edge_f = keys_.number("edge_field"),
              .fills_the_mesh = !is_free};
     if (keys_.has("current")) flux_->current = keys_.number("current");
-}
-
-// Here ψ = R Aφ, which has the opposite sign to that of `tokamak::Equilibrium`.
-void Equilibrium::read_file_profiles(const MeshRecipe& mesh) {
-    const tokamak::Equilibrium& field = file_->field;
-    const double to_pressure = mu_0 * keys_.number("pressure_scale");
-    const double edge = mesh.wall_level().value_or(1);
-    const double offset = mesh.wall_level() ? field.psi_at(edge) : 0;
-    flux_ = {.p_prime = [&field, to_pressure](double level) { return -to_pressure * field.pressure_prime(level); },
-             .ff_prime = [&field](double level) { return -field.ff_prime(level); },
-             .edge_level = edge,
-             .edge_pressure = to_pressure * std::max(0.0, field.pressure(edge)),
-             .edge_f = keys_.number("field_scale") * field.f(edge),
-             .current = mu_0 * file_->current,
-             .guess = [&field, offset](Xz at) { return offset - field.psi({at.x, at.z}).value; },
-             .fills_the_mesh = mesh.wall_level() && !mesh.has_zones(),
-             .axis = {field.axis().r, field.axis().z}};
-    if (mesh.wall_level()) {
-        flux_->current = current_of_flux(field, edge);
-    } else {
-        for (const auto& x_point : field.x_points()) flux_->x_points.push_back({x_point.at.r, x_point.at.z});
-        if (field.is_limited()) flux_->limiter.push_back({field.boundary_point().r, field.boundary_point().z});
-        for (int n = 0; n < 400; ++n) {
-            const auto point = field.wall().at(field.wall().perimeter() * n / 400);
-            flux_->limiter.push_back({point.r, point.z});
-        }
-    }
-    const double carried = current_of_profiles(field, mesh.wall_level().value_or(0.99));
-    if (!(std::abs(carried / *flux_->current - 1) < 0.1))
-        keys_.refuse("file",
-                     fmt::format("contradicts itself: its p' and FF' carry {:.4g} A, but its current is {:.4g} A. "
-                                 "Check their signs and units",
-                                 carried / mu_0, *flux_->current / mu_0));
-    alfven_time_ = Units::read(keys_).seconds();
 }
 
 void Equilibrium::check(const Mesh& mesh) const {
@@ -370,55 +294,6 @@ void Equilibrium::report(const FluxSolution& solution, Results& results) const {
     if (solution.x_points().empty()) return;
     results["x_point_x"] = solution.x_points()[0].x;
     results["x_point_z"] = solution.x_points()[0].z;
-}
-
-std::vector<config::Key> Perturbation::keys() {
-    std::vector<config::Key> all;
-    all.reserve(named_unknowns.size());
-    for (const auto& [key, unknown, meaning] : named_unknowns)
-        all.push_back({.path = fmt::format("initial.{}", key),
-                       .type = config::Type::field,
-                       .help = fmt::format("The first perturbation of {}.", unknown),
-                       .fallback = "0",
-                       .variables = formula_variables,
-                       .fixed = true});
-    all.push_back({.path = "initial.mode_energy",
-                   .help = "In 3D, --from a linear run starts with its equilibrium, and its mode at this energy.",
-                   .fallback = "1e-10",
-                   .range = {.least = 0},
-                   .fixed = true});
-    return all;
-}
-
-Perturbation::Perturbation(const config::Section& table, const Physics& physics) : keys_(table), physics_(&physics) {
-    for (const auto& named : named_unknowns) {
-        if (!has_bit(physics.model.solved(), unknown_of(named.key))) continue;
-        const auto formula = table.field(named.key);
-        if (physics.is_axisymmetric) require_axisymmetric(table, named.key, formula);
-        if (!is_zero(formula)) formulas_[named.key] = formula;
-    }
-}
-
-void Perturbation::add_to(HostVector& state, Projector& project, const Toroidal& toroidal) const {
-    const double width = toroidal.period / toroidal.planes;
-    for (const auto& [key, formula] : formulas_) {
-        const int sets = depends_on(formula, "phi") ? 2 : 1;
-        for (int part = 0; part < sets * toroidal.planes; ++part) {
-            const int set = part % sets;
-            const int plane = part / sets;
-            const auto value = [&, &formula = formula](const Patch&, const Sample& sample) {
-                const auto at = [&](double phi) {
-                    return formula(std::array{sample.at.x, sample.at.z, 0.0, phi}.data());
-                };
-                if (toroidal.kind != Toroidal::wedges) return at(toroidal.angle[set]);
-                constexpr double step = 1e-5;  // of a wedge
-                return set == 0 ? at(plane * width)
-                                : (at((plane + step) * width) - at((plane - step) * width)) / (2 * step);
-            };
-            state.add(unknown_of(key), set, project(value, keys_.place(key), physics_->constraints.of(unknown_of(key))),
-                      plane);
-        }
-    }
 }
 
 }  // namespace flumen::xmhd

@@ -1,24 +1,16 @@
-// The tables [equilibrium] and [initial]: the state that a run starts from.
+// The table [equilibrium]: the state that a run starts from.
 #pragma once
 
 #include <map>
 #include <optional>
 
+#include "solvers/xmhd/equilibrium/equilibrium_file.hpp"
 #include "solvers/xmhd/equilibrium/fields.hpp"
-#include "solvers/xmhd/equilibrium/grad_shafranov.hpp"
 #include "solvers/xmhd/physics/physics.hpp"
 
 namespace flumen::xmhd {
 
 using Results = std::map<std::string, double>;
-
-/// The G-EQDSK file of a case, with what its header says that `tokamak::Equilibrium` does not keep.
-struct EquilibriumFile {
-    static std::unique_ptr<EquilibriumFile> read(const config::Section& table);
-
-    tokamak::Equilibrium field;
-    double current;  // A, along +φ
-};
 
 class Equilibrium {
 public:
@@ -38,7 +30,6 @@ public:
     std::optional<double> alfven_time() const { return alfven_time_; }
 
 private:
-    void read_file_profiles(const MeshRecipe& mesh);
     void read_profiles(const MeshRecipe& mesh);
     void read_extras(const MeshRecipe& mesh);
     void report(const FluxSolution& solution, Results& results) const;
@@ -50,22 +41,6 @@ private:
     std::optional<FluxProblem> flux_;
     std::map<std::string, config::Formula> formulas_;  // by key
     std::optional<double> alfven_time_;
-};
-
-/// What is added to the equilibrium or, in a linear run, is the first perturbation.
-class Perturbation {
-public:
-    static std::vector<config::Key> keys();
-
-    Perturbation(const config::Section& table, const Physics& physics);
-
-    /// Collective. It meets the wall's conditions.
-    void add_to(HostVector& state, Projector& project, const Toroidal& toroidal) const;
-
-private:
-    config::Section keys_;
-    const Physics* physics_;
-    std::map<std::string, config::Formula> formulas_;
 };
 
 }  // namespace flumen::xmhd

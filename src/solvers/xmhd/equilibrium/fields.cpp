@@ -20,13 +20,25 @@ std::vector<double> errors_of(const HostVector& state, const Mesh& mesh) {
     return errors;
 }
 
-void clear_outside(HostVector& state, const Mesh& mesh, const Constraints& constraints) {
+HostVector held_part(const HostVector& all, const Space& space) {
+    HostVector held(0, all.unknowns, all.sets, all.planes);
+    held.values = space.held().select(all.values, all.stride());
+    return held;
+}
+
+HostVector gathered(HostVector held, const Space& space) {
+    held.values = space.held().gather(held.values, held.stride());
+    return held;
+}
+
+void clear_outside(HostVector& state, const Space& space, const Constraints& constraints) {
     const int density = mhd_form().unknown("n");
-    for (int vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
-        for (int n = 0; mesh.vertices()[vertex].zone != Vertex::plasma && n < state.stride(); ++n) {
+    for (const int vertex : space.held().numbers()) {
+        for (int n = 0; space.mesh().vertices()[vertex].zone != Vertex::plasma && n < state.stride(); ++n) {
             const int unknown = n / (state.sets * vertex_dofs) % state.unknowns;
             if (!has_bit(constraints.outside, unknown))
-                state.values[vertex * state.stride() + n] = unknown == density && n % (state.sets * vertex_dofs) == 0;
+                state.values[space.held().place(vertex) * state.stride() + n] =
+                    unknown == density && n % (state.sets * vertex_dofs) == 0;
         }
     }
 }

@@ -9,7 +9,8 @@
 
 namespace flumen::xmhd {
 
-/// A whole vector of an axisymmetric space (one set), a harmonic (two) or wedges (two on each plane).
+/// A vector of an axisymmetric space (one set), a harmonic (two) or wedges (two on each plane). It has all vertices,
+/// or those that a space holds.
 struct HostVector {
     struct Dof {
         int vertex;
@@ -48,8 +49,13 @@ struct HostVector {
     }
 };
 
+/// Of a vector that has all vertices.
+HostVector held_part(const HostVector& all, const Space& space);
+/// Collective. The other way.
+HostVector gathered(HostVector held, const Space& space);
+
 /// Gives the fields of the plasma the values that mhd.form expects beyond it: a density of 1, and zeros.
-void clear_outside(HostVector& state, const Mesh& mesh, const Constraints& constraints);
+void clear_outside(HostVector& state, const Space& space, const Constraints& constraints);
 
 /// By triangle: the jumps of the second derivatives of the flux and the flow, each over the size of its gradient.
 std::vector<double> errors_of(const HostVector& state, const Mesh& mesh);

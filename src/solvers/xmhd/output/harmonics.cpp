@@ -7,6 +7,10 @@ namespace {
 
 int count_for(int planes) { return std::min(planes / 2, 16); }
 
+Toroidal harmonic_of(const Space& wedges, int periods) {
+    return Toroidal::of_harmonic(wedges.toroidal().torus, wedges.toroidal().period, periods);
+}
+
 }  // namespace
 
 std::vector<std::string> HarmonicEnergies::names(int planes, int symmetry) {
@@ -17,21 +21,19 @@ std::vector<std::string> HarmonicEnergies::names(int planes, int symmetry) {
     return names;
 }
 
-HarmonicEnergies::HarmonicEnergies(const Space& wedges, const Model& model) {
-    const Toroidal& along = wedges.toroidal();
-    for (int periods = 1; periods <= count_for(along.planes); ++periods)
-        assemblers_.emplace_back(
-            spaces_.emplace_back(wedges.mesh(), Toroidal::of_harmonic(along.torus, along.period, periods),
-                                 wedges.ranks()),
-            model);
-}
+HarmonicEnergies::HarmonicEnergies(const Space& wedges, const Model& model)
+    : wedges_(&wedges), waves_(wedges.mesh(), harmonic_of(wedges, 1), wedges.ranks()), assembler_(waves_, model) {}
 
 std::vector<double> HarmonicEnergies::operator()(const HostVector& state) {
-    const Vector mean = to_device(resampled(state, {}).values);
+    const auto padded = [&](const HostVector& held) {
+        return to_device(wedges_->held().pad(held.values, held.stride()));
+    };
+    const Vector mean = padded(resampled(state, {}));
     std::vector<double> energies;
-    for (int n = 0; n < std::ssize(assemblers_); ++n) {
-        const Vector wave = to_device(wave_of(state, n + 1).values);
-        for (const double energy : assemblers_[n].integrals({mean.data(), wave.data()})) energies.push_back(energy);
+    for (int periods = 1; periods <= count_for(state.planes); ++periods) {
+        const Vector wave = padded(wave_of(state, periods));
+        for (const double energy : assembler_.integrals({mean.data(), wave.data()}, harmonic_of(*wedges_, periods)))
+            energies.push_back(energy);
     }
     return energies;
 }

@@ -1,8 +1,6 @@
 // The energies of a state on wedges by toroidal number, with the density averaged along φ.
 #pragma once
 
-#include <deque>
-
 #include "solvers/xmhd/assembly/assembler.hpp"
 #include "solvers/xmhd/equilibrium/fields.hpp"
 
@@ -14,12 +12,13 @@ public:
     static std::vector<std::string> names(int planes, int symmetry);
 
     HarmonicEnergies(const Space& wedges, const Model& model);
-    /// Collective.
+    /// Collective. `state` has the vertices that the wedges hold.
     std::vector<double> operator()(const HostVector& state);
 
 private:
-    std::deque<Space> spaces_;
-    std::deque<Assembler> assemblers_;
+    const Space* wedges_;
+    Space waves_;  // it has the same triangles on each rank
+    Assembler assembler_;
 };
 
 }  // namespace flumen::xmhd

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "solvers/xmhd/equilibrium/along_phi.hpp"
-
 namespace flumen::xmhd {
 namespace {
 
@@ -14,7 +12,7 @@ std::ranges::minmax_result<double> extent(const Mesh& mesh, double Xz::* axis) {
                                std::views::transform([&](const Vertex& vertex) { return vertex.at.*axis; }));
 }
 
-/// B = ∇ψ×∇φ - ∇⊥f′ + F∇φ, as mhd.form has it, on the planes that the steps of a line need.
+/// B = ∇ψ×∇φ - ∇⊥f′ + F∇φ, as mhd.form has it. A line may go anywhere, so every rank gathers these three.
 class MagneticField {
 public:
     MagneticField(const Space& space, const Model& model, const HostVector& state, const CoilFields& coils)
@@ -26,15 +24,14 @@ public:
         const double* uniform = &model.parameters()[form.setting("uniform_field").first];
         uniform_ = {uniform[0], uniform[2]};
         const std::array unknowns{form.unknown("psi"), form.unknown("f"), form.unknown("F")};
+        HostVector held(state.vertex_count(), 3, 2, state.planes);
+        for (int n = 0; n < space.node_count() * 3; ++n)
+            std::copy_n(&state.values[(std::size_t{1} * n / 3 * state.unknowns + unknowns[n % 3]) * space.node_dofs()],
+                        space.node_dofs(), &held.values[std::size_t{1} * n * space.node_dofs()]);
+        fields_ = gathered(std::move(held), space);
         for (int n = 0; n < 2 * steps; ++n) {
-            const HostVector all = cut_at(state, 0.5 * n / steps);
-            HostVector& own = cuts_.emplace_back(state.vertex_count(), 3, 1);
-            for (int vertex = 0; vertex < state.vertex_count(); ++vertex)
-                for (int dof = 0; dof < vertex_dofs; ++dof) {
-                    own({vertex, 0, dof}, 0) = all({vertex, unknowns[0], dof}, 0);
-                    own({vertex, 1, dof}, 0) = all({vertex, unknowns[1], dof}, 1) / space.toroidal().period;
-                    own({vertex, 2, dof}, 0) = all({vertex, unknowns[2], dof}, 0);
-                }
+            const double phi = space.toroidal().period * n / (2 * steps);
+            cuts_.push_back({space.toroidal().plane_before(phi), space.toroidal().cut_at(phi)});
         }
     }
 
@@ -52,6 +49,11 @@ public:
     const int steps;  // in a period
 
 private:
+    struct Cut {
+        int plane;
+        Toroidal along;
+    };
+
     Xz wrapped(Xz at) const {
         const Mesh& mesh = space_.mesh();
         for (const auto axis : {&Xz::x, &Xz::z})
@@ -66,12 +68,16 @@ private:
         at = wrapped(at);
         const int triangle = space_.mesh().nearest(at, Vertex::plasma);
         const auto shapes = space_.triangles()[triangle].shapes(at);
-        const HostVector& fields = cuts_[cut % cuts_.size()];
-        std::array<std::array<double, 3>, 3> jets{};  // each field, and its slopes
+        const auto& [plane, along] = cuts_[cut % cuts_.size()];
+        std::array<std::array<double, 3>, 3> jets{};  // ψ, f′ and F, and their slopes
         for (int dof = 0; dof < triangle_dofs; ++dof)
             for (int field = 0; field < 3; ++field) {
-                const double value =
-                    fields({space_.mesh().triangles()[triangle][dof / vertex_dofs], field, dof % vertex_dofs}, 0);
+                const HostVector::Dof which{space_.mesh().triangles()[triangle][dof / vertex_dofs], field,
+                                            dof % vertex_dofs};
+                double value = 0;
+                for (int k = 0; k < 4; ++k)
+                    value +=
+                        along.shape[0][field == 1 ? 1 : 0][k] * fields_(which, k % 2, (plane + k / 2) % fields_.planes);
                 for (int order = 0; order < 3; ++order) jets[field][order] += value * shapes[dof][order];
             }
         const double radius = space_.toroidal().torus ? at.x : 1;
@@ -100,7 +106,8 @@ private:
     const CoilFields& coils_;
     Xz lower_;
     Xz uniform_;
-    std::vector<HostVector> cuts_;
+    HostVector fields_;      // ψ, f and F
+    std::vector<Cut> cuts_;  // at each half step
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ public:
 
     bool has_lines() const { return lines_ > 0; }
     /// Collective. A table of line, x and z. A line ends at the wall, or where the field nearly lies in the plane.
+    /// `state` has the held vertices.
     std::string section(const Space& space, const Model& model, const HostVector& state, const CoilFields& coils) const;
 
 private:

@@ -60,7 +60,7 @@ void add_equilibrium_flux(const Space& space, const std::vector<Patch>& patches,
                              (space.applied().at ? space.applied().at(sample.at).flux : 0));
 }
 
-/// The mesh, and u, ux, uz, uxx, uxz and uzz of each unknown at its vertices; the root writes them.
+/// The mesh, and u, ux, uz, uxx, uxz and uzz of each unknown at its vertices.
 void add_unknowns(const Space& space, const std::vector<double>& values, Content& content) {
     const Mesh& mesh = space.mesh();
     const int vertices = space.ranks().is_root() ? mesh.vertex_count() : 0;
@@ -83,9 +83,9 @@ void add_unknowns(const Space& space, const std::vector<double>& values, Content
             (planes > 1 ? std::array{"", "_dphi"} : std::array{sets == 1 ? "" : "_re", "_im"})[field % sets];
         const double factor = planes > 1 && field % 2 == 1 ? planes / space.toroidal().period : 1;
         Rows<double> jets{fmt::format("/flumen/unknowns/{}{}", form.unknowns[field / sets], suffix), vertex_dofs};
-        for (int node = 0; node < vertices * planes; ++node)
-            for (const double value :
-                 to_jet(mesh, node / planes, &values[(node * form.unknown_count() * sets + field) * vertex_dofs]))
+        for (int node = 0; node < space.written_vertices() * planes; ++node)
+            for (const double value : to_jet(mesh, space.held().numbers()[node / planes],
+                                             &values[(node * form.unknown_count() * sets + field) * vertex_dofs]))
                 jets.values.push_back(factor * value);
         content.reals.push_back(jets);
     }
@@ -137,12 +137,8 @@ run::StagedSnapshot Snapshots::stage(Assembler& assembler, const State& state, c
     const Space& space = assembler.space();
     if (!region_) {
         std::vector<Patch> patches;
-        // Two ranks may share the wedges of a triangle.
-        for (const Element& element : space.volume().on_host)
-            if (element.plane == 0)
-                patches.push_back(
-                    subdivided(space.mesh(), space.volume().patches.on_host()[element.patch].triangle, subdivisions_));
-        std::ranges::sort(patches, {}, &Patch::triangle);
+        for (const Patch& patch : space.volume().patches.on_host())
+            patches.push_back(subdivided(space.mesh(), patch.triangle, subdivisions_));
         region_ = space.sampled_at(patches, phi_);
     }
     const auto& patches = region_->patches.on_host();

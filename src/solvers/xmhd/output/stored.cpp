@@ -16,11 +16,30 @@ void write_rows(io::CheckpointWriter& checkpoint, const std::string& name, const
 
 template <class T>
 std::vector<T> read_rows(const io::CheckpointReader& checkpoint, const std::string& name, const std::string& count,
-                         std::size_t width, int each = 1) {
-    const auto rows = static_cast<std::size_t>(checkpoint.number(count)) * each;
+                         std::size_t width) {
+    const auto rows = static_cast<std::size_t>(checkpoint.number(count));
     std::vector<T> values(rows * width);
     checkpoint.read(name, io::Box::rows(rows, 0, rows, width), values.data());
     return values;
+}
+
+HostVector read_vertices(const io::CheckpointReader& checkpoint, const std::string& name,
+                         const std::vector<std::string>& unknowns, int first, int count) {
+    const bool has_planes = checkpoint.manifest().numbers.contains(name + ".planes");
+    HostVector vector(count, static_cast<int>(unknowns.size()), static_cast<int>(checkpoint.number(name + ".sets")),
+                      has_planes ? static_cast<int>(checkpoint.number(name + ".planes")) : 1);
+    const std::size_t planes = vector.planes;
+    const std::size_t width = vector.sets * vertex_dofs;
+    const auto box = io::Box::rows(static_cast<std::size_t>(checkpoint.number("mesh.vertices")) * planes,
+                                   first * planes, count * planes, width);
+    std::vector<double> field(box.size());
+    for (std::size_t unknown = 0; unknown < unknowns.size() && count > 0; ++unknown) {
+        if (!checkpoint.has(name + "/" + unknowns[unknown])) continue;
+        checkpoint.read(name + "/" + unknowns[unknown], box, field.data());
+        for (std::size_t n = 0; n < field.size(); ++n)
+            vector.values[(n / width * unknowns.size() + unknown) * width + n % width] = field[n];
+    }
+    return vector;
 }
 
 }  // namespace
@@ -69,35 +88,35 @@ Mesh load_mesh(const io::CheckpointReader& checkpoint) {
 }
 
 void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector,
-                 int planes, const std::vector<std::string>& unknowns) {
-    const std::size_t nodes = static_cast<std::size_t>(space.mesh().vertex_count()) * planes;
-    if (planes > 1) checkpoint.manifest().numbers[name + ".planes"] = planes;
+                 const std::vector<std::string>& unknowns) {
+    const std::size_t planes = space.toroidal().planes;
+    if (planes > 1) checkpoint.manifest().numbers[name + ".planes"] = space.toroidal().planes;
+    checkpoint.manifest().numbers[name + ".sets"] = space.toroidal().depth;
+    const std::size_t width = space.node_dofs();
+    const auto box = io::Box::rows(space.mesh().vertex_count() * planes, space.held().first_owned() * planes,
+                                   space.written_vertices() * planes, width);
     const auto values = vector.download();
-    const std::size_t width = values.size() / unknowns.size() / nodes;
-    checkpoint.manifest().numbers[name + ".sets"] = static_cast<double>(width) / vertex_dofs;
-    std::vector<double> field(nodes * width);
+    std::vector<double> field(box.size());
     for (std::size_t unknown = 0; unknown < unknowns.size(); ++unknown) {
         for (std::size_t n = 0; n < field.size(); ++n)
             field[n] = values[(n / width * unknowns.size() + unknown) * width + n % width];
-        write_rows(checkpoint, name + "/" + unknowns[unknown], space, field, width);
+        checkpoint.write(name + "/" + unknowns[unknown], "", box, field.data());
     }
+}
+
+Vector resume_vector(const io::CheckpointReader& checkpoint, const std::string& name, const Space& space,
+                     const std::vector<std::string>& unknowns) {
+    const HeldVertices& held = space.held();
+    auto values = read_vertices(checkpoint, name, unknowns, held.first_owned(), held.owned()).values;
+    values.resize(space.vector_size(static_cast<int>(unknowns.size())));
+    Vector vector = to_device(values);
+    held.fill_halo(vector.data(), space.selection(static_cast<int>(unknowns.size())));
+    return vector;
 }
 
 HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name,
                        const std::vector<std::string>& unknowns) {
-    const bool has_planes = checkpoint.manifest().numbers.contains(name + ".planes");
-    HostVector vector(static_cast<int>(checkpoint.number("mesh.vertices")), static_cast<int>(unknowns.size()),
-                      static_cast<int>(checkpoint.number(name + ".sets")),
-                      has_planes ? static_cast<int>(checkpoint.number(name + ".planes")) : 1);
-    const std::size_t width = vector.sets * vertex_dofs;
-    for (std::size_t unknown = 0; unknown < unknowns.size(); ++unknown) {
-        if (!checkpoint.has(name + "/" + unknowns[unknown])) continue;
-        const auto field =
-            read_rows<double>(checkpoint, name + "/" + unknowns[unknown], "mesh.vertices", width, vector.planes);
-        for (std::size_t n = 0; n < field.size(); ++n)
-            vector.values[(n / width * unknowns.size() + unknown) * width + n % width] = field[n];
-    }
-    return vector;
+    return read_vertices(checkpoint, name, unknowns, 0, static_cast<int>(checkpoint.number("mesh.vertices")));
 }
 
 HostVector transfer(const HostVector& stored, const Mesh& from, Projector& project, Mask which,

@@ -12,7 +12,11 @@ Mesh load_mesh(const io::CheckpointReader& checkpoint);
 
 /// Each unknown is an array of its own, so that a form may gain unknowns and still read older checkpoints.
 void save_vector(io::CheckpointWriter& checkpoint, const std::string& name, const Space& space, const Vector& vector,
-                 int planes = 1, const std::vector<std::string>& unknowns = mhd_form().unknowns);
+                 const std::vector<std::string>& unknowns = mhd_form().unknowns);
+/// Collective. Into the space that it was saved from, on any ranks. Each reads only the vertices that it owns.
+Vector resume_vector(const io::CheckpointReader& checkpoint, const std::string& name, const Space& space,
+                     const std::vector<std::string>& unknowns = mhd_form().unknowns);
+/// With all vertices.
 HostVector load_vector(const io::CheckpointReader& checkpoint, const std::string& name,
                        const std::vector<std::string>& unknowns = mhd_form().unknowns);
 

@@ -198,6 +198,10 @@ void require_sound_coefficients(config::Case& settings, const Model& model, cons
     }
 }
 
+int unknown_of(const std::string& key) {
+    return mhd_form().unknown(std::ranges::find(named_unknowns, key, &NamedUnknown::key)->unknown);
+}
+
 std::vector<config::Key> Physics::keys() {
     using config::Shape;
     using config::Type;

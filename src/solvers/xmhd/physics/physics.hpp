@@ -29,6 +29,9 @@ inline constexpr std::array<NamedUnknown, 8> named_unknowns{{
     {"density", "n", "The density"},
 }};
 
+/// The number in mhd.form of one of those.
+int unknown_of(const std::string& key);
+
 struct Physics {
     static std::vector<config::Key> keys();
 

@@ -7,8 +7,8 @@
 
 namespace flumen::xmhd {
 
-void ImplicitSystem::require_finite(const Vector& diagonal) {
-    linalg::Krylov sums(comm::Communicator(MPI_COMM_SELF), diagonal.count());
+void ImplicitSystem::require_finite(const Vector& diagonal) const {
+    linalg::Krylov sums(sharers_, diagonal.count());
     if (!std::isfinite(sums.dot(diagonal.data(), diagonal.data()))) throw RunError("the matrix holds a NaN");
 }
 
@@ -16,7 +16,7 @@ void ImplicitSystem::factor() {
     const exec::Phase phase("factor");
     try {
         find_factors();
-    } catch (const RunError& error) {
+    } catch (const Error& error) {
         throw RunError("the solve for {} failed: {}", name_, error.what());
     }
     factors_ = Factors::fresh;
@@ -27,7 +27,7 @@ void ImplicitSystem::factor() {
 
 linalg::Convergence ImplicitSystem::iterate(const Vector& b, Vector& x, double tolerance) {
     const exec::Phase phase("solve");
-    if (!krylov_) krylov_.emplace(comm::Communicator(MPI_COMM_SELF), b.count());
+    if (!krylov_) krylov_.emplace(sharers_, b.count());
     scale(b, side_);
     for (Vector* vector : {&x, &sizes_}) vector->resize(b.size());
     const linalg::Operator matrix = [&](const double* from, double* to) { apply(from, to, false); };

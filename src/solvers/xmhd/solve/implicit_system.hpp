@@ -37,8 +37,9 @@ protected:
         bool is_exact;  // whether fresh factors are those of the matrix itself
     };
 
-    /// `name` opens its errors.
-    ImplicitSystem(std::string name, Effort effort) : name_(std::move(name)), effort_(effort) {}
+    /// `name` opens its errors. The `sharers` each have a part of its vectors.
+    ImplicitSystem(std::string name, Effort effort, const comm::Communicator& sharers)
+        : name_(std::move(name)), effort_(effort), sharers_(sharers) {}
 
     /// Of the vectors that the next four take.
     void solve(const Vector& b, Vector& x, double tolerance);
@@ -50,14 +51,14 @@ protected:
     virtual void find_factors() = 0;
 
     void note_new_matrix() { factors_ = std::min(factors_, Factors::old); }
-    /// Throws unless these numbers, which are the same on all ranks, are finite.
-    static void require_finite(const Vector& diagonal);
+    void require_finite(const Vector& diagonal) const;
 
 private:
     linalg::Convergence iterate(const Vector& b, Vector& x, double tolerance);
 
     std::string name_;
     Effort effort_;
+    comm::Communicator sharers_;
     std::optional<linalg::Krylov> krylov_;
     Vector side_;
     Vector sizes_;

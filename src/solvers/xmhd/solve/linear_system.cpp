@@ -11,7 +11,8 @@ constexpr exec::TileShape warp_a_row{.gpu_threads = 32};
 }  // namespace
 
 LinearSystem::LinearSystem(Assembler& assembler, const Constraints& constraints, std::string name)
-    : ImplicitSystem(std::move(name), {.factors = 20, .most_iterations = 60, .restart = 30, .is_exact = true}),
+    : ImplicitSystem(std::move(name), {.factors = 20, .most_iterations = 60, .restart = 30, .is_exact = true},
+                     assembler.space().held().sharers()),
       assembler_(&assembler),
       ties_(assembler, constraints),
       parts_(assembler.space().toroidal().depth) {

@@ -5,8 +5,8 @@
 
 namespace flumen::xmhd {
 
-void require_indexable(const Space& space, double entries) {
-    entries = space.ranks().max(entries);
+void require_indexable(const comm::Communicator& ranks, double entries) {
+    entries = ranks.max(entries);
     if (entries > std::numeric_limits<int>::max())
         throw InputError("the mesh is too large: a rank's matrix would have {:.3g} numbers, over the limit of 2^31",
                          entries);
@@ -20,7 +20,7 @@ PlaneLayout::PlaneLayout(const Assembler& assembler, const Constraints& constrai
     const int unknowns = assembler.model().form().unknown_count();
     const int tile = tile_size(toroidal);
     const int dofs = toroidal.sides * vertex_dofs;
-    require_indexable(space, 1.0 * static_cast<double>(columns.size() * blocks.size()) * tile);
+    require_indexable(space.ranks(), 1.0 * static_cast<double>(columns.size() * blocks.size()) * tile);
 
     struct Row {
         int vertex;
@@ -41,12 +41,15 @@ PlaneLayout::PlaneLayout(const Assembler& assembler, const Constraints& constrai
                     continue;
                 }
                 number = static_cast<int>(free.size());
-                free.push_back((vertex * toroidal.planes * unknowns + unknown) * space.node_dofs() + dof);
+                const int place = space.held().place(vertex);
+                free.push_back(place < 0 ? -1 : (space.node(vertex, 0) * unknowns + unknown) * space.node_dofs() + dof);
                 rows.push_back({vertex, unknown, dof});
             }
         }
     }
     pattern.group_starts.push_back(static_cast<int>(free.size()));
+    first_owned = pattern.group_starts[space.held().first_owned()];
+    owned = pattern.group_starts[space.held().first_owned() + space.held().owned()] - first_owned;
     pattern.group_starts.erase(std::ranges::unique(pattern.group_starts).begin(), pattern.group_starts.end());
 
     const auto in_tile = [&](int test, int trial) {

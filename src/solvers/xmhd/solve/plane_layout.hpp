@@ -8,12 +8,15 @@
 namespace flumen::xmhd {
 
 struct PlaneLayout {
-    /// `row_starts` and `columns` list the pairs of vertices. On wedges, each unknown has both of its sets.
+    /// `row_starts` and `columns` list this rank's pairs of vertices. On wedges, each unknown has both of its sets.
     PlaneLayout(const Assembler& assembler, const Constraints& constraints, const std::vector<int>& row_starts,
                 const std::vector<int>& columns);
 
     linalg::SparsePattern pattern;
-    std::vector<int> free;  // the place of each free unknown in a whole vector, on the first plane
+    /// The place of each free unknown in a whole vector, on the first plane; -1 if this rank does not hold it.
+    std::vector<int> free;
+    int first_owned = 0;  // of those
+    int owned = 0;
     /// Of each entry: its place in a matrix of [pair of vertices][block][tile]. If negative, its complement is the
     /// first of two places in `shared`, one in each zone of a face.
     std::vector<int> sources;
@@ -32,7 +35,7 @@ struct EntrySources {
     }
 };
 
-/// Throws an InputError if a rank's matrix would have more numbers than an index can count.
-void require_indexable(const Space& space, double entries);
+/// Collective. Throws an InputError if a rank's matrix would have more numbers than an index can count.
+void require_indexable(const comm::Communicator& ranks, double entries);
 
 }  // namespace flumen::xmhd

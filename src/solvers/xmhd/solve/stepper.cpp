@@ -2,7 +2,24 @@
 
 namespace flumen::xmhd {
 
-double Stepper::norm(const Vector& vector) { return std::sqrt(project_on(vector.data(), 1, vector, work_)[0].real()); }
+namespace {
+
+linalg::Krylov owned_part(const Assembler& assembler) {
+    const Space& space = assembler.space();
+    return {space.held().sharers(),
+            std::int64_t{space.held().owned()} * space.selection(assembler.model().form().unknown_count()).size()};
+}
+
+}  // namespace
+
+Stepper::Stepper(Dynamics& dynamics, const Scheme& scheme, Vector values)
+    : values(std::move(values)),
+      change(zeros(this->values.size())),
+      dynamics_(&dynamics),
+      scheme_(scheme),
+      owned_(owned_part(dynamics.assembler())) {}
+
+double Stepper::norm(const Vector& vector) { return std::sqrt(owned_.dot(vector.data(), vector.data())); }
 
 void Stepper::advance(double time, double dt) {
     const double ratio = last_dt > 0 ? dt / last_dt : 0;
@@ -59,15 +76,15 @@ double Stepper::error() {
         if (has_bit(model.solved() & ~model.form().algebraic_unknowns(), unknown))
             for (const double value : at_nodes(dynamics_->assembler().space(), excess_, unknown, work_))
                 largest = std::max(largest, std::abs(value));
-    return largest;
+    return dynamics_->assembler().space().held().sharers().max(largest);
 }
 
 Complex Stepper::growth() {
     const LinearSystem& system = dynamic_cast<Linearised&>(*dynamics_).system();
     system.pack(at_, residual_);
     system.pack(rates_, excess_);
-    const double size = norm(residual_);
-    return size > 0 ? project_on(residual_.data(), 1, excess_, work_)[0] / size / size : 0;
+    const double square = project_on(residual_.data(), 1, residual_, work_)[0].real();
+    return square > 0 ? project_on(residual_.data(), 1, excess_, work_)[0] / square : 0;
 }
 
 }  // namespace flumen::xmhd

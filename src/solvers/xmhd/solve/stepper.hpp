@@ -17,8 +17,7 @@ struct Scheme {
 
 class Stepper {
 public:
-    Stepper(Dynamics& dynamics, const Scheme& scheme, Vector values)
-        : values(std::move(values)), change(zeros(this->values.size())), dynamics_(&dynamics), scheme_(scheme) {}
+    Stepper(Dynamics& dynamics, const Scheme& scheme, Vector values);
     virtual ~Stepper() = default;
 
     virtual void advance(double time, double dt);
@@ -52,6 +51,7 @@ protected:
 private:
     double norm(const Vector& vector);
 
+    linalg::Krylov owned_;  // for sums over the vertices that this rank owns
     double first_norm_ = 0;
     Vector before_;
     Vector work_;

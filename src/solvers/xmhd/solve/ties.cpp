@@ -9,13 +9,14 @@ Ties::Ties(const Assembler& assembler, const Constraints& constraints) {
     const int unknowns = assembler.model().form().unknown_count();
     const int stride = space.toroidal().planes * unknowns * space.node_dofs();
     std::vector<int> places;
-    for (int vertex = 0; vertex < space.mesh().vertex_count(); ++vertex) {
+    for (const int vertex : space.held().numbers()) {
         const int twin = space.mesh().vertices()[vertex].twin;
         for (int n = 0; twin >= 0 && n < stride; ++n) {
             const int unknown = n / space.node_dofs() % unknowns;
             if (has_bit(assembler.model().solved(), unknown) &&
                 has_bit(constraints.tied_at(space.mesh(), vertex, unknown), n % vertex_dofs))
-                places.insert(places.end(), {twin * stride + n, vertex * stride + n});
+                places.insert(places.end(),
+                              {space.held().place(twin) * stride + n, space.held().place(vertex) * stride + n});
         }
     }
     places_.upload(places);

@@ -3,11 +3,10 @@
 // `modes`: the matrix, averaged along φ, is block-circulant, so a Fourier transform leaves one complex system for each
 // toroidal number up to half the planes. That is exact for an axisymmetric state.
 // `planes`: one real system a plane, without the couplings between planes, as in M3D-C1.
-// All the systems form one block-diagonal matrix, so that the direct solver works on them side by side.
+// A rank has all planes of its vertices, so it takes the means and the transforms alone.
 #pragma once
 
-#include <memory>
-
+#include "solvers/xmhd/solve/dealt_systems.hpp"
 #include "solvers/xmhd/solve/plane_layout.hpp"
 
 namespace flumen::xmhd {
@@ -18,35 +17,35 @@ struct VertexPairs {
 
     std::vector<int> row_starts;
     std::vector<int> columns;
-    std::vector<int> node_pairs;  // [pair][plane][from the plane before, itself, the next]; -1 where there is none
+    std::vector<int> node_pairs;  // [pair][plane][from the plane before, itself, the next]
 };
 
 class ToroidalFactors {
 public:
     enum class Kind : bool { modes, planes };
 
-    ToroidalFactors(const Space& space, const VertexPairs& pairs, const PlaneLayout& layout, int pair_size,
-                    int plane_stride, Kind kind);
+    static int system_count(Kind kind, int planes) { return kind == Kind::modes ? planes / 2 + 1 : planes; }
 
-    /// Of an assembled matrix, scaled on both sides by a whole vector that is the same on all planes.
+    ToroidalFactors(const Space& space, const VertexPairs& pairs, const PlaneLayout& layout, int pair_size, Kind kind);
+
+    /// Of an assembled matrix, scaled on both sides by a factor for each row of the layout.
     void factor(const Vector& matrix, const Vector& scales);
-    /// Of whole vectors. Only the free unknowns of `x` are set.
+    /// Both are [plane][owned row].
     void solve(const double* b, double* x);
 
 private:
     Kind kind_;
     int planes_;
-    int plane_stride_;  // in a whole vector
+    int rows_;  // that this rank owns
     int pair_size_;
     int systems_;
-    exec::Array<int> free_;
     exec::Array<int> sources_;
     exec::Array<int> shared_;
     exec::Array<int> row_starts_;
     exec::Array<int> columns_;
     exec::Array<int> node_pairs_;
     Vector turns_;  // cos and sin of 2π n / planes
-    std::unique_ptr<linalg::DirectSolver> direct_;
+    DealtSystems direct_;
     Vector entries_;
     Vector side_;
     Vector solution_;

@@ -44,7 +44,7 @@ void add_in(const Space& space, Mask unknowns, const Vector& x, double a, const 
 
 std::vector<double> at_nodes(const Space& space, const Vector& whole, int unknown, Vector& work) {
     work.resize(space.node_count());
-    const int stride = whole.count() / space.node_count();
+    const int stride = mhd_form().unknown_count() * space.node_dofs();
     const double* first = whole.data() + unknown * space.node_dofs();
     double* out = work.data();
     exec::for_each("xmhd.at_nodes", work.count(), [=] FLUMEN_DEVICE(int node) { out[node] = first[node * stride]; });

@@ -18,7 +18,7 @@ void copy(const Vector& from, Vector& to);
 void combine(double a, const Vector& x, double b, const Vector& y, Vector& result);
 /// result = x + a y in the `unknowns` of mhd.form, and x in the others. `result` may be `x` or `y`.
 void add_in(const Space& space, Mask unknowns, const Vector& x, double a, const Vector& y, Vector& result);
-/// The values of one unknown at the nodes of a real space.
+/// The values of one unknown of mhd.form at the held nodes of a real space.
 std::vector<double> at_nodes(const Space& space, const Vector& whole, int unknown, Vector& work);
 
 // For vectors of real and imaginary parts in turn, stored one after another in `basis`.

@@ -60,10 +60,12 @@ void multiply(const Tiles matrix, int nodes, const double* x, double* products) 
 
 WedgeSystem::WedgeSystem(Assembler& assembler, const Constraints& constraints, const Preconditioners& kinds,
                          std::string name)
-    : ImplicitSystem(std::move(name), {.factors = 40, .most_iterations = 1000, .restart = 100, .is_exact = false}),
+    : ImplicitSystem(std::move(name), {.factors = 40, .most_iterations = 1000, .restart = 100, .is_exact = false},
+                     assembler.space().held().sharers()),
       assembler_(&assembler),
       ties_(assembler, constraints),
-      pair_size_(assembler.volume_terms().view().pair_size) {
+      pair_size_(assembler.volume_terms().view().pair_size),
+      solved_(assembler.space().selection(assembler.model().form().unknown_count(), assembler.model().solved())) {
     const Space& space = assembler.space();
     const int unknowns = assembler.model().form().unknown_count();
     row_starts_.upload(space.row_starts());
@@ -79,10 +81,13 @@ WedgeSystem::WedgeSystem(Assembler& assembler, const Constraints& constraints, c
     const VertexPairs pairs(space);
     const PlaneLayout layout(assembler, constraints, pairs.row_starts, pairs.columns);
     free_.upload(layout.free);
-    for (const auto kind : kinds) factors_.emplace_back(space, pairs, layout, pair_size_, unknowns * node_dofs, kind);
-    for (Vector* vector : {&scales_, &scaled_, &residual_, &correction_})
-        vector->assign_bytes(assembler.vector_size(), 0);
+    first_row_ = layout.first_owned;
+    rows_ = layout.owned;
+    for (const auto kind : kinds) factors_.emplace_back(space, pairs, layout, pair_size_, kind);
+    scales_.resize(free_.size());
+    for (Vector* vector : {&scaled_, &sums_}) vector->assign_bytes(assembler.vector_size(), 0);
     products_.resize(2 * assembler.vector_size());
+    for (Vector* vector : {&side_, &residual_, &correction_}) vector->resize(std::size_t{1} * rows_ * solved_.planes);
 }
 
 void WedgeSystem::set(const State& state, Weights weights) {
@@ -90,51 +95,75 @@ void WedgeSystem::set(const State& state, Weights weights) {
     note_new_matrix();
 }
 
+void WedgeSystem::pack(const Vector& whole, bool scaled, double* packed) const {
+    const int rows = rows_;
+    const int stride = solved_.unknowns * node_dofs;
+    const int* free = free_.data() + first_row_;
+    const double* scales = scales_.data() + first_row_;
+    const double* from = whole.data();
+    exec::for_each("xmhd.pack_planes", side_.count(), [=] FLUMEN_DEVICE(int n) {
+        packed[n] = (scaled ? scales[n % rows] : 1) * from[free[n % rows] + n / rows * stride];
+    });
+}
+
+void WedgeSystem::unpack(const double* packed, bool scaled, Vector& whole) const {
+    const int rows = rows_;
+    const int stride = solved_.unknowns * node_dofs;
+    const int* free = free_.data() + first_row_;
+    const double* scales = scales_.data() + first_row_;
+    double* to = whole.data();
+    exec::for_each("xmhd.unpack_planes", side_.count(), [=] FLUMEN_DEVICE(int n) {
+        to[free[n % rows] + n / rows * stride] = (scaled ? scales[n % rows] : 1) * packed[n];
+    });
+    assembler_->space().held().fill_halo(to, solved_);
+    ties_.spread(to);
+}
+
 void WedgeSystem::solve_whole(const Vector& b, Vector& x, double tolerance) {
-    copy(b, folded_);
-    ties_.fold(folded_.data());
-    solve(folded_, x, tolerance);
-    ties_.spread(x.data());
+    copy(b, sums_);
+    ties_.fold(sums_.data());
+    pack(sums_, false, side_.data());
+    solve(side_, solution_, tolerance);
+    x.assign_bytes(sums_.size(), 0);
+    unpack(solution_.data(), false, x);
 }
 
 void WedgeSystem::scale(const Vector& from, Vector& to) const {
     to.resize(from.size());
-    const double* scales = scales_.data();
+    const int rows = rows_;
+    const double* scales = scales_.data() + first_row_;
     const double* x = from.data();
     double* out = to.data();
-    exec::for_each("xmhd.scale", from.count(), [=] FLUMEN_DEVICE(int n) { out[n] = scales[n] * x[n]; });
+    exec::for_each("xmhd.scale", from.count(), [=] FLUMEN_DEVICE(int n) { out[n] = scales[n % rows] * x[n]; });
 }
 
 void WedgeSystem::apply(const double* x, double* result, bool sizes_only) {
     const Space& space = assembler_->space();
-    const double* scales = scales_.data();
-    double* scaled = scaled_.data();
     double* products = products_.data();
-    exec::for_each("xmhd.scale", scales_.count(), [=] FLUMEN_DEVICE(int n) { scaled[n] = scales[n] * x[n]; });
-    ties_.spread(scaled);
+    double* sums = sums_.data();
+    unpack(x, true, scaled_);
     const Tiles matrix{row_starts_.data(), columns_.data(), block_starts_.data(),     trials_.data(),
                        matrix_.data(),     pair_size_,      block_starts_.count() - 1};
-    (sizes_only ? multiply<true> : multiply<false>)(matrix, space.node_count(), scaled, products);
-    exec::for_each("xmhd.join_sets", scales_.count(), [=] FLUMEN_DEVICE(int n) {
+    (sizes_only ? multiply<true> : multiply<false>)(matrix, space.node_count(), scaled_.data(), products);
+    exec::for_each("xmhd.join_sets", sums_.count(), [=] FLUMEN_DEVICE(int n) {
         const double* halves = products + std::ptrdiff_t{n / node_dofs} * tile_row +
                                wedge_tile_index(n % vertex_dofs, 0, n % node_dofs / vertex_dofs * 2);
-        result[n] = halves[0] + halves[1];
+        sums[n] = halves[0] + halves[1];
     });
-    ties_.fold(result);
-    exec::for_each("xmhd.scale", scales_.count(), [=] FLUMEN_DEVICE(int n) { result[n] *= scales[n]; });
-    space.sum_over_ranks(result, scales_.size());
+    ties_.fold(sums);
+    space.held().add_to_owners(sums, solved_);
+    pack(sums_, true, result);
 }
 
 void WedgeSystem::precondition(const double* b, double* x) {
-    exec::fill_bytes(x, 0, scales_.size() * sizeof(double));
     factors_.front().solve(b, x);
     double* residual = residual_.data();
     double* correction = correction_.data();
     for (std::size_t later = 1; later < factors_.size(); ++later) {
         apply(x, residual, false);
-        exec::for_each("xmhd.defect", scales_.count(), [=] FLUMEN_DEVICE(int n) { residual[n] = b[n] - residual[n]; });
+        exec::for_each("xmhd.defect", side_.count(), [=] FLUMEN_DEVICE(int n) { residual[n] = b[n] - residual[n]; });
         factors_[later].solve(residual, correction);
-        exec::for_each("xmhd.correct", scales_.count(), [=] FLUMEN_DEVICE(int n) { x[n] += correction[n]; });
+        exec::for_each("xmhd.correct", side_.count(), [=] FLUMEN_DEVICE(int n) { x[n] += correction[n]; });
     }
 }
 
@@ -145,8 +174,8 @@ void WedgeSystem::find_factors() {
     const Tiles matrix{row_starts_.data(), columns_.data(), block_starts_.data(),     trials_.data(),
                        matrix_.data(),     pair_size_,      block_starts_.count() - 1};
     const int* free = free_.data();
-    double* entries = scaled_.data();
-    exec::for_each("xmhd.diagonal", scaled_.count(), [=] FLUMEN_DEVICE(int n) {
+    double* entries = sums_.data();
+    exec::for_each("xmhd.diagonal", sums_.count(), [=] FLUMEN_DEVICE(int n) {
         const int unknown = n / node_dofs % matrix.unknowns;
         const int node = n / node_dofs / matrix.unknowns;
         const int within = wedge_tile_index(n % vertex_dofs, n % vertex_dofs, n % node_dofs / vertex_dofs * 3);
@@ -157,20 +186,15 @@ void WedgeSystem::find_factors() {
                     entries[n] = matrix.entries[std::ptrdiff_t{pair} * matrix.pair_size + block * tile + within];
     });
     ties_.fold(entries);
-    Vector diagonals(free_.size());
-    double* diagonal = diagonals.data();
-    exec::for_each("xmhd.mean_diagonal", free_.count(), [=] FLUMEN_DEVICE(int row) {
-        double sum = 0;
-        for (int plane = 0; plane < planes; ++plane) sum += entries[free[row] + plane * matrix.unknowns * node_dofs];
-        diagonal[row] = sum / planes;
-    });
-    space.sum_over_ranks(diagonal, diagonals.size());
-    require_finite(diagonals);
+    space.sum_vector(sums_, solved_.unknowns, assembler_->model().solved());
+    pack(sums_, false, residual_.data());
+    require_finite(residual_);
     double* scales = scales_.data();
     exec::for_each("xmhd.scales", free_.count(), [=] FLUMEN_DEVICE(int row) {
-        for (int plane = 0; plane < planes; ++plane)
-            scales[free[row] + plane * matrix.unknowns * node_dofs] =
-                diagonal[row] == 0 ? 1 : 1 / std::sqrt(std::fabs(diagonal[row]));
+        double sum = 0;
+        for (int plane = 0; plane < planes && free[row] >= 0; ++plane)
+            sum += entries[free[row] + plane * matrix.unknowns * node_dofs];
+        scales[row] = sum == 0 ? 1 : 1 / std::sqrt(std::fabs(sum / planes));
     });
     for (ToroidalFactors& factors : factors_) factors.factor(matrix_, scales_);
 }

@@ -1,5 +1,6 @@
-// The Jacobian on wedges. It stays in the tiles in which it was assembled, and works on whole vectors, in which the
-// unknowns that are not free have the scale zero.
+// The Jacobian on wedges. It stays in the tiles in which it was assembled.
+//
+// GMRES works on packed vectors, [plane][row], which hold the free unknowns of the vertices that this rank owns.
 #pragma once
 
 #include <deque>
@@ -25,11 +26,17 @@ public:
     void apply(const double* x, double* result, bool sizes_only) override;
     void precondition(const double* b, double* x) override;
     void find_factors() override;
+    void pack(const Vector& whole, bool scaled, double* packed) const;
+    /// Collective. It sets the free unknowns, also in the halo, and their twins.
+    void unpack(const double* packed, bool scaled, Vector& whole) const;
 
 private:
     Assembler* assembler_;
     Ties ties_;
     int pair_size_;
+    Selection solved_;
+    int first_row_ = 0;  // that this rank owns
+    int rows_ = 0;
     exec::Array<int> row_starts_;
     exec::Array<int> columns_;
     exec::Array<int> block_starts_;  // by equation
@@ -38,10 +45,12 @@ private:
     std::deque<ToroidalFactors> factors_;
 
     Vector matrix_;
-    Vector scales_;
-    Vector scaled_;
+    Vector scales_;  // by row
+    Vector scaled_;  // whole, as the next
+    Vector sums_;
     Vector products_;
-    Vector folded_;
+    Vector side_;  // packed, as all that follow
+    Vector solution_;
     Vector residual_;
     Vector correction_;
 };

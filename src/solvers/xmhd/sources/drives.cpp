@@ -58,7 +58,7 @@ void Drives::start(Dynamics& dynamics, Projector& project, const io::CheckpointR
         const HostVector first = is_stored ? transfer(load_vector(*earlier, "impurity", impurity_->names()),
                                                       load_mesh(*earlier), project, ~0U, {})
                                            : impurity_->first_densities(project);
-        impurity_->begin(space(), resampled(first, space().toroidal()));
+        impurity_->begin(space(), to_device(laid_on(first, space()).values));
     }
     after_step(state, 0);
 }
@@ -66,16 +66,14 @@ void Drives::start(Dynamics& dynamics, Projector& project, const io::CheckpointR
 void Drives::resume(Dynamics& dynamics, const io::CheckpointReader& checkpoint) {
     dynamics_ = &dynamics;
     load(checkpoint);
-    if (impurity_) impurity_->begin(space(), load_vector(checkpoint, "impurity", impurity_->names()));
+    if (impurity_) impurity_->begin(space(), resume_vector(checkpoint, "impurity", space(), impurity_->names()));
 }
 
 void Drives::save(io::CheckpointWriter& checkpoint) const {
     if (control_) control_->save(checkpoint);
     for (std::size_t n = 0; n < pellets_.size(); ++n)
         checkpoint.manifest().numbers[pellet_name(n)] = pellets_[n].atoms_lost;
-    if (impurity_)
-        save_vector(checkpoint, "impurity", space(), impurity_->densities, space().toroidal().planes,
-                    impurity_->names());
+    if (impurity_) save_vector(checkpoint, "impurity", space(), impurity_->densities, impurity_->names());
 }
 
 void Drives::before_step(const Vector& state, double time, double dt) {

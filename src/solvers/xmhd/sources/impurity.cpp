@@ -212,9 +212,9 @@ HostVector Impurity::first_densities(Projector& project) const {
     return first;
 }
 
-void Impurity::begin(const Space& space, const HostVector& first) {
+void Impurity::begin(const Space& space, Vector first) {
     space_ = &space;
-    densities.upload(first.values);
+    densities = std::move(first);
     for (auto& carrier : carriers_)
         carrier = std::make_unique<Nonlinear>(
             space, model_->restricted_to(mhd_form().mask_of({"n"})).set("particles", 0), Constraints{});

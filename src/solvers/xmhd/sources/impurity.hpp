@@ -35,7 +35,7 @@ public:
     /// Collective. All neutral, and axisymmetric.
     HostVector first_densities(Projector& project) const;
 
-    void begin(const Space& space, const HostVector& first);
+    void begin(const Space& space, Vector first);
     /// Collective. Takes the step, with the neutrals that the table has, and gives the table the cooling.
     void advance(const Vector& state, double time, double dt, const PointTable& table);
     /// Sets the unknowns n_z and e_z of the plasma's state.

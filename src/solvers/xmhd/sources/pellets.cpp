@@ -53,7 +53,7 @@ double volume_of(const Cloud& cloud, const Space& space) {
     return volume;
 }
 
-/// All the unknowns at one point.
+/// Collective. All the unknowns at one point.
 std::vector<double> unknowns_at(const Space& space, const Vector& state, Xz at, double phi) {
     const Toroidal& toroidal = space.toroidal();
     const Toroidal cut = toroidal.planes > 1 ? toroidal.cut_at(phi) : toroidal;
@@ -61,14 +61,15 @@ std::vector<double> unknowns_at(const Space& space, const Vector& state, Xz at, 
     const auto shapes = space.triangles()[triangle].shapes(at);
     std::vector<double> values(mhd_form().unknown_count());
     std::vector<double> node(values.size() * space.node_dofs());
-    for (int corner = 0; corner < 3 * toroidal.sides; ++corner) {
-        const int plane = (toroidal.plane_before(phi) + corner / 3) % toroidal.planes;
-        const std::size_t number = space.mesh().triangles()[triangle][corner % 3] * toroidal.planes + plane;
+    for (int corner = 0; corner < 3 * toroidal.sides && space.has_triangle(triangle); ++corner) {
+        const std::size_t number =
+            space.node(space.mesh().triangles()[triangle][corner % 3], toroidal.plane_before(phi) + corner / 3);
         exec::download(node.data(), state.data() + number * node.size(), node.size() * sizeof(double));
         for (std::size_t n = 0; n < node.size(); ++n)
             values[n / space.node_dofs()] += node[n] * shapes[corner % 3 * vertex_dofs + n % vertex_dofs][0] *
                                              cut.shape[0][0][corner / 3 * 2 + n % space.node_dofs() / vertex_dofs];
     }
+    space.sum_over_ranks(values);
     return values;
 }
 
