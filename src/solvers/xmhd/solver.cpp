@@ -187,8 +187,9 @@ public:
         const double vector_bytes =
             8 * vertices * along.planes * vertex_dofs * along.depth * mhd_form().unknown_count();
         const double cells = 2 * vertices * along.planes;
-        return {.decomposition = fmt::format("about {:.0f} {} a rank, factored by {}", cells / ranks,
-                                             is_3d() ? "wedges" : "triangles", linalg::direct_solver_name(ranks)),
+        return {.decomposition = fmt::format(
+                    "about {:.0f} {} a rank, factored by {}", cells / ranks, is_3d() ? "wedges" : "triangles",
+                    linalg::direct_solver_name(ranks_of_a_factorisation(along.planes, ranks, options_))),
                 .cells = cells,
                 .most_ranks = 1 + static_cast<std::int64_t>(vertices * along.planes * along.sides / 500),
                 .memory_per_rank = memory(recipe_.vertex_count(), recipe_.outside_count(), ranks),

@@ -53,19 +53,20 @@ def test_a_state_goes_on_to_its_refined_mesh(flumen):
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    ("name", "settings"),
+    ("name", "settings", "ranks"),
     [
-        ("tilt", {"mesh.cells": [50, 50]}),
-        ("gem", {"mesh.cells": [30, 30], "time.end": 0.5}),
-        ("coil_response", {}),
-        ("kink_3d", {"time": {"steps": 2}}),
-        ("kink_3d", {"time.steps": 2, "mesh.cells": [8, 24], "solves.preconditioner": "both"}),
+        ("tilt", {"mesh.cells": [50, 50]}, 1),
+        ("gem", {"mesh.cells": [30, 30], "time.end": 0.5}, 1),
+        ("coil_response", {}, 1),
+        ("kink_3d", {"time": {"steps": 2}}, 1),
+        ("kink_3d", {"time.steps": 2, "mesh.cells": [8, 24], "solves.preconditioner": "both"}, 1),
+        ("kink_3d", {"time.steps": 2, "mesh.planes": 8}, 3),
     ],
 )
-def test_check_predicts_the_memory(flumen, name, settings):
-    text = flumen("check", case(name), *overrides(settings))
+def test_check_predicts_the_memory(flumen, name, settings, ranks):
+    text = flumen("check", case(name), "--ranks", str(ranks), *overrides(settings))
     number, unit = re.search(r"[Mm]emory\D*([\d.]+) ([MG])B", text).groups()
-    peak = flumen.run(case(name), settings).summary["peak_memory_bytes"]
+    peak = flumen.run(case(name), settings, ranks=ranks).summary["peak_memory_bytes"]
     print(number, unit, peak)
     assert float(number) * {"M": 1e6, "G": 1e9}[unit] == pytest.approx(peak, rel=0.25)
 

@@ -163,6 +163,17 @@ def test_ranks_restarts_and_preconditioners_change_nothing(flumen):
     assert_same(alone, run)
 
 
+def test_teams_of_ranks_share_a_toroidal_number(flumen):
+    """Three planes have two numbers, so two ranks factor each, and the fifth none."""
+    settings = STRONG | {"mesh.cells": [2, 6], "mesh.planes": 3, "time.steps": 1, "poincare": {"lines": 3, "turns": 2}}
+    alone, run = (flumen.run(case("kink_3d"), settings, ranks=ranks) for ranks in (1, 5))
+    assert_same(alone, run)
+    assert np.concatenate(section(run)) == pytest.approx(np.concatenate(section(alone)), abs=1e-8)
+    with h5py.File(alone.snapshots[-1]) as first, h5py.File(run.snapshots[-1]) as second:
+        for name, values in first["flumen/unknowns"].items():
+            assert second["flumen/unknowns"][name][:] == pytest.approx(values[:], abs=1e-8), name
+
+
 @pytest.mark.full
 def test_from_carries_a_state_to_more_planes(flumen):
     parent = flumen.run(case("kink_3d"), STRONG)

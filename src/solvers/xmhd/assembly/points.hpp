@@ -78,7 +78,6 @@ public:
     /// The results take slots in the given order.
     PointProgram(const Form& form, Purpose purpose, const std::vector<const Result*>& results);
 
-    bool is_empty() const { return result_rows_ == 0; }
     void describe(Batch& batch) const;
 
 private:

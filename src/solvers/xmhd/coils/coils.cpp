@@ -74,7 +74,7 @@ std::vector<config::Key> Coils::keys() {
 
 Coils::Coils(config::Case& settings, const MeshRecipe& mesh, std::optional<int> harmonic, bool has_sources) {
     const auto equilibrium = settings.table("equilibrium");
-    current_unit_ = equilibrium.has("file") ? mu_0 : 1;
+    current_unit_ = equilibrium.has("file") ? si::mu_0 : 1;
     const bool is_held = equilibrium.has("file") || equilibrium.has("p_prime") || equilibrium.has("ff_prime");
     const auto coils = settings.entries("coil");
     const bool has_shares = std::ranges::any_of(coils, [](const auto& coil) { return coil.has("vertical_feedback"); });

@@ -1,6 +1,7 @@
 #include "solvers/xmhd/element/bell.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace flumen::xmhd {
 namespace {
@@ -110,14 +111,21 @@ std::array<Jet, triangle_dofs> BellTriangle::shapes(Xz point) const {
     return jets;
 }
 
-Jet HostField::in(int triangle, Xz point) const {
-    const auto shapes = (*triangles_)[triangle].shapes(point);
-    Jet sum{};
-    for (int dof = 0; dof < triangle_dofs; ++dof) {
-        const double value = dofs_[mesh_->triangles()[triangle][dof / vertex_dofs] * stride_ + dof % vertex_dofs];
-        for (int order = 0; order < vertex_dofs; ++order) sum[order] += value * shapes[dof][order];
+Jet BellTriangle::sum(const std::array<double, triangle_dofs>& dofs, Xz point) const {
+    const auto powers = plain_monomials(dot(point - centre_, first_slope_), dot(point - centre_, second_slope_));
+    Jet total{};
+    for (int m = 0; m < monomial_count; ++m) {
+        const double weight = std::transform_reduce(dofs.begin(), dofs.end(), coefficients_[m].begin(), 0.0);
+        for (int order = 0; order < vertex_dofs; ++order) total[order] += weight * powers[m][order];
     }
-    return sum;
+    return chained(total, first_slope_, second_slope_);
+}
+
+Jet HostField::in(int triangle, Xz point) const {
+    std::array<double, triangle_dofs> dofs{};
+    for (int corner = 0; corner < 3; ++corner)
+        std::copy_n(dofs_ + mesh_->triangles()[triangle][corner] * stride_, vertex_dofs, &dofs[corner * vertex_dofs]);
+    return (*triangles_)[triangle].sum(dofs, point);
 }
 
 std::vector<BellTriangle> bell_triangles(const Mesh& mesh) {

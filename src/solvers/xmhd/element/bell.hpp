@@ -23,6 +23,8 @@ public:
 
     /// Each shape function at a point, which may lie a little outside.
     std::array<Jet, triangle_dofs> shapes(Xz point) const;
+    /// Their sum with these weights, in a fifth of the time.
+    Jet sum(const std::array<double, triangle_dofs>& dofs, Xz point) const;
 
 private:
     static constexpr int monomial_count = 21;

@@ -287,7 +287,7 @@ void Equilibrium::report(const FluxSolution& solution, Results& results) const {
     results["q0"] = solution.q(0);
     const double level_95 = 0.95 * (file_ != nullptr ? file_->field.stated_boundary_level() : 1);  // as `flumen info`
     if (flux_->edge_level > level_95) results["q95"] = solution.q(level_95);
-    results["plasma_current"] = solution.current() / (file_ != nullptr ? mu_0 : 1);
+    results["plasma_current"] = solution.current() / (file_ != nullptr ? si::mu_0 : 1);
     results["profile_scale"] = solution.scale();
     for (std::size_t n = 0; n < feedback_names.size() && flux_->coils != nullptr; ++n)
         results[feedback_names[n]] = solution.feedback()[n] / coils_->current_unit();

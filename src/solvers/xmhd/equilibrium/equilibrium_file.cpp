@@ -30,7 +30,7 @@ double current_of_profiles(const tokamak::Equilibrium& field, double level) {
             outer[1] += std::log(line[n].r) * rise;
         }
         const double middle = level * (shell + 0.5) / shells;
-        current -= mu_0 * field.pressure_prime(middle) * std::abs(outer[0] - inner[0]) +
+        current -= si::mu_0 * field.pressure_prime(middle) * std::abs(outer[0] - inner[0]) +
                    field.ff_prime(middle) * std::abs(outer[1] - inner[1]);
         inner = outer;
     }
@@ -49,7 +49,7 @@ std::unique_ptr<EquilibriumFile> EquilibriumFile::read(const config::Section& ta
 
 // Here ψ = R Aφ, which has the opposite sign to that of `tokamak::Equilibrium`.
 FluxProblem EquilibriumFile::problem(const config::Section& table, const MeshRecipe& mesh) const {
-    const double to_pressure = mu_0 * table.number("pressure_scale");
+    const double to_pressure = si::mu_0 * table.number("pressure_scale");
     const double edge = mesh.wall_level().value_or(1);
     const double offset = mesh.wall_level() ? field.psi_at(edge) : 0;
     FluxProblem flux{
@@ -58,7 +58,7 @@ FluxProblem EquilibriumFile::problem(const config::Section& table, const MeshRec
         .edge_level = edge,
         .edge_pressure = to_pressure * std::max(0.0, field.pressure(edge)),
         .edge_f = table.number("field_scale") * field.f(edge),
-        .current = mu_0 * current,
+        .current = si::mu_0 * current,
         .guess = [this, offset](Xz at) { return offset - field.psi({at.x, at.z}).value; },
         .fills_the_mesh = mesh.wall_level() && !mesh.has_zones(),
         .axis = {field.axis().r, field.axis().z}};
@@ -77,7 +77,7 @@ FluxProblem EquilibriumFile::problem(const config::Section& table, const MeshRec
         table.refuse("file",
                      fmt::format("contradicts itself: its p' and FF' carry {:.4g} A, but its current is {:.4g} A. "
                                  "Check their signs and units",
-                                 carried / mu_0, *flux.current / mu_0));
+                                 carried / si::mu_0, *flux.current / si::mu_0));
     return flux;
 }
 

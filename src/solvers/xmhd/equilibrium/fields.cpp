@@ -51,10 +51,18 @@ std::vector<double> Projector::constant(double value) const {
 
 std::vector<double> Projector::operator()(const ScalarProblem::Load& value, const std::string& place,
                                           const Constraints& constraints) {
+    const auto& patches = space_->volume().patches.on_host();
+    std::vector<double> values(patches.size() * patch_points);
+    const auto tabulated = [&](const Patch& patch, const Sample& sample) -> double& {
+        return values[(&patch - patches.data()) * patch_points + (&sample - patch.samples.data())];
+    };
+#pragma omp parallel for
+    for (const Patch& patch : patches)
+        for (const Sample& sample : patch.samples) tabulated(patch, sample) = value(patch, sample);
     space_->ranks().together([&] {
-        for (const Patch& patch : space_->volume().patches.on_host())
+        for (const Patch& patch : patches)
             for (const Sample& sample : patch.samples)
-                if (const double here = value(patch, sample); !std::isfinite(here))
+                if (const double here = tabulated(patch, sample); !std::isfinite(here))
                     throw InputError("{} is {} at {}", place, here, to_string(sample.at));
     });
     auto& problem = problems_[{constraints.value, constraints.slope, constraints.outside, constraints.kinked}];
@@ -62,7 +70,7 @@ std::vector<double> Projector::operator()(const ScalarProblem::Load& value, cons
         problem = std::make_unique<ScalarProblem>(
             *space_, "projection",
             Constraints{constraints.value, constraints.slope, 0, constraints.outside, constraints.kinked});
-    auto field = problem->solve(value);
+    auto field = problem->solve(tabulated);
     // Only the gradient of a pinned field matters, and the pin is at zero.
     const double offset = constraints.pinned != 0 ? field[0] : 0;
     for (std::size_t n = 0; n < field.size(); n += vertex_dofs) field[n] -= offset;

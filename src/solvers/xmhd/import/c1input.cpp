@@ -89,7 +89,7 @@ void convert_resistivity(Conversion& to) {
     } else {
         // me / (ne e² τe) is 1.0313e-4 lnΛ Te^-1.5 Ω m, with Te in eV.
         spitzer = factor * 1.0313e-4 * input.number("lambda_coulomb", 17) * std::pow(to.electronvolts(), -1.5) *
-                  to.seconds() / (mu_0 * to.length_unit * to.length_unit);
+                  to.seconds() / (si::mu_0 * to.length_unit * to.length_unit);
     }
     if (constant != 0) to.set("eta", constant, "etar");
     to.has_spitzer = spitzer != 0;

@@ -75,10 +75,10 @@ void convert_cylinder(Conversion& to) {
             to.carry(key, otherwise, 1, fallback);
     };
     convert("toroidal_field", "f", 1 / to.field_unit, "bzero", 1, 0);
-    convert("pressure", "p", mu_0 / (to.field_unit * to.field_unit), "p0", 0.01, input.number("pedge"));
+    convert("pressure", "p", si::mu_0 / (to.field_unit * to.field_unit), "p0", 0.01, input.number("pedge"));
     convert("density", "ne", 1 / to.units.density, "den0", 1, 0);
     convert("rotation", "omega", 1e3 * to.seconds() * input.number("rzero", 1), "vzero", 0, 0);
-    const auto current = read_profile(to, "iread_j", "j", mu_0 * to.length_unit / to.field_unit);
+    const auto current = read_profile(to, "iread_j", "j", si::mu_0 * to.length_unit / to.field_unit);
     if (!current) return;
     // (r ψ′)′ = -r J, in steps that the table's rows take one after another.
     double reached = 0;
@@ -110,11 +110,11 @@ void convert_tokamak(Conversion& to) {
     if ((input.number("iread_eqdsk") == 3 || input.number("idevice") == -1) && input.number("xmag0") != 0)
         to.set("axis", fmt::format("[{}, {}]", input.number("xmag0"), input.number("zmag0")), "xmag0");
 
-    const double edge = input.number("pedge") > 0 ? input.number("pedge") : mu_0 * std::max(0.0, file.pressure(1));
+    const double edge = input.number("pedge") > 0 ? input.number("pedge") : si::mu_0 * std::max(0.0, file.pressure(1));
     const auto measured = read_profile(to, "iread_ne", "ne", 1e20 / to.units.density);
     const Function density = [&](double level) {
         if (measured) return (*measured)(level);
-        const double pressure = edge + mu_0 * std::max(0.0, file.pressure(level) - file.pressure(1));
+        const double pressure = edge + si::mu_0 * std::max(0.0, file.pressure(level) - file.pressure(1));
         return input.number("den0", 1) * std::pow(pressure / input.number("p0", 0.01), input.number("expn"));
     };
     const auto temperature = read_profile(to, "iread_te", "te", 1e3 / to.electronvolts());

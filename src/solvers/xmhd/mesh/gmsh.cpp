@@ -63,14 +63,19 @@ std::string geometry_script(const std::vector<Contour>& walls, const std::functi
     }
     constexpr int cells = 120;
     const Xz step = (upper - lower) * (1.0 / (cells - 2));
+    std::vector<std::array<std::string, 2>> grid;  // each point, and the size there
+    for (int k = -1; k < cells; ++k) {
+        for (int i = -1; i < cells; ++i) {
+            const Xz point = lower + Xz{step.x * i, step.z * k};
+            grid.push_back({fmt::format(",{},{},0", point.x, point.z), fmt::format(",{}", size(point))});
+        }
+    }
     for (int n = 0; n < cells * cells; ++n) {
         std::string places;
         std::string sizes;
-        for (const auto& [i, k] : {std::pair{-1, -1}, {0, -1}, {0, 0}, {-1, 0}}) {
-            const int row = n / cells;
-            const Xz point = lower + Xz{step.x * (n % cells + i), step.z * (row + k)};
-            places += fmt::format(",{},{},0", point.x, point.z);
-            sizes += fmt::format(",{}", size(point));
+        for (const int corner : {0, 1, cells + 2, cells + 1}) {
+            places += grid[n + n / cells + corner][0];
+            sizes += grid[n + n / cells + corner][1];
         }
         script += fmt::format("SQ({}){{{}}};\n", places.substr(1), sizes.substr(1));
     }

@@ -73,6 +73,8 @@ public:
     /// The triangle that holds the point, if any does.
     std::optional<int> find(Xz point) const;
     bool holds_plasma_at(Xz point) const { return find(point) && in_plasma(nearest(point)); }
+    /// Whether it lies in this triangle, and clear of the sides. That spares a search.
+    bool surely_holds(int triangle, Xz point) const { return depth_in(triangle, point) > 1e-3; }
     /// The triangle that holds it, or one close by; if a zone is given, of that.
     int nearest(Xz point, std::optional<Vertex::Zone> within = {}) const;
 

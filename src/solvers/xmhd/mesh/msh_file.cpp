@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
 #include "config/error.hpp"
@@ -150,6 +151,28 @@ Contour spline_through(const std::vector<Vertex>& vertices, const std::vector<in
     return Contour(points);
 }
 
+/// Ranks take runs of the triangles and of the vertices, which should so lie together. Gmsh's are scattered.
+void sort_upwards(std::vector<Vertex>& vertices, std::vector<Triangle>& triangles, std::vector<Vertex::Zone>& zones) {
+    std::vector<std::tuple<Vertex::Zone, double, Triangle>> sorted;
+    for (std::size_t n = 0; n < triangles.size(); ++n) {
+        const auto [a, b, c] = triangles[n];
+        sorted.emplace_back(zones[n], vertices[a].at.z + vertices[b].at.z + vertices[c].at.z, triangles[n]);
+    }
+    std::ranges::sort(sorted);
+    const auto before = std::exchange(vertices, {});
+    std::vector<int> numbers(before.size(), -1);
+    for (std::size_t n = 0; n < sorted.size(); ++n) {
+        std::tie(zones[n], std::ignore, triangles[n]) = sorted[n];
+        for (int& vertex : triangles[n]) {
+            if (numbers[vertex] < 0) {
+                numbers[vertex] = static_cast<int>(vertices.size());
+                vertices.push_back(before[vertex]);
+            }
+            vertex = numbers[vertex];
+        }
+    }
+}
+
 }  // namespace
 
 Mesh read_gmsh(const std::string& text, const std::string& file_name, const std::vector<Contour>& walls) {
@@ -175,6 +198,7 @@ Mesh read_gmsh(const std::string& text, const std::string& file_name, const std:
             for (const int vertex : loop)
                 vertices[vertex] = curve.wall_vertex(curve.parameter_nearest(vertices[vertex].at));
         }
+        sort_upwards(vertices, file.triangles, file.zones);
         return split_into_zones(vertices, std::move(file.triangles), file.zones);
     } catch (const InputError& error) {
         throw InputError("{}: {}", file_name, error.what());

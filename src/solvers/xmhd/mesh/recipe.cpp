@@ -40,6 +40,16 @@ std::vector<Xz> rounded(const tokamak::Polygon& polygon, double width) {
     return points;
 }
 
+/// As if the plasma were a disc.
+double wall_thinness_of(const Mesh& mesh) {
+    std::array<double, zone_names.size()> areas{};
+    for (int triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+        const auto [a, b, c] = mesh.corners(triangle);
+        areas[mesh.zone(triangle)] += cross(b - a, c - a);
+    }
+    return areas[Vertex::conductor] > 0 ? 2 * areas[Vertex::plasma] / areas[Vertex::conductor] : 0;
+}
+
 }  // namespace
 
 std::vector<config::Key> MeshRecipe::keys() {
@@ -158,6 +168,7 @@ MeshRecipe::MeshRecipe(const config::Section& mesh, const tokamak::Equilibrium* 
         const Mesh given = read_gmsh(text, name);
         for (const Vertex& vertex : given.vertices())
             ++(vertex.zone == Vertex::plasma ? vertex_count_ : outside_count_);
+        wall_thinness_ = wall_thinness_of(given);
         build_ = [given](const comm::Communicator*) { return Mesh(given); };
     } else if (mesh.has("wall") || mesh.has("contour") || (file != nullptr && !mesh.has("lower"))) {
         const Contour wall = read_wall();
@@ -235,6 +246,7 @@ std::vector<Xz> MeshRecipe::read_curve(const std::string& key) const {
 void MeshRecipe::read_surroundings(const Contour& wall) {
     if (!keys_.has("outer_wall")) keys_.refuse("thickness", "needs mesh.outer_wall, round the vacuum");
     const double thickness = keys_.number("thickness");
+    wall_thinness_ = std::sqrt(wall.area() / std::numbers::pi) / thickness;
     const auto points = read_curve("outer_wall");
     try {
         around_ = {thickness, Contour(points, Contour::Pace::by_point)};

@@ -31,6 +31,8 @@ public:
     std::optional<double> wall_level() const { return wall_level_; }
     /// Whether a conductor or a vacuum lies round the plasma.
     bool has_zones() const { return outside_count_ > 0; }
+    /// The plasma's mean radius over the conductor's thickness; 0 without one.
+    double wall_thinness() const { return wall_thinness_; }
     /// Close, if not exact: those of the plasma, and the rest.
     double vertex_count() const { return vertex_count_; }
     double outside_count() const { return outside_count_; }
@@ -66,6 +68,7 @@ private:
     std::optional<Surroundings> around_;
     double vertex_count_ = 0;
     double outside_count_ = 0;
+    double wall_thinness_ = 0;
     double share_to_refine_ = 0;
     std::string size_key_ = "cells";
     std::string shape_key_;

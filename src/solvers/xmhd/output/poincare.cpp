@@ -36,14 +36,17 @@ public:
     }
 
     /// One step of the classical Runge-Kutta method, if it stays in the mesh and crosses few triangles.
-    std::optional<Xz> advance(Xz from, int step) const {
-        const Xz first = shift(from, 2 * step);
+    /// `triangle` follows the line.
+    std::optional<Xz> advance(Xz from, int step, int& triangle) const {
+        const Xz first = shift(from, 2 * step, triangle);
         const Mesh& mesh = space_.mesh();
-        if (!(first.length() < 4 * mesh.scale(mesh.triangles()[mesh.nearest(from)][0]))) return {};
-        const Xz second = shift(from + first * 0.5, 2 * step + 1);
-        const Xz third = shift(from + second * 0.5, 2 * step + 1);
-        const Xz to = wrapped(from + (first + (second + third) * 2 + shift(from + third, 2 * step + 2)) * (1.0 / 6));
-        return std::isfinite(to.length()) && mesh.holds_plasma_at(to) ? std::optional(to) : std::nullopt;
+        if (!(first.length() < 4 * mesh.scale(mesh.triangles()[triangle][0]))) return {};
+        const Xz second = shift(from + first * 0.5, 2 * step + 1, triangle);
+        const Xz third = shift(from + second * 0.5, 2 * step + 1, triangle);
+        const Xz last = shift(from + third, 2 * step + 2, triangle);
+        const Xz to = wrapped(from + (first + (second + third) * 2 + last) * (1.0 / 6));
+        if (!std::isfinite(to.length())) return {};
+        return mesh.surely_holds(triangle, to) || mesh.holds_plasma_at(to) ? std::optional(to) : std::nullopt;
     }
 
     const int steps;  // in a period
@@ -63,41 +66,44 @@ private:
     }
 
     /// dx/dφ and dz/dφ, times a step.
-    Xz shift(Xz at, int cut) const {
-        if (!std::isfinite(at.length())) return at;
+    Xz shift(Xz at, int cut, int& triangle) const {
+        if (!std::isfinite(at.x + at.z)) return at;
         at = wrapped(at);
-        const int triangle = space_.mesh().nearest(at, Vertex::plasma);
-        const auto shapes = space_.triangles()[triangle].shapes(at);
-        const auto& [plane, along] = cuts_[cut % cuts_.size()];
-        std::array<std::array<double, 3>, 3> jets{};  // ψ, f′ and F, and their slopes
-        for (int dof = 0; dof < triangle_dofs; ++dof)
-            for (int field = 0; field < 3; ++field) {
-                const HostVector::Dof which{space_.mesh().triangles()[triangle][dof / vertex_dofs], field,
-                                            dof % vertex_dofs};
+        const Mesh& mesh = space_.mesh();
+        if (!mesh.surely_holds(triangle, at)) triangle = mesh.nearest(at, Vertex::plasma);
+        const auto jet_of = [&](const auto& dof_at) {
+            std::array<double, triangle_dofs> dofs{};
+            for (int corner = 0; corner < 3; ++corner)
+                for (int dof = 0; dof < vertex_dofs; ++dof)
+                    dofs[corner * vertex_dofs + dof] = dof_at(mesh.triangles()[triangle][corner], dof);
+            return space_.triangles()[triangle].sum(dofs, at);
+        };
+        const Cut& there = cuts_[cut % cuts_.size()];
+        const std::array planes{there.plane, (there.plane + 1) % fields_.planes};
+        std::array<Jet, 3> jets{};  // ψ, f′ and F
+        for (int field = 0; field < 3; ++field)
+            jets[field] = jet_of([&](int vertex, int dof) {
                 double value = 0;
                 for (int k = 0; k < 4; ++k)
-                    value +=
-                        along.shape[0][field == 1 ? 1 : 0][k] * fields_(which, k % 2, (plane + k / 2) % fields_.planes);
-                for (int order = 0; order < 3; ++order) jets[field][order] += value * shapes[dof][order];
-            }
+                    value += there.along.shape[0][field == 1 ? 1 : 0][k] *
+                             fields_({vertex, field, dof}, k % 2, planes[k / 2]);
+                return value;
+            });
         const double radius = space_.toroidal().torus ? at.x : 1;
         Xz poloidal = Xz{jets[0][1], jets[0][2]}.turned() * (1 / radius) - Xz{jets[1][1], jets[1][2]} + uniform_;
         double toroidal = jets[2][0] / radius;
-        for (int axis = 0; axis < 3 && !coils_.empty(); ++axis) {
+        if (!coils_.empty()) {
             const auto turn =
                 std::polar(1.0, space_.applied().wavenumber * space_.toroidal().period * cut / (2 * steps));
-            const auto part = [&](int row) {
-                double sum = 0;
-                for (int dof = 0; dof < triangle_dofs; ++dof)
-                    sum += shapes[dof][0] *
-                           coils_[row + axis][space_.mesh().triangles()[triangle][dof / vertex_dofs] * vertex_dofs +
-                                              dof % vertex_dofs];
-                return sum;
+            const auto along = [&](int axis) {
+                return jet_of([&](int vertex, int dof) {
+                    const auto part = [&](int row) { return coils_[row + axis][vertex * vertex_dofs + dof]; };
+                    return part(Applied::steady_row) + turn.real() * part(Applied::real_row) -
+                           turn.imag() * part(Applied::imaginary_row);
+                })[0];
             };
-            (axis == 0   ? poloidal.x
-             : axis == 1 ? toroidal
-                         : poloidal.z) += part(Applied::steady_row) + turn.real() * part(Applied::real_row) -
-                                          turn.imag() * part(Applied::imaginary_row);
+            poloidal = poloidal + Xz{along(0), along(2)};
+            toroidal += along(1);
         }
         return poloidal * (radius / toroidal * space_.toroidal().period / steps);
     }
@@ -151,10 +157,11 @@ std::string Poincare::section(const Space& space, const Model& model, const Host
     for (int line = space.ranks().rank(); line < lines_; line += space.ranks().size()) {
         std::optional<Xz> at = from + (to - from) * ((line + 0.5) / lines_);
         if (!mesh.holds_plasma_at(*at)) continue;
+        int triangle = mesh.nearest(*at, Vertex::plasma);
         for (int turn = 0; at && turn <= turns_; ++turn) {
             std::ranges::copy(std::array{1.0, at->x, at->z},
                               crossings.begin() + 3 * (std::ptrdiff_t{line} * (turns_ + 1) + turn));
-            for (int step = 0; at && step < field.steps; ++step) at = field.advance(*at, step);
+            for (int step = 0; at && step < field.steps; ++step) at = field.advance(*at, step, triangle);
         }
     }
     space.sum_over_ranks(crossings);

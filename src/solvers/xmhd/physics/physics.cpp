@@ -32,7 +32,8 @@ config::Key key_of(const Setting& setting) {
         key.fixed = true;  // the state's pe was made with it
     }
     if (setting.name == "eta_vacuum") {
-        key.help += " Default: 1000 eta_wall, but at most 1.";
+        key.help +=
+            " Default: 1000 eta_wall, or more behind a wall under a tenth of the plasma's radius thick; at most 1.";
         key.fallback = "";
     }
     if (setting.kind == Setting::coefficient || setting.kind == Setting::source) {
@@ -79,13 +80,15 @@ bool varies_along_phi(const MeshRecipe& mesh, std::optional<int> harmonic) {
     return mesh.planes() > 1 || harmonic.value_or(0) != 0;
 }
 
-/// A vacuum's resistivity multiplies the current that the element cannot help leaving there, so more is worse.
-void set_default_vacuum(const config::Section& physics) {
+/// The vacuum is far thicker than the wall, and should conduct under a hundredth as well. But its resistivity
+/// multiplies the current that the element cannot help leaving there, so more is worse too.
+void set_default_vacuum(const config::Section& physics, const MeshRecipe& mesh) {
     if (physics.has("eta_vacuum")) return;
     const config::Formula wall = physics.field("eta_wall");
     if (wall.variables_used() > 0)
         physics.refuse("eta_vacuum", "must be given where eta_wall varies; take about 1000 times that of its metal");
-    physics.set_default("eta_vacuum", fmt::format("{:.6g}", std::min(1.0, 1000 * wall())));
+    const double ratio = std::max(1000.0, 100 * mesh.wall_thinness());
+    physics.set_default("eta_vacuum", fmt::format("{:.3g}", std::min(1.0, ratio * wall())));
 }
 
 void read_given(const config::Section& table, const Setting& setting, const MeshRecipe& mesh,
@@ -140,7 +143,7 @@ void read_settings(config::Case& settings, const MeshRecipe& mesh, std::optional
             for (int component = 0; component < setting.components; ++component)
                 model.set(setting.name, values[component], component);
         } else {
-            if (setting.name == "eta_vacuum") set_default_vacuum(table);
+            if (setting.name == "eta_vacuum") set_default_vacuum(table, mesh);
             read_given(table, setting, mesh, harmonic, model);
         }
     }

@@ -80,6 +80,7 @@ Linearised::Linearised(const Space& space, const Model& model, const Constraints
     const State background{.values = equilibrium_, .with_sources = false};
     system().assemble(background, {1, 0}, stiffness_);
     system().assemble(background, {0, 1}, mass_);
+    system().end_assembly();
     assembler_.residual(background, without_sources_);
     for (const Setting& setting : model.form().settings)
         has_sources_ = has_sources_ || (setting.kind == Setting::source && model.is_on(setting.name));

@@ -27,6 +27,8 @@ public:
 
     /// The entries of a Jacobian, for `multiply` and `set`.
     void assemble(const State& state, Weights weights, Vector& entries);
+    /// Frees the room that `assemble` works in.
+    void end_assembly() { assembled_ = {}; }
     void multiply(const Vector& entries, const double* x, double* result, bool sizes_only = false) const;
 
     void set(const State& state, Weights weights) override;

@@ -14,7 +14,9 @@ struct RunSize {
     int ranks;
 };
 
-/// In bytes, on each rank: on the device, if the build has one.
+int ranks_of_a_factorisation(int planes, int ranks, const Options& options);
+
+/// In bytes, on the busiest rank: on the device, if the build has one.
 double peak_memory(const RunSize& size, const Physics& physics, const Options& options);
 
 }  // namespace flumen::xmhd

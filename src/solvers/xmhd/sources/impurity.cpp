@@ -193,7 +193,7 @@ Impurity::Impurity(config::Case& settings, Physics& physics)
     if (!model_->is_on("p") || !(model_->parameter("gamma") > 1))
         keys_.refuse("element", "needs the pressure's equation, with physics.gamma above 1");
     if (!model_->is_on("n")) keys_.refuse("element", "needs the density to evolve: see model.density");
-    physics.model.set("impurity_mass", atom_->element().mass * atomic_mass / (units_.ion_mass * proton_mass));
+    physics.model.set("impurity_mass", atom_->element().mass * si::atomic_mass / (units_.ion_mass * si::proton_mass));
 }
 
 std::vector<std::string> Impurity::names() const {

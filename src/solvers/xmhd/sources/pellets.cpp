@@ -123,8 +123,8 @@ Pellet::Position Pellet::position(double time) const {
 // Parks (2017): it loses λ (Te / 2 keV)^(5/3) (r / 2 mm)^(4/3) (ne / 1e20 m^-3)^(1/3) g/s, so r^(5/3) falls evenly.
 double Pellet::ablated(double density, double temperature, double dt) const {
     const double molecules = (1 - impurity_share_) / 2;  // of deuterium, for each atom
-    const double deuterium_grams = molecules * 6.689e-24;
-    const double neon_grams = impurity_share_ * 3.351e-23;
+    const double deuterium_grams = molecules * 4.0282 * 1e3 * si::atomic_mass;
+    const double neon_grams = impurity_share_ * 20.18 * 1e3 * si::atomic_mass;
     const double atom_volume = 1e-6 * (deuterium_grams / 0.2 + neon_grams / 1.444);  // m^3
     const double lambda = 27.0837 + std::tan(1.48709 * molecules / (molecules + impurity_share_));
     const double whole = 4 * pi / 3 * std::pow(radius_, 3) / atom_volume / units_.density;
