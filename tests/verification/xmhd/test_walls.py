@@ -43,6 +43,15 @@ def test_the_default_vacuum_suits_a_coarse_mesh(flumen):
     assert growth_rate(flumen, "resistive_wall") == pytest.approx(6.7749e-5, rel=0.01)
 
 
+def test_the_default_vacuum_suits_a_thin_wall(flumen):
+    """m = 1 decays at 2 eta / (a d (1 - a^2/b^2)) through a thin tube of radius a, inside a perfect one at b."""
+    thin = {"mesh.thickness": 0.01, "mesh.cells": [12, 110], "mesh.spacing": "1.05 - r", "mesh.outer_rings": [1, 4]}
+    thin |= {"model": {"fields": "two", "hold": ["stream_function"]}, "physics": {"eta": 0.1, "eta_wall": 1e-5}}
+    thin |= {"linear": {"n": 0, "near": [-2.7e-3, 0]}}
+    wanted = 2e-5 / (1.005 * 0.01 * (1 - 1.005**2 / 4))
+    assert growth_rate(flumen, "resistive_wall", TUBE | thin) == pytest.approx(-wanted, rel=0.01)
+
+
 @pytest.mark.full
 def test_the_tube_in_three_dimensions_on_any_ranks(flumen):
     coarse = TUBE | {"mesh.cells": [3, 16], "mesh.outer_rings": [1, 3], "physics.eta": 0.5, "physics.eta_vacuum": 0.5}
