@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "solvers/xmhd/equilibrium/along_phi.hpp"
-
 namespace flumen::xmhd {
 namespace {
 
@@ -14,7 +12,7 @@ std::ranges::minmax_result<double> extent(const Mesh& mesh, double Xz::* axis) {
                                std::views::transform([&](const Vertex& vertex) { return vertex.at.*axis; }));
 }
 
-/// B = ∇ψ×∇φ - ∇⊥f′ + F∇φ, as mhd.form has it, on the planes that the steps of a line need.
+/// B = ∇ψ×∇φ - ∇⊥f′ + F∇φ, as mhd.form has it. A line may go anywhere, so every rank gathers these three.
 class MagneticField {
 public:
     MagneticField(const Space& space, const Model& model, const HostVector& state, const CoilFields& coils)
@@ -26,32 +24,39 @@ public:
         const double* uniform = &model.parameters()[form.setting("uniform_field").first];
         uniform_ = {uniform[0], uniform[2]};
         const std::array unknowns{form.unknown("psi"), form.unknown("f"), form.unknown("F")};
+        HostVector held(state.vertex_count(), 3, 2, state.planes);
+        for (int n = 0; n < space.node_count() * 3; ++n)
+            std::copy_n(&state.values[(std::size_t{1} * n / 3 * state.unknowns + unknowns[n % 3]) * space.node_dofs()],
+                        space.node_dofs(), &held.values[std::size_t{1} * n * space.node_dofs()]);
+        fields_ = gathered(std::move(held), space);
         for (int n = 0; n < 2 * steps; ++n) {
-            const HostVector all = cut_at(state, 0.5 * n / steps);
-            HostVector& own = cuts_.emplace_back(state.vertex_count(), 3, 1);
-            for (int vertex = 0; vertex < state.vertex_count(); ++vertex)
-                for (int dof = 0; dof < vertex_dofs; ++dof) {
-                    own({vertex, 0, dof}, 0) = all({vertex, unknowns[0], dof}, 0);
-                    own({vertex, 1, dof}, 0) = all({vertex, unknowns[1], dof}, 1) / space.toroidal().period;
-                    own({vertex, 2, dof}, 0) = all({vertex, unknowns[2], dof}, 0);
-                }
+            const double phi = space.toroidal().period * n / (2 * steps);
+            cuts_.push_back({space.toroidal().plane_before(phi), space.toroidal().cut_at(phi)});
         }
     }
 
     /// One step of the classical Runge-Kutta method, if it stays in the mesh and crosses few triangles.
-    std::optional<Xz> advance(Xz from, int step) const {
-        const Xz first = shift(from, 2 * step);
+    /// `triangle` follows the line.
+    std::optional<Xz> advance(Xz from, int step, int& triangle) const {
+        const Xz first = shift(from, 2 * step, triangle);
         const Mesh& mesh = space_.mesh();
-        if (!(first.length() < 4 * mesh.scale(mesh.triangles()[mesh.nearest(from)][0]))) return {};
-        const Xz second = shift(from + first * 0.5, 2 * step + 1);
-        const Xz third = shift(from + second * 0.5, 2 * step + 1);
-        const Xz to = wrapped(from + (first + (second + third) * 2 + shift(from + third, 2 * step + 2)) * (1.0 / 6));
-        return std::isfinite(to.length()) && mesh.holds_plasma_at(to) ? std::optional(to) : std::nullopt;
+        if (!(first.length() < 4 * mesh.scale(mesh.triangles()[triangle][0]))) return {};
+        const Xz second = shift(from + first * 0.5, 2 * step + 1, triangle);
+        const Xz third = shift(from + second * 0.5, 2 * step + 1, triangle);
+        const Xz last = shift(from + third, 2 * step + 2, triangle);
+        const Xz to = wrapped(from + (first + (second + third) * 2 + last) * (1.0 / 6));
+        if (!std::isfinite(to.length())) return {};
+        return mesh.surely_holds(triangle, to) || mesh.holds_plasma_at(to) ? std::optional(to) : std::nullopt;
     }
 
     const int steps;  // in a period
 
 private:
+    struct Cut {
+        int plane;
+        Toroidal along;
+    };
+
     Xz wrapped(Xz at) const {
         const Mesh& mesh = space_.mesh();
         for (const auto axis : {&Xz::x, &Xz::z})
@@ -61,37 +66,44 @@ private:
     }
 
     /// dx/dφ and dz/dφ, times a step.
-    Xz shift(Xz at, int cut) const {
-        if (!std::isfinite(at.length())) return at;
+    Xz shift(Xz at, int cut, int& triangle) const {
+        if (!std::isfinite(at.x + at.z)) return at;
         at = wrapped(at);
-        const int triangle = space_.mesh().nearest(at, Vertex::plasma);
-        const auto shapes = space_.triangles()[triangle].shapes(at);
-        const HostVector& fields = cuts_[cut % cuts_.size()];
-        std::array<std::array<double, 3>, 3> jets{};  // each field, and its slopes
-        for (int dof = 0; dof < triangle_dofs; ++dof)
-            for (int field = 0; field < 3; ++field) {
-                const double value =
-                    fields({space_.mesh().triangles()[triangle][dof / vertex_dofs], field, dof % vertex_dofs}, 0);
-                for (int order = 0; order < 3; ++order) jets[field][order] += value * shapes[dof][order];
-            }
+        const Mesh& mesh = space_.mesh();
+        if (!mesh.surely_holds(triangle, at)) triangle = mesh.nearest(at, Vertex::plasma);
+        const auto jet_of = [&](const auto& dof_at) {
+            std::array<double, triangle_dofs> dofs{};
+            for (int corner = 0; corner < 3; ++corner)
+                for (int dof = 0; dof < vertex_dofs; ++dof)
+                    dofs[corner * vertex_dofs + dof] = dof_at(mesh.triangles()[triangle][corner], dof);
+            return space_.triangles()[triangle].sum(dofs, at);
+        };
+        const Cut& there = cuts_[cut % cuts_.size()];
+        const std::array planes{there.plane, (there.plane + 1) % fields_.planes};
+        std::array<Jet, 3> jets{};  // ψ, f′ and F
+        for (int field = 0; field < 3; ++field)
+            jets[field] = jet_of([&](int vertex, int dof) {
+                double value = 0;
+                for (int k = 0; k < 4; ++k)
+                    value += there.along.shape[0][field == 1 ? 1 : 0][k] *
+                             fields_({vertex, field, dof}, k % 2, planes[k / 2]);
+                return value;
+            });
         const double radius = space_.toroidal().torus ? at.x : 1;
         Xz poloidal = Xz{jets[0][1], jets[0][2]}.turned() * (1 / radius) - Xz{jets[1][1], jets[1][2]} + uniform_;
         double toroidal = jets[2][0] / radius;
-        for (int axis = 0; axis < 3 && !coils_.empty(); ++axis) {
+        if (!coils_.empty()) {
             const auto turn =
                 std::polar(1.0, space_.applied().wavenumber * space_.toroidal().period * cut / (2 * steps));
-            const auto part = [&](int row) {
-                double sum = 0;
-                for (int dof = 0; dof < triangle_dofs; ++dof)
-                    sum += shapes[dof][0] *
-                           coils_[row + axis][space_.mesh().triangles()[triangle][dof / vertex_dofs] * vertex_dofs +
-                                              dof % vertex_dofs];
-                return sum;
+            const auto along = [&](int axis) {
+                return jet_of([&](int vertex, int dof) {
+                    const auto part = [&](int row) { return coils_[row + axis][vertex * vertex_dofs + dof]; };
+                    return part(Applied::steady_row) + turn.real() * part(Applied::real_row) -
+                           turn.imag() * part(Applied::imaginary_row);
+                })[0];
             };
-            (axis == 0   ? poloidal.x
-             : axis == 1 ? toroidal
-                         : poloidal.z) += part(Applied::steady_row) + turn.real() * part(Applied::real_row) -
-                                          turn.imag() * part(Applied::imaginary_row);
+            poloidal = poloidal + Xz{along(0), along(2)};
+            toroidal += along(1);
         }
         return poloidal * (radius / toroidal * space_.toroidal().period / steps);
     }
@@ -100,7 +112,8 @@ private:
     const CoilFields& coils_;
     Xz lower_;
     Xz uniform_;
-    std::vector<HostVector> cuts_;
+    HostVector fields_;      // ψ, f and F
+    std::vector<Cut> cuts_;  // at each half step
 };
 
 }  // namespace
@@ -144,10 +157,11 @@ std::string Poincare::section(const Space& space, const Model& model, const Host
     for (int line = space.ranks().rank(); line < lines_; line += space.ranks().size()) {
         std::optional<Xz> at = from + (to - from) * ((line + 0.5) / lines_);
         if (!mesh.holds_plasma_at(*at)) continue;
+        int triangle = mesh.nearest(*at, Vertex::plasma);
         for (int turn = 0; at && turn <= turns_; ++turn) {
             std::ranges::copy(std::array{1.0, at->x, at->z},
                               crossings.begin() + 3 * (std::ptrdiff_t{line} * (turns_ + 1) + turn));
-            for (int step = 0; at && step < field.steps; ++step) at = field.advance(*at, step);
+            for (int step = 0; at && step < field.steps; ++step) at = field.advance(*at, step, triangle);
         }
     }
     space.sum_over_ranks(crossings);

@@ -193,7 +193,7 @@ Impurity::Impurity(config::Case& settings, Physics& physics)
     if (!model_->is_on("p") || !(model_->parameter("gamma") > 1))
         keys_.refuse("element", "needs the pressure's equation, with physics.gamma above 1");
     if (!model_->is_on("n")) keys_.refuse("element", "needs the density to evolve: see model.density");
-    physics.model.set("impurity_mass", atom_->element().mass * atomic_mass / (units_.ion_mass * proton_mass));
+    physics.model.set("impurity_mass", atom_->element().mass * si::atomic_mass / (units_.ion_mass * si::proton_mass));
 }
 
 std::vector<std::string> Impurity::names() const {
@@ -212,9 +212,9 @@ HostVector Impurity::first_densities(Projector& project) const {
     return first;
 }
 
-void Impurity::begin(const Space& space, const HostVector& first) {
+void Impurity::begin(const Space& space, Vector first) {
     space_ = &space;
-    densities.upload(first.values);
+    densities = std::move(first);
     for (auto& carrier : carriers_)
         carrier = std::make_unique<Nonlinear>(
             space, model_->restricted_to(mhd_form().mask_of({"n"})).set("particles", 0), Constraints{});
