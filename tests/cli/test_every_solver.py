@@ -116,6 +116,8 @@ def test_a_read_only_folder_is_named_and_left_whole(flumen, finished, name, rank
         ("les", "initial.noise", 0.5),
         ("edge", "mesh.outer", 1.1),
         ("edge", "initial.ion_temperature", 5),
+        ("gk", "species.ions.v_max", 7),
+        ("xmhd", "mesh.planes", 4),
     ],
 )
 def test_a_resumed_run_cannot_gain_a_key_that_its_state_depends_on(flumen, finished, name, key, value):

@@ -118,6 +118,14 @@ def test_the_jeans_criterion_takes_the_constant_of_self_gravity(flumen, above, l
     assert set(flumen.run(example("jeans"), case | DOUBLE).cells().level) == {level}
 
 
+def test_round_off_does_not_choose_the_tree_of_a_symmetric_star(flumen):
+    def flow(thin):
+        settings = {"constants.n": 16, "constants.thin": thin, "time.steps": 2, "self_gravity.tolerance": 1e-12}
+        return flumen.run(example("polytrope"), settings | DOUBLE).cells()["velocity_x"]
+
+    assert flow(1e-4 * (1 + 1e-12)) == pytest.approx(flow(1e-4), abs=1e-10)
+
+
 @pytest.mark.parametrize("mesh", [slow("uniform"), slow("global"), slow("local")])
 def test_a_polytrope_rings(flumen, size, mesh):
     n = size(48, 96) // (1 if mesh == "uniform" else 2)

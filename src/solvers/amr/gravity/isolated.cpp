@@ -122,16 +122,17 @@ void grow(std::span<Clump> pieces, double error, std::vector<Clump>& tree) {
     const std::size_t own = tree.size();
     tree.push_back(pieces[0]);
     if (pieces.size() > 1) {
+        constexpr double bias = 1 + 1e-6;  // in a symmetric body round-off would break the ties, and so choose the tree
         int axis = 0;
         double widest = -1;
         double middle = 0;
         for (int along = 0; along < 3; ++along) {
             const auto [low, high] =
                 std::ranges::minmax_element(pieces, {}, [&](const Clump& piece) { return piece.centre[along]; });
-            if (high->centre[along] - low->centre[along] <= widest) continue;
+            if (high->centre[along] - low->centre[along] <= bias * widest) continue;
             axis = along;
             widest = high->centre[along] - low->centre[along];
-            middle = low->centre[along] + widest / 2;
+            middle = low->centre[along] + bias * widest / 2;
         }
         const auto upper = std::ranges::partition(pieces, [&](const Clump& one) { return one.centre[axis] < middle; });
         const std::size_t lower = std::clamp<std::size_t>(pieces.size() - upper.size(), 1, pieces.size() - 1);
