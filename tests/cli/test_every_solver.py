@@ -116,12 +116,12 @@ def test_a_read_only_folder_is_named_and_left_whole(flumen, finished, name, rank
         ("les", "initial.noise", 0.5),
         ("edge", "mesh.outer", 1.1),
         ("edge", "initial.ion_temperature", 5),
-        ("gk", "species.ions.v_max", 7),
+        ("gk", "species.0.v_max", 7),
         ("xmhd", "mesh.planes", 4),
     ],
 )
 def test_a_resumed_run_cannot_gain_a_key_that_its_state_depends_on(flumen, finished, name, key, value):
-    errors = flumen.resume(copy_of(finished[name], flumen), {key: value}, status=2)
+    errors = flumen.resume(copy_of(finished[name], flumen), {key: value, "probe": []}, status=2)
     assert f"{key} cannot change in a resumed run: it was nothing" in errors
 
 

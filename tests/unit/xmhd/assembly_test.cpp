@@ -42,15 +42,17 @@ Model model_with(Mask solved, const std::vector<Settings>& chosen) {
 
 Model everything() { return model_with(all, options).set("eta_max", 100); }
 
-Values random_vector(int nodes, int sets, int seed, double mean) {
+/// The held part of one vector, which is the same on all ranks.
+Values random_vector(const Space& space, int sets, int seed, double mean) {
     const Mask positive = mhd_form().mask_of({"n", "p", "pe", "F"});
     std::mt19937 bits(seed);
-    Values values(static_cast<std::size_t>(nodes) * unknowns * sets * vertex_dofs);
+    const int width = space.toroidal().planes * unknowns * sets * vertex_dofs;
+    Values values(static_cast<std::size_t>(space.mesh().vertex_count()) * width);
     for (int n = 0; n < std::ssize(values); ++n) {
         const bool is_raised = n % (sets * vertex_dofs) == 0 && has_bit(positive, n / sets / vertex_dofs % unknowns);
         values[n] = std::uniform_real_distribution<>(-0.05, 0.05)(bits) + (is_raised ? mean : 0);
     }
-    return values;
+    return space.held().select(values, width);
 }
 
 /// Of a real matrix.
@@ -73,8 +75,9 @@ Values product(const Assembler& assembler, const Values& matrix, const Values& x
             }
         }
     }
-    space.sum_over_ranks(result);
-    return result;
+    Vector sum = to_device(result);
+    space.sum_vector(sum, unknowns, all);
+    return sum.download();
 }
 
 /// The largest difference within any one of `groups` interleaved runs, over the largest value there.
@@ -99,9 +102,7 @@ Values poisoned_jacobian(Assembler& assembler, const State& state, Integrator&& 
 
 void expect_central_difference(const Space& space, const Model& model) {
     Assembler assembler(space, model);
-    const auto random = [&](int seed, double mean) {
-        return random_vector(space.node_count(), space.toroidal().depth, seed, mean);
-    };
+    const auto random = [&](int seed, double mean) { return random_vector(space, space.toroidal().depth, seed, mean); };
     const Vector values = to_device(random(1, 1));
     const Vector rates = to_device(random(2, 0));
     const Values matrix = poisoned_jacobian(assembler, {values.data(), rates.data()}, Factorised());
@@ -158,7 +159,7 @@ TEST(Assembly, EachBaselineGivesTheSameMatrix) {
         const bool wedges = toroidal.kind == Toroidal::wedges;
         const Space space(wedges && !exec::on_gpu ? box(1) : small_mesh(), toroidal, everyone());
         Assembler assembler(space, everything());
-        const Vector values = to_device(random_vector(space.node_count(), toroidal.sides, 1, 1));
+        const Vector values = to_device(random_vector(space, toroidal.sides, 1, 1));
         const Values fast = poisoned_jacobian(assembler, {values.data()}, Factorised());
         for (const auto method : {Baseline::by_column, Baseline::by_entry, Baseline::separated})
             EXPECT_LT(worst_difference(fast, poisoned_jacobian(assembler, {values.data()}, Baseline(method)),
@@ -174,7 +175,7 @@ TEST(Assembly, IsRepeatableToTheBit) {
                                      Toroidal::of_wedges(true, 2 * pi, 4)}) {
         const Space space(small_mesh(), toroidal, everyone());
         Assembler assembler(space, everything());
-        const Vector values = to_device(random_vector(space.node_count(), toroidal.sides, 1, 1));
+        const Vector values = to_device(random_vector(space, toroidal.sides, 1, 1));
         const Values matrix = poisoned_jacobian(assembler, {values.data()}, Factorised());
         EXPECT_TRUE(matrix == poisoned_jacobian(assembler, {values.data()}, Factorised()));
         Values sums(assembler.blocks().size());
@@ -189,19 +190,19 @@ TEST(Assembly, AnAxisymmetricStateOnWedgesHasTheResidualOfTwoDimensions) {
     constexpr int planes = 5;
     const Space flat(small_mesh(), Toroidal::uniform(true, 2 * pi), everyone());
     const Space deep(small_mesh(), Toroidal::of_wedges(true, 2 * pi, planes), everyone());
-    const Values state = random_vector(flat.node_count(), 1, 1, 1);
+    const Values state = random_vector(flat, 1, 1, 1);
+    const Values held = deep.held().select(state, unknowns * vertex_dofs);
     const auto in_wedges = [&](std::size_t n, int plane) {
         const std::size_t field = n / vertex_dofs;
         return ((field / unknowns * planes + plane) * unknowns + field % unknowns) * 2 * vertex_dofs + n % vertex_dofs;
     };
     Values copies(deep.vector_size(unknowns));
-    for (std::size_t n = 0; n < state.size() * planes; ++n)
-        copies[in_wedges(n / planes, n % planes)] = state[n / planes];
+    for (std::size_t n = 0; n < held.size() * planes; ++n) copies[in_wedges(n / planes, n % planes)] = held[n / planes];
     Vector expected;
     Vector residual;
     Assembler(flat, everything()).residual({to_device(state).data()}, expected);
     Assembler(deep, everything()).residual({to_device(copies).data()}, residual);
-    const Values by_plane = residual.download();
+    const Values by_plane = deep.held().gather(residual.download(), planes * unknowns * 2 * vertex_dofs);
     Values summed(state.size());
     for (std::size_t n = 0; n < state.size() * planes; ++n)
         summed[n / planes] += by_plane[in_wedges(n / planes, n % planes)];

@@ -242,8 +242,8 @@ std::array<double, 2> errors(int cells, const Toroidal& toroidal) {
         return state;
     };
     const HostVector steady = projected({1, 0}, 1, form.mask_of({"U", "chi"}));
-    HostVector first = is_linear ? projected({0, 1}, 2, ~0U) : resampled(steady, toroidal);
-    if (toroidal.planes > 1) add_wave(first, projected({0, 1}, 2, ~0U), 1, exact.wave);
+    HostVector first = is_linear ? projected({0, 1}, 2, ~0U) : laid_on(steady, space);
+    if (toroidal.planes > 1) add_wave(first, held_part(projected({0, 1}, 2, ~0U), space), 1, exact.wave);
 
     const Vector background = to_device(steady.values);
     const Model model = full_model(exact.wave != 0);

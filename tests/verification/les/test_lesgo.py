@@ -35,6 +35,7 @@ def imported(flumen, name):
     probes = [{"name": "centre", "at": [7 * dx, 5 * dy, 3.5 * dz]}, {"name": "face", "at": [7 * dx, 5 * dy, 3 * dz]}]
     settings = {"lesgo_compat": True, "initial.velocity": velocity, "series.steps": 1, "probe": probes}
     if "heat" in case:
+        settings["initial.noise"] = 0
         settings["initial.temperature"] = (
             f"{case['initial']['temperature']} + 0.05 / {case['units']['temperature']} * ({velocity[1]})"
         )
