@@ -51,6 +51,7 @@ Polygon Polygon::read(const std::string& text, const std::string& file_name) {
     const auto& r = table.column_at(named ? (*named)[0] : 0);
     const auto& z = table.column_at(named ? (*named)[1] : 1);
     std::vector<Point> points;
+    points.reserve(r.size());
     for (std::size_t n = 0; n < r.size(); ++n) points.push_back({r[n], z[n]});
     return {points, file_name};
 }
