@@ -8,7 +8,6 @@
 
 #include "config/text.hpp"
 
-#include "config/text.hpp"
 
 namespace flumen::xmhd {
 
