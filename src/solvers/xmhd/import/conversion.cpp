@@ -8,7 +8,6 @@
 
 #include "config/text.hpp"
 
-
 namespace flumen::xmhd {
 
 Conversion::Conversion(const std::filesystem::path& file, std::string file_prefix)
