@@ -8,8 +8,8 @@ namespace flumen::amr {
 
 /// 1 to refine, 0 to stay or -1 to let coarsen, from the key and the seed alone.
 inline int random_wish(const BlockKey& key, int seed, int finest) {
-    std::minstd_rand random(
-        static_cast<unsigned>(1 + seed + 7919 * (key.level + 31 * (key.at[0] + 131 * (key.at[1] + 131 * key.at[2])))));
+    const unsigned place = key.at[0] + 131U * (key.at[1] + 131U * key.at[2]);
+    std::minstd_rand random(1U + seed + 7919 * (key.level + 31 * place));
     random.discard(3);
     const auto draw = random() / 16 % 100;
     if (draw < (key.level == 0 ? 25U : 6U) && key.level < finest) return 1;

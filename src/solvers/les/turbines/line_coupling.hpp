@@ -53,9 +53,7 @@ FLUMEN_INLINE Sample sample_around(const RotorZone& zone, const Real3& at, doubl
 
 FLUMEN_INLINE double gaussian(double distance_squared, double width) {
     constexpr double volume = 5.568327996831708;  // π^(3/2)
-    const double scaled_square = distance_squared / (width * width);
-    return scaled_square <= kernel_reach * kernel_reach ? std::exp(-scaled_square) / (volume * width * width * width)
-                                                        : 0;
+    return std::exp(-distance_squared / (width * width)) / (volume * width * width * width);
 }
 
 /// The force on unit mass at an offset from the apex. `loads` are the turbine's own.
@@ -63,7 +61,8 @@ FLUMEN_INLINE Real3 spread_force(const LineTurbine& turbine, const Real3* direct
                                  const Real3& offset) {
     const double distance_squared = inner(offset, offset), reach = kernel_reach * turbine.width;
     Real3 force{};
-    if (turbine.nacelle_drag > 0)
+    const double nacelle_reach = kernel_reach * turbine.nacelle_width;
+    if (turbine.nacelle_drag > 0 && distance_squared <= nacelle_reach * nacelle_reach)
         force = scaled(gaussian(distance_squared, turbine.nacelle_width),
                        loads[turbine.blade_count() * turbine.points].force);
     for (int blade = 0; blade < turbine.blade_count(); ++blade) {
@@ -72,12 +71,16 @@ FLUMEN_INLINE Real3 spread_force(const LineTurbine& turbine, const Real3* direct
         if (aside_squared > reach * reach) continue;
         const double half = std::sqrt(reach * reach - aside_squared), segment = turbine.segment();
         const double from_first = along - turbine.rotor.hub_radius - segment / 2;
+        const int first = larger(0, static_cast<int>(std::ceil((from_first - half) / segment)));
         const int last = smaller(turbine.points - 1, static_cast<int>(std::floor((from_first + half) / segment)));
-        for (int n = larger(0, static_cast<int>(std::ceil((from_first - half) / segment))); n <= last; ++n) {
-            const double beyond = from_first - n * segment;
-            force = plus(force, scaled(gaussian(aside_squared + beyond * beyond, turbine.width),
-                                       loads[blade * turbine.points + n].force));
-        }
+        if (first > last) continue;
+        // From point to point the Gaussian changes by a ratio that itself falls by a fixed factor.
+        const double per_square = 1 / (turbine.width * turbine.width), beyond = from_first - first * segment;
+        const double fall = std::exp(-2 * segment * segment * per_square);
+        double ratio = std::exp((2 * beyond - segment) * segment * per_square);
+        double weight = gaussian(aside_squared + beyond * beyond, turbine.width);
+        for (int n = first; n <= last; ++n, weight *= ratio, ratio *= fall)
+            force = plus(force, scaled(weight, loads[blade * turbine.points + n].force));
     }
     return force;
 }
