@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
+#include "exec/lanes.hpp"
 #include "linalg/planes/for_each_plane.hpp"
-#ifndef __CUDACC__
-#include "linalg/planes/lanes.hpp"
-#endif
 
 namespace flumen::linalg {
 namespace {
@@ -26,7 +24,7 @@ struct Planes {
         if constexpr (count == 1) return row[shift == 0 ? first : (shift > 0 ? after : before)];
 #ifndef __CUDACC__
         else {
-            using L = Lanes<count>;
+            using L = exec::Lanes<count>;
             const auto own = L::load(row + first);
             if (shift > 0) return L::shuffle(own, L::load(row + after), [](int n) { return n + 1; });
             return shift == 0 ? own : L::shuffle(L::load(row + before), own, [](int n) { return n + count - 1; });
@@ -55,7 +53,7 @@ struct Multiplication {
         if constexpr (count == 1) product.result[row * planes + group.first] = result;
 #ifndef __CUDACC__
         else
-            Lanes<count>::store(product.result + row * planes + group.first, result);
+            exec::Lanes<count>::store(product.result + row * planes + group.first, result);
 #endif
         return own * (result + given);
     }
@@ -89,8 +87,8 @@ void launch(const Multiplication<kind>& work, int rows, comm::ExactSumView sums,
         team.for_each((last - first) * planes,
                       [&](unsigned i) { sum += work(first + i / planes, Planes<1>(i % planes, planes)); });
 #else
-        const double sum = planes % most_lanes == 0
-                               ? sum_rows<most_lanes>(work, first, last)
+        const double sum = planes % exec::most_lanes == 0
+                               ? sum_rows<exec::most_lanes>(work, first, last)
                                : (planes % 4 == 0 ? sum_rows<4>(work, first, last) : sum_rows<1>(work, first, last));
 #endif
         if (sums.data != nullptr) team.merge_sum(sum, [&](double part) { sums.add(which, part, team.tile); });

@@ -1,6 +1,6 @@
 // The sweeps of a solve on a CPU. A thread takes a whole front, and fetches the next one's factors meanwhile.
 #include "exec/for_each.hpp"
-#include "linalg/planes/lanes.hpp"
+#include "exec/lanes.hpp"
 #include "linalg/planes/mode_cholesky.hpp"
 
 namespace flumen::linalg {
@@ -9,7 +9,7 @@ namespace {
 /// Complex values are pairs of lanes, in groups of `count` lanes. The last group overlaps the one before, if need be.
 template <int count>
 struct Sweep {
-    using L = Lanes<count>;
+    using L = exec::Lanes<count>;
     using Doubles = L::Doubles;
 
     const FrontRow* rows;  // of this front
@@ -115,8 +115,8 @@ void ModeCholesky::sweep(int depth, Way way, Complex* vector) {
                             const auto run = [&](const auto& sweep) {
                                 way == Way::up ? sweep.up(partial, fronts[team.tile]) : sweep.down();
                             };
-                            if (width >= most_lanes)
-                                run(Sweep<most_lanes>{own, factor, values, team.scratch, width});
+                            if (width >= exec::most_lanes)
+                                run(Sweep<exec::most_lanes>{own, factor, values, team.scratch, width});
                             else
                                 run(Sweep<2>{own, factor, values, team.scratch, width});
                         });

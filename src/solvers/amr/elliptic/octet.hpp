@@ -1,7 +1,10 @@
 // The Laplacian of the Poisson solver, by groups of 2 x 2 x 2 cells (2 x 2 in 2D): the children of one coarser cell.
 #pragma once
 
+#include <type_traits>
+
 #include "exec/for_each.hpp"
+#include "exec/lanes.hpp"
 #include "solvers/amr/elliptic/leaf_grid.hpp"
 
 namespace flumen::amr {
@@ -24,18 +27,21 @@ struct PoissonGrid : LeafGrid {
 
 FLUMEN_INLINE bool is_same_level(Beside beside) { return beside == Beside::local || beside == Beside::remote; }
 
-template <int dimensions>
+/// With several lanes, it stands for so many octets that follow each other along x.
+template <int dimensions, int lanes = 1>
 struct Octet {
     static constexpr int size = 1 << dimensions;
-    using Values = Vec<double, size>;
+    using L = exec::Lanes<lanes>;
+    using Doubles = L::Doubles;
+    using Values = Vec<Doubles, size>;
 
     const PoissonGrid& grid;
+    int number;  // the index of its parent on the coarser grid
     int leaf;
     Int3 at;  // of its first cell
     int first;
 
-    /// `number` is the index of its parent on the coarser grid.
-    FLUMEN_KERNEL Octet(const PoissonGrid& on, int number) : grid(on) {
+    FLUMEN_KERNEL Octet(const PoissonGrid& on, int parent) : grid(on), number(parent) {
         const int shift = on.shift - 1;
         const int mask = (1 << shift) - 1;
         leaf = number >> shift * dimensions;
@@ -55,9 +61,10 @@ struct Octet {
         Values values;
         FLUMEN_UNROLL
         for (int cell = 0; cell < size; cell += 2) {
-            const Pair pair = *reinterpret_cast<const Pair*>(x + (first + offset(cell)));
-            values[cell] = pair.first;
-            values[cell + 1] = pair.second;
+            const auto pair = L::load_pairs(x + (first + offset(cell)));
+            prefetch(x + (first + offset(cell)));
+            values[cell] = pair[0];
+            values[cell + 1] = pair[1];
         }
         return values;
     }
@@ -65,43 +72,27 @@ struct Octet {
     /// `block` is where the leaf's values start.
     FLUMEN_KERNEL void store_in(double* block, const Values& values) const {
         FLUMEN_UNROLL
-        for (int cell = 0; cell < size; cell += 2)
-            exec::store_pair(block + (grid.index(0, at) + offset(cell)), values[cell], values[cell + 1]);
+        for (int cell = 0; cell < size; cell += 2) {
+            double* target = block + (grid.index(0, at) + offset(cell));
+            L::store_pairs(target, values[cell], values[cell + 1]);
+            prefetch(target);
+        }
     }
     FLUMEN_KERNEL void store(double* x, const Values& values) const { store_in(x + grid.index(leaf, {}), values); }
 
+    FLUMEN_KERNEL bool is_outer(int face) const {
+        return at[face / 2] == face % 2 * (grid.edge() - (face < 2 ? 2 * lanes : 2));
+    }
+    /// The only lane whose neighbour across that face along x is not another lane.
+    FLUMEN_KERNEL static int end_lane(int side) { return side * (lanes - 1); }
+
     /// Calls `add(axis, cell, rise, stiffer)` with terms that add up, for each cell and axis, to the rise of x over
     /// one cell's length out of the octet, and to what that depends on the cell's own value beyond the usual 1.
-    /// All loads of the usual kind come first, with no branch between them.
     template <class Add>
     FLUMEN_KERNEL void foreach_rise(const double* x, const Values& own, const Add& add) const {
-        int unusual = 0;
-        FLUMEN_UNROLL
-        for (int face = 0; face < 2 * dimensions; ++face) {
-            const int axis = face / 2;
-            const int side = face % 2;
-            const int step = (2 * side - 1) * (1 << grid.shift * axis);
-            const bool is_outer = at[axis] == side * (grid.edge() - 2);
-            const bool is_usual = is_same_level(grid.beside(leaf, face));
-            const int across = (grid.neighbor(leaf, face) - leaf) * (1 << grid.cell_shift()) - (grid.edge() - 1) * step;
-            const double* beyond = x + (first + (is_outer ? (is_usual ? across : 0) : step));
-            unusual |= static_cast<int>(is_outer && !is_usual) << face;
-            FLUMEN_UNROLL
-            for (int cell = 0; cell < size; ++cell) {
-                if ((cell >> axis & 1) != side) continue;
-                if (axis == 0) {
-                    add(axis, cell, beyond[offset(cell)] - own[cell], 0.0);
-                } else if (cell % 2 == 0) {
-                    const Pair pair = *reinterpret_cast<const Pair*>(beyond + offset(cell));
-                    add(axis, cell, pair.first - own[cell], 0.0);
-                    add(axis, cell | 1, pair.second - own[cell | 1], 0.0);
-                }
-            }
-        }
-        if (unusual == 0) return;
-        at_jumps_and_walls<0>(x, own, unusual, add);
-        at_jumps_and_walls<1>(x, own, unusual, add);
-        if constexpr (dimensions == 3) at_jumps_and_walls<2>(x, own, unusual, add);
+        static_assert(lanes == 1);
+        const int unusual = usual_rises(x, own, [&](int axis, int cell, double rise) { add(axis, cell, rise, 0.0); });
+        if (unusual != 0) unusual_rises(x, own, unusual, add);
     }
 
     FLUMEN_KERNEL static double mean_on_face(const Values& values, int axis, int side) {
@@ -123,22 +114,75 @@ struct Octet {
         Row row{};
         FLUMEN_UNROLL
         for (int cell = 0; cell < size; ++cell) {
-            row.diagonal[cell] = 2 * (factor[0] + factor[1] + factor[2]);
+            row.diagonal[cell] = L::spread(2 * (factor[0] + factor[1] + factor[2]));
             FLUMEN_UNROLL
             for (int axis = 0; axis < dimensions; ++axis)
                 row.laplacian[cell] += factor[axis] * (own[cell ^ 1 << axis] - own[cell]);
         }
-        foreach_rise(x, own, [&](int axis, int cell, double rise, double stiffer) {
-            row.laplacian[cell] += factor[axis] * rise;
-            if (stiffer != 0) row.diagonal[cell] += factor[axis] * stiffer;
-        });
+        const int unusual =
+            usual_rises(x, own, [&](int axis, int cell, Doubles rise) { row.laplacian[cell] += factor[axis] * rise; });
+        for (int lane = 0; lane < lanes && unusual != 0; ++lane) {
+            const int faces = unusual & ~(int{lane != end_lane(0)} | int{lane != end_lane(1)} << 1);
+            if (faces == 0) continue;
+            const Octet<dimensions> one(grid, number + lane);
+            Vec<double, size> values;
+            FLUMEN_UNROLL
+            for (int cell = 0; cell < size; ++cell) values[cell] = L::get(own[cell], lane);
+            one.unusual_rises(x, values, faces, [&](int axis, int cell, double rise, double stiffer) {
+                L::set(row.laplacian[cell], lane, L::get(row.laplacian[cell], lane) + factor[axis] * rise);
+                L::set(row.diagonal[cell], lane, L::get(row.diagonal[cell], lane) + factor[axis] * stiffer);
+            });
+        }
         return row;
     }
 
 private:
-    struct alignas(16) Pair {
-        double first, second;
-    };
+    template <int, int>
+    friend struct Octet;
+
+    /// A CPU does not foresee loads from so many rows at once. This asks for those of a later plane.
+    FLUMEN_KERNEL void prefetch([[maybe_unused]] const double* from, [[maybe_unused]] int count = 2 * lanes) const {
+        if constexpr (lanes > 1)
+            for (int n = 0; n < count; n += 8) __builtin_prefetch(from + (4 << 2 * grid.shift) + n, 0, 2);
+    }
+
+    /// Towards cells of the same level, with no branch between the loads. Returns a bit for each other face.
+    template <class Add>
+    FLUMEN_KERNEL int usual_rises(const double* x, const Values& own, const Add& add) const {
+        int unusual = 0;
+        FLUMEN_UNROLL
+        for (int face = 0; face < 2 * dimensions; ++face) {
+            const int axis = face / 2;
+            const int side = face % 2;
+            const int step = (2 * side - 1) * (1 << grid.shift * axis);
+            const bool is_usual = is_same_level(grid.beside(leaf, face));
+            const int across = (grid.neighbor(leaf, face) - leaf) * (1 << grid.cell_shift()) - (grid.edge() - 1) * step;
+            const double* beyond = x + (first + (is_outer(face) ? (is_usual ? across : 0) : step));
+            unusual |= static_cast<int>(is_outer(face) && !is_usual) << face;
+            FLUMEN_UNROLL
+            for (int cell = 0; cell < size; ++cell) {
+                if ((cell >> axis & 1) != side) continue;
+                if (axis == 0) {
+                    if (is_outer(face)) prefetch(beyond + offset(cell) + 2 * end_lane(side), 1);
+                    Doubles other = L::neighbors(own[cell ^ 1], side);
+                    L::set(other, end_lane(side), beyond[offset(cell) + 2 * end_lane(side)]);
+                    add(axis, cell, other - own[cell]);
+                } else if (cell % 2 == 0) {
+                    const auto pair = L::load_pairs(beyond + offset(cell));
+                    add(axis, cell, pair[0] - own[cell]);
+                    add(axis, cell | 1, pair[1] - own[cell | 1]);
+                }
+            }
+        }
+        return unusual;
+    }
+
+    template <class Add>
+    FLUMEN_KERNEL void unusual_rises(const double* x, const Values& own, int unusual, const Add& add) const {
+        at_jumps_and_walls<0>(x, own, unusual, add);
+        at_jumps_and_walls<1>(x, own, unusual, add);
+        if constexpr (dimensions == 3) at_jumps_and_walls<2>(x, own, unusual, add);
+    }
 
     /// At most one face along an axis lies outside the block, but for blocks of a single octet.
     template <int axis, class Add>
@@ -209,10 +253,20 @@ private:
     }
 };
 
-/// Calls `body(number)` for each octet of this rank.
-template <class Body>
+/// Calls `launch(lanes)` with the most lanes, as a type, that a row of the grid fills.
+template <int lanes = exec::most_lanes, class Launch>
+void with_lanes(const PoissonGrid& grid, const Launch& launch) {
+    if constexpr (lanes > 1) {
+        if (2 * lanes > grid.edge()) return with_lanes<lanes / 2>(grid, launch);
+    }
+    launch(std::integral_constant<int, lanes>{});
+}
+
+/// Calls `body(number)` for each octet of this rank, or for the first of each `lanes`.
+template <int lanes = 1, class Body>
 void foreach_octet(const char* name, const PoissonGrid& grid, const Body& body) {
-    exec::for_each(name, std::int64_t{grid.tree.count} << grid.coarser().cell_shift(), body);
+    exec::for_each(name, (std::int64_t{grid.tree.count} << grid.coarser().cell_shift()) / lanes,
+                   [=] FLUMEN_DEVICE(int n) { body(lanes * n); });
 }
 
 /// Calls `body(team, first, count)` for runs of octets that each lie in one leaf.

@@ -18,34 +18,35 @@ struct Equation {
 };
 
 /// Restricts the residual, and adds up its square, the source's, and that of the terms whose rounding it holds.
-template <int dimensions>
+template <int dimensions, int lanes>
 void find_residual(const Equation& equation, const double* x, double* coarse, const comm::ExactSumView& sums) {
+    using L = exec::Lanes<lanes>;
     foreach_octet_run(
         "poisson.residual", equation.grid, [=] FLUMEN_DEVICE(const exec::Team& team, int first, int count) {
-            Real3 squares{};
-            team.for_each(count, [&](int n) {
-                const Octet<dimensions> octet(equation.grid, first + n);
+            Vec<typename L::Doubles, 3> squares{};
+            team.for_each(count / lanes, [&](int n) {
+                const Octet<dimensions, lanes> octet(equation.grid, first + lanes * n);
                 const auto own = octet.load(x);
                 const auto source = octet.load(equation.source);
                 const auto row = octet.row(x, own);
-                double sum = 0;
+                typename L::Doubles sum{};
                 FLUMEN_UNROLL
                 for (int cell = 0; cell < 1 << dimensions; ++cell) {
-                    const double wanted = source[cell] - equation.offset;
-                    const double residual = wanted - row.laplacian[cell];
+                    const auto wanted = source[cell] - equation.offset;
+                    const auto residual = wanted - row.laplacian[cell];
                     sum += residual;
                     squares[0] += residual * residual;
                     squares[1] += wanted * wanted;
                 }
-                squares[2] += (1 << dimensions) * (own[0] * row.diagonal[0]) * (own[0] * row.diagonal[0]);
-                coarse[first + n] = sum / (1 << dimensions);
+                squares[2] += double{1 << dimensions} * (own[0] * row.diagonal[0]) * (own[0] * row.diagonal[0]);
+                L::store(coarse + octet.number, sum / double{1 << dimensions});
             });
             const TreeView& tree = equation.grid.tree;
             const double volume =
                 tree.geometry.cell_volume(tree.leaves[Octet<dimensions>(equation.grid, first).leaf].key.level);
             FLUMEN_UNROLL
             for (int n = 0; n < 3; ++n)
-                team.merge_sum(squares[n], [&](double part) { sums.add(n, part * volume, team.tile); });
+                team.merge_sum(L::sum(squares[n]), [&](double part) { sums.add(n, part * volume, team.tile); });
         });
 }
 
@@ -61,44 +62,50 @@ void restrict_source(const PoissonGrid& grid, const double* fine, double* coarse
 }
 
 /// Linear, towards the nearer neighbour along each axis; at a level jump, along the slope on the other side.
-template <int dimensions>
+template <int dimensions, int lanes>
 void prolong(const PoissonGrid& grid, const double* from, double* x, bool adds) {
+    using L = exec::Lanes<lanes>;
     const PoissonGrid coarse = grid.coarser();
-    foreach_octet("poisson.prolong", grid, [=] FLUMEN_DEVICE(int number) {
-        const Octet<dimensions> octet(grid, number);
-        typename Octet<dimensions>::Values values{};
+    foreach_octet<lanes>("poisson.prolong", grid, [=] FLUMEN_DEVICE(int number) {
+        const Octet<dimensions, lanes> octet(grid, number);
+        typename Octet<dimensions, lanes>::Values values{};
         if (adds) values = octet.load(x);
-        const double centre = from[number];
+        const auto centre = L::load(from + number);
         FLUMEN_UNROLL
         for (int face = 0; face < 2 * dimensions; ++face) {
             const int step = (2 * (face % 2) - 1) * (1 << coarse.shift * (face / 2));
             const Beside beside = grid.beside(octet.leaf, face);
             const int across = (grid.neighbor(octet.leaf, face) - octet.leaf) * (1 << coarse.cell_shift()) -
                                (coarse.edge() - 1) * step;
-            const bool is_outer = octet.at[face / 2] == face % 2 * (grid.edge() - 2);
-            const double other = from[number + (is_outer ? (is_same_level(beside) ? across : -step) : step)];
-            const double rise = !is_outer || is_same_level(beside)
-                                    ? other - centre
-                                    : (beside == Beside::wall ? -toward_wall * centre : centre - other);
+            const bool is_outer = octet.is_outer(face);
+            const double* other = from + (number + (is_outer ? (is_same_level(beside) ? across : -step) : step));
+            const auto rise_to = [&](auto there, auto here) {
+                return !is_outer || is_same_level(beside)
+                           ? there - here
+                           : (beside == Beside::wall ? -toward_wall * here : here - there);
+            };
+            auto rise = face < 2 ? L::neighbors(centre, face) - centre : rise_to(L::load(other), centre);
+            const int end = octet.end_lane(face % 2);
+            if (face < 2) L::set(rise, end, rise_to(other[end], L::get(centre, end)));
             FLUMEN_UNROLL
             for (int cell = 0; cell < 1 << dimensions; ++cell)
-                if ((cell >> face / 2 & 1) == face % 2) values[cell] += 0.25 * rise + (face < 2 ? centre : 0);
+                if ((cell >> face / 2 & 1) == face % 2) values[cell] += face < 2 ? 0.25 * rise + centre : 0.25 * rise;
         }
         octet.store(x, values);
     });
 }
 
-template <int dimensions>
+template <int dimensions, int lanes>
 void smooth(const Equation& equation, double weight, const double* from, double* to) {
-    foreach_octet("poisson.smooth", equation.grid, [=] FLUMEN_DEVICE(int number) {
-        const Octet<dimensions> octet(equation.grid, number);
+    foreach_octet<lanes>("poisson.smooth", equation.grid, [=] FLUMEN_DEVICE(int number) {
+        const Octet<dimensions, lanes> octet(equation.grid, number);
         auto values = octet.load(from);
         const auto source = octet.load(equation.source);
         const auto row = octet.row(from, values);
         FLUMEN_UNROLL
         for (int cell = 0; cell < 1 << dimensions; ++cell)
             values[cell] += weight * (row.laplacian[cell] - (source[cell] - equation.offset)) *
-                            exec::reciprocal(row.diagonal[cell]);
+                            exec::Lanes<lanes>::reciprocal(row.diagonal[cell]);
         octet.store(to, values);
     });
 }
@@ -133,11 +140,14 @@ void Poisson::correct(const Mesh& mesh, double offset) {
         const Equation equation{grid_at(mesh, depth), grids_[depth].source.data(), depth == 0 ? offset : 0};
         double* now = grids_[depth].solution.data();
         double* next = grids_[depth].spare.data();
-        if (depth < last) prolong<dimensions>(equation.grid, grids_[depth + 1].solution.data(), now, depth == 0);
-        for (int pass = 0; pass < smoothing_passes; ++pass, std::swap(now, next)) {
-            share_skins(mesh, equation.grid.shift, now);
-            smooth<dimensions>(equation, smoothing_weight(pass, dimensions), now, next);
-        }
+        with_lanes(equation.grid, [&](auto lanes) {
+            if (depth < last)
+                prolong<dimensions, lanes()>(equation.grid, grids_[depth + 1].solution.data(), now, depth == 0);
+            for (int pass = 0; pass < smoothing_passes; ++pass, std::swap(now, next)) {
+                share_skins(mesh, equation.grid.shift, now);
+                smooth<dimensions, lanes()>(equation, smoothing_weight(pass, dimensions), now, next);
+            }
+        });
         share_skins(mesh, equation.grid.shift, now);
     }
 }
@@ -149,7 +159,9 @@ Poisson::Outcome Poisson::solve_in(const Mesh& mesh, const Goal& goal) {
     const Equation equation{grid_at(mesh, 0), source(), goal.offset};
     share_skins(mesh, equation.grid.shift, solution());
     for (Outcome outcome{};; ++outcome.cycles) {
-        find_residual<dimensions>(equation, solution(), grids_[1].source.data(), sums_.start(3));
+        with_lanes(equation.grid, [&](auto lanes) {
+            find_residual<dimensions, lanes()>(equation, solution(), grids_[1].source.data(), sums_.start(3));
+        });
         const auto squares = sums_.finish(mesh.ranks());
         const double size = std::sqrt(goal.squares > 0 ? goal.squares : squares[1]);
         const double rounding = 1e-15 * std::sqrt(squares[2]) + goal.noise * std::sqrt(volume);

@@ -3,30 +3,37 @@
 
 #include <cmath>
 
-#include "exec/intrinsics.hpp"
+#include "exec/elementary.hpp"
+#include "exec/lanes.hpp"
 #include "solvers/amr/cosmology/expansion.hpp"
 
 namespace flumen::amr {
 
+/// A CPU takes several cells at once. Each keeps its result once it has converged, so the others do not change it.
+using Cells = exec::Lanes<exec::most_lanes>;
+
 /// The fits of Cen (1992) and of Hui and Gnedin (1997).
 struct HydrogenRates {
-    double recombination = 0;  // case B, cm³/s
-    double collisions = 0;     // that ionise
-    double neutral_loss = 0;   // erg cm³/s, of an electron to atoms: by ionising and by exciting them
-    double ion_loss = 0;       // and to ions: by recombining and by bremsstrahlung
-    double neutral_slope = 0;  // d neutral_loss / d ln T
+    Cells::Doubles recombination{};  // case B, cm³/s
+    Cells::Doubles collisions{};     // that ionise
+    Cells::Doubles neutral_loss{};   // erg cm³/s, of an electron to atoms: by ionising and by exciting them
+    Cells::Doubles ion_loss{};       // and to ions: by recombining and by bremsstrahlung
+    Cells::Doubles neutral_slope{};  // d neutral_loss / d ln T
 
     HydrogenRates() = default;
-    FLUMEN_INLINE HydrogenRates(double temperature, bool collides) {
-        const double inverse = 1 / temperature;
-        const double root = std::sqrt(temperature);
-        const double log = std::log(315614 * inverse);
-        const double slowing = 1 / (1 + root * 3.1622776601683794e-3);  // by √(T/1e5)
+    FLUMEN_INLINE HydrogenRates(Cells::Doubles temperature, bool collides) {
+        const auto exp = [](Cells::Doubles x) { return Cells::map(x, [](double y) { return exec::exponential(y); }); };
+        const auto log = [](Cells::Doubles x) { return Cells::map(x, [](double y) { return exec::logarithm(y); }); };
+        const auto inverse = 1 / temperature;
+        const auto root = Cells::map(temperature, [](double y) { return std::sqrt(y); });
+        const auto coldness = log(315614 * inverse);
+        const auto slowing = 1 / (1 + root * 3.1622776601683794e-3);  // by √(T/1e5)
         const auto fit = [&](double power, double log_knee, double bend, double fall) {
-            return std::exp(power * log - fall * std::log(1 + std::exp(bend * (log - log_knee))));
+            return exp(power * coldness - fall * log(1 + exp(bend * (coldness - log_knee))));
         };
-        const double ionising = collides ? root * std::exp(-smaller(157809 * inverse, 400.0)) * slowing : 0;
-        const double exciting = 7.5e-19 * std::exp(-smaller(118348 * inverse, 400.0)) * slowing;
+        const auto boltzmann = [&](double kelvin) { return exp(-smaller(kelvin * inverse, Cells::spread(400))); };
+        const auto ionising = collides ? root * boltzmann(157809) * slowing : Cells::spread(0);
+        const auto exciting = 7.5e-19 * boltzmann(118348) * slowing;
         recombination = 2.753e-14 * fit(1.5, 1.0079579203999789, 0.407, 2.242);  // ln 2.74
         collisions = 5.85e-11 * ionising;
         neutral_loss = 1.27e-21 * ionising + exciting;
@@ -36,10 +43,10 @@ struct HydrogenRates {
 };
 
 struct Parcel {
-    double atoms;    // of hydrogen, neutral or not, in a cm³
-    double photons;  // likewise
-    double ionised;
-    double temperature;
+    Cells::Doubles atoms;    // of hydrogen, neutral or not, in a cm³
+    Cells::Doubles photons;  // likewise
+    Cells::Doubles ionised;
+    Cells::Doubles temperature;
 };
 
 struct Hydrogen {
@@ -54,22 +61,25 @@ struct Hydrogen {
 
     /// The neutral fraction after the step, and with it the photons that each atom has absorbed. The balance is convex,
     /// so Newton's method climbs to its first root.
-    FLUMEN_INLINE double neutral_after(const Parcel& parcel, const HydrogenRates& rates, double dt) const {
-        const double depth = absorption * parcel.atoms * dt;
-        const double exposure = absorption * parcel.photons * dt;
-        const double recombining = (recombination >= 0 ? recombination : rates.recombination) * parcel.atoms * dt;
-        const double colliding = rates.collisions * parcel.atoms * dt;
-        const double before = 1 - parcel.ionised;
-        double y = before;
-        for (int n = 0; n < 200; ++n) {
-            const double x = 1 - y;
-            const double passing = exec::reciprocal(1 + depth * y);
-            const double excess = before - y - exposure * y * passing + (recombining * x - colliding * y) * x;
-            const double fall = 1 + exposure * passing * passing + 2 * recombining * x + colliding * (x - y);
-            const double next = fall > 0 ? larger(0.0, smaller(y + excess / fall, 1.0)) : 0;
-            const bool is_done = std::fabs(next - y) <= 1e-6 * smaller(x, y) + 1e-15 * y;
-            y = next;
-            if (is_done) break;
+    FLUMEN_INLINE Cells::Doubles neutral_after(const Parcel& parcel, const HydrogenRates& rates, double dt) const {
+        const auto zero = Cells::spread(0);
+        const auto depth = absorption * parcel.atoms * dt;
+        const auto exposure = absorption * parcel.photons * dt;
+        const auto recombining =
+            (recombination >= 0 ? Cells::spread(recombination) : rates.recombination) * parcel.atoms * dt;
+        const auto colliding = rates.collisions * parcel.atoms * dt;
+        const auto before = 1 - parcel.ionised;
+        auto y = before;
+        Cells::Mask is_done{};
+        for (int n = 0; n < 200 && !Cells::all(is_done); ++n) {
+            const auto x = 1 - y;
+            const auto passing = Cells::reciprocal(1 + depth * y);
+            const auto excess = before - y - exposure * y * passing + (recombining * x - colliding * y) * x;
+            const auto fall = 1 + exposure * passing * passing + 2 * recombining * x + colliding * (x - y);
+            const auto next = fall > 0 ? larger(zero, smaller(y + excess / fall, zero + 1)) : zero;
+            const auto is_close = larger(next - y, y - next) <= 1e-6 * smaller(x, y) + 1e-15 * y;
+            y = is_done ? y : next;
+            is_done = is_done || is_close;
         }
         return y;
     }
@@ -77,31 +87,34 @@ struct Hydrogen {
     /// One photon makes one ion. The temperature is found by Newton's method within a shrinking bracket.
     FLUMEN_INLINE Parcel advance(const Parcel& parcel, double dt) const {
         const double compton = 1.017e-37 * background * background * background * background;
-        const double energy = capacity * (1 + helium + parcel.ionised) * parcel.temperature;
+        const auto energy = capacity * (1 + helium + parcel.ionised) * parcel.temperature;
         Parcel after = parcel;
-        double low = 0;
-        double high = exec::infinity;
-        for (int n = 0; n < 100; ++n) {
-            const double t = after.temperature;
+        auto low = Cells::spread(0);
+        auto high = Cells::spread(exec::infinity);
+        Cells::Mask is_done{};
+        for (int n = 0; n < 100 && !Cells::all(is_done); ++n) {
+            const auto t = after.temperature;
             const HydrogenRates rates =
                 is_isothermal && recombination >= 0 && !collides ? HydrogenRates() : HydrogenRates(t, collides);
-            const double y = neutral_after(parcel, rates, dt);
-            const double x = after.ionised = 1 - y;
-            after.photons = parcel.photons / (1 + absorption * parcel.atoms * dt * y);
+            const auto y = neutral_after(parcel, rates, dt);
+            const auto x = after.ionised = is_done ? after.ionised : 1 - y;
+            after.photons = is_done ? after.photons : parcel.photons / (1 + absorption * parcel.atoms * dt * y);
             if (is_isothermal) break;
-            const double own_capacity = capacity * (1 + helium + x);
-            const double loss =
+            const auto own_capacity = capacity * (1 + helium + x);
+            const auto loss =
                 x * (parcel.atoms * (y * rates.neutral_loss + x * rates.ion_loss) + compton * (t - background));
-            const double slope =
-                x * (parcel.atoms * (y * rates.neutral_slope + 0.5 * x * rates.ion_loss) / t + compton);
-            const double excess = own_capacity * t + dt * loss - energy - heat * absorption * dt * y * after.photons;
-            const double next = t - excess / (own_capacity + dt * slope);
-            (excess > 0 ? high : low) = t;
-            if (high - low < 1e-4 * t) break;
-            const bool is_done = std::fabs(next - t) < 1e-3 * t;
-            const bool halves = next <= low || next >= high || (n % 3 == 2 && high < exec::infinity);
-            after.temperature = halves && !is_done ? std::sqrt(larger(low, high / 16) * high) : next;
-            if (is_done) break;
+            const auto slope = x * (parcel.atoms * (y * rates.neutral_slope + 0.5 * x * rates.ion_loss) / t + compton);
+            const auto excess = own_capacity * t + dt * loss - energy - heat * absorption * dt * y * after.photons;
+            const auto next = t - excess / (own_capacity + dt * slope);
+            high = excess > 0 ? t : high;
+            low = excess > 0 ? low : t;
+            is_done = is_done || high - low < 1e-4 * t;
+            const auto is_close = larger(next - t, t - next) < 1e-3 * t;
+            const auto halves = next <= low || next >= high || high < (n % 3 == 2 ? exec::infinity : 0);
+            const auto middle =
+                Cells::map(larger(low, high / 16) * high, [](double square) { return std::sqrt(square); });
+            after.temperature = is_done ? t : (halves && !is_close ? middle : next);
+            is_done = is_done || is_close;
         }
         return after;
     }

@@ -28,34 +28,48 @@ struct Reactions {
     double atoms_per_mass;  // of hydrogen, in a cm³ of unit density
     double kelvin;          // at pressure/density = 1, for one particle an atom of hydrogen
     comm::ExactSumView sums;
+
+    /// In the cells from `i` on. Adds up the light that they absorb, and the energy that they gain.
+    FLUMEN_KERNEL void react(int i, Cells::Doubles& taken, Cells::Doubles& gained) const {
+        const auto zero = Cells::spread(0);
+        auto pressure = zero;
+        Vec<Primitive, exec::most_lanes> w;
+        for (int lane = 0; lane < exec::most_lanes; ++lane) {
+            w[lane] = gas.primitive(i + lane);
+            Cells::set(pressure, lane, w[lane].pressure());
+        }
+        const auto density = Cells::load(&gas.fields(field::density, i));
+        double* ions = &gas.fields(gas.fields.count - 1, i);
+        const Vec<Cells::Doubles, 4> light{
+            larger(Cells::load(&in(0, i)), zero) + per_emission * Cells::load(emission + i), Cells::load(&in(1, i)),
+            Cells::load(&in(2, i)), Cells::load(&in(3, i))};
+        const auto ionised = larger(zero, smaller(Cells::load(ions) / density, zero + 1));
+        const auto per_kelvin = density / kelvin;
+        const Parcel before{atoms_per_mass * density, dilution * light[0], ionised,
+                            pressure / (per_kelvin * (1 + hydrogen.helium + ionised))};
+        const Parcel after = hydrogen.advance(before, seconds);
+        const auto passing = after.photons > faintest_light ? after.photons / before.photons : zero;
+        FLUMEN_UNROLL
+        for (int n = 0; n < 4; ++n) Cells::store(&out(n, i), passing * light[n]);
+        taken += (1 - passing) * light[0];
+        Cells::store(ions, density * after.ionised);
+        const auto gain = per_kelvin * (1 + hydrogen.helium + after.ionised) * after.temperature - pressure;
+        for (int lane = 0; lane < exec::most_lanes; ++lane) gas.add_pressure(i + lane, w[lane], Cells::get(gain, lane));
+        gained += gain * gas.gas.energy_per_pressure;
+    }
 };
 
 void react(const Mesh& mesh, const Reactions& job) {
     foreach_chunk("radiation.chemistry", mesh, [=] FLUMEN_DEVICE(const Chunk& chunk) {
-        double taken = 0;
-        double gained = 0;
-        chunk.foreach_cell([&](const Cell& cell) {
-            const int i = cell.index;
-            const Primitive w = job.gas.primitive(i);
-            double& ions = job.gas.fields(job.gas.fields.count - 1, i);
-            const Light light{larger(job.in(0, i), 0.0) + job.per_emission * job.emission[i], job.in(1, i),
-                              job.in(2, i), job.in(3, i)};
-            const double ionised = larger(0.0, smaller(ions / w.density(), 1.0));
-            const double per_kelvin = w.density() / job.kelvin;
-            const Parcel before{job.atoms_per_mass * w.density(), job.dilution * light[0], ionised,
-                                w.pressure() / (per_kelvin * (1 + job.hydrogen.helium + ionised))};
-            const Parcel after = job.hydrogen.advance(before, job.seconds);
-            const double passing = after.photons > faintest_light ? after.photons / before.photons : 0;
-            FLUMEN_UNROLL
-            for (int n = 0; n < 4; ++n) job.out(n, i) = passing * light[n];
-            taken += (1 - passing) * light[0];
-            ions = w.density() * after.ionised;
-            gained += job.gas.add_pressure(
-                i, w, per_kelvin * (1 + job.hydrogen.helium + after.ionised) * after.temperature - w.pressure());
-        });
+        Cells::Doubles taken{};
+        Cells::Doubles gained{};
+        chunk.team.for_each(chunk.count / exec::most_lanes,
+                            [&](int n) { job.react(chunk.first_index + n * exec::most_lanes, taken, gained); });
         const double volume = chunk.mesh.geometry.cell_volume(chunk.key.level);
-        chunk.team.merge_sum(taken, [&](double part) { job.sums.add(absorbed, part * volume, chunk.team.tile); });
-        chunk.team.merge_sum(gained, [&](double part) { job.sums.add(heat, part * volume, chunk.team.tile); });
+        chunk.team.merge_sum(Cells::sum(taken),
+                             [&](double part) { job.sums.add(absorbed, part * volume, chunk.team.tile); });
+        chunk.team.merge_sum(Cells::sum(gained),
+                             [&](double part) { job.sums.add(heat, part * volume, chunk.team.tile); });
     });
 }
 

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "exec/for_each.hpp"
-#ifndef __CUDACC__
-#include "linalg/planes/lanes.hpp"
-#endif
+#include "exec/lanes.hpp"
 
 namespace flumen::edge {
 
@@ -14,8 +12,8 @@ inline constexpr int lanes = 8;
 using Pack = double;
 FLUMEN_KERNEL Pack inverse_root(Pack x) { return exec::root_of_ratio(1, x); }
 #else
-inline constexpr int lanes = linalg::most_lanes;
-using Pack = linalg::Lanes<lanes>::Doubles;
+inline constexpr int lanes = exec::most_lanes;
+using Pack = exec::Lanes<lanes>::Doubles;
 FLUMEN_KERNEL Pack inverse_root(Pack x) {
     for (int lane = 0; lane < lanes; ++lane) x[lane] = 1 / std::sqrt(x[lane]);
     return x;
