@@ -156,9 +156,13 @@ void Distribution::each_block(const Visit& visit) const {
     const std::size_t plane_size = static_cast<std::size_t>(mesh.stride) * phase_.v.count;
     const int planes = static_cast<int>(
         std::clamp<std::size_t>(most_values / mesh.stride / most(axis::velocity), 1, most(axis::plane)));
+    // All ranks meet for each block, so small ones are joined.
+    constexpr std::size_t enough_values = 1 << 21;
+    const int moments = static_cast<int>(std::clamp<std::size_t>(
+        enough_values / mesh.stride / most(axis::velocity) / most(axis::plane), 1, most(axis::moment)));
     const auto shape = sizes({phase_.all_species, phase_.all_mu, mesh_.geometry().planes, mesh.stride, phase_.all_v});
     for (int s = 0; s < most(axis::species); ++s)
-        for (int k = 0; k < most(axis::moment); ++k)
+        for (int k = 0; k < most(axis::moment); k += moments)
             for (int plane = 0; plane < most(axis::plane); plane += planes) {
                 if (s >= phase_.species.count || k >= phase_.mu.count || plane >= mesh.planes) {
                     visit(io::Box{shape, sizes({}), sizes({})}, 0);
@@ -167,7 +171,8 @@ void Distribution::each_block(const Visit& visit) const {
                 visit(io::Box{shape,
                               sizes({phase_.species.first + s, phase_.mu.first + k, mesh.first_plane + plane, 0,
                                      phase_.v.first}),
-                              sizes({1, 1, std::min(planes, mesh.planes - plane), mesh.stride, phase_.v.count})},
+                              sizes({1, std::min(moments, phase_.mu.count - k), std::min(planes, mesh.planes - plane),
+                                     mesh.stride, phase_.v.count})},
                       ((s * phase_.mu.count + k) * mesh.planes + plane) * plane_size);
             }
 }
@@ -183,6 +188,7 @@ void Distribution::save(io::CheckpointWriter& checkpoint, int which) {
 void Distribution::read(const io::CheckpointReader& checkpoint, int which) {
     exec::Staging staging;
     each_block([&](const io::Box& box, std::size_t offset) {
+        if (!exec::on_gpu) return checkpoint.read("f", box, array(which) + offset);
         const std::size_t bytes = box.size() * sizeof(double);
         checkpoint.read("f", box, reinterpret_cast<double*>(staging.reserve(bytes)));
         exec::upload(array(which) + offset, staging.data(), bytes);
