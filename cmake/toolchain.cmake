@@ -17,6 +17,9 @@ else()
   list(APPEND cxx_flags -mcpu=${FLUMEN_CPU})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
+# For the code that builds meshes. Which products a compiler fuses differs between builds, and a traced field line
+# amplifies that rounding to 1e-6 of a cell.
+set(same_on_any_processor -ffp-contract=off)
 add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 if(FLUMEN_BACKEND STREQUAL "cuda")

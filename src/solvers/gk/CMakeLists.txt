@@ -20,3 +20,7 @@ flumen_library(gk DEPENDS flumen_run flumen_krylov flumen_tokamak flumen_atomic
     parallel/columns.cpp parallel/plane_halo.cpp
     spectral/rate.cpp
     ${PROJECT_SOURCE_DIR}/bench/gk/methods/plain.cpp ${PROJECT_SOURCE_DIR}/bench/gk/methods/plain_spectral.cpp)
+set_source_files_properties(
+  mesh/equilibrium.cpp mesh/field_line.cpp mesh/geometry.cpp mesh/layout.cpp mesh/plane.cpp mesh/simple_geometries.cpp
+  stellarator/dommaschk.cpp stellarator/flux_surfaces.cpp stellarator/geometry.cpp stellarator/gridded_field.cpp
+  PROPERTIES COMPILE_OPTIONS ${same_on_any_processor})

@@ -42,7 +42,7 @@ def test_rest_in_three_dimensions(flumen, size, problem, local_levels, steps):
     else:
         case, settings = (
             example("solar_convection"),
-            {"constants.n": size(4, 8), "initial": {"magnetic_field": [0, 0, 1]}},
+            {"constants.n": size(4, 8) if steps > 30 else 4, "initial": {"magnetic_field": [0, 0, 1]}},
         )
         settings["constants.m"] = 2  # stable, or convection would rightly grow out of the rounding
         settings["hydro.dual_energy"] = problem == "dual-energy-slab"

@@ -318,7 +318,8 @@ def test_a_function_of_the_invariants_is_steady(flumen, size, machine, sign, for
         stored, rate = first_rate(flumen, tables, 1e-6)
         return np.linalg.norm(rate[..., stored.active(), :]) / np.linalg.norm(stored.f[..., stored.active(), :])
 
-    finest = size(2, 8 if machine == "circular" else 4)
+    # Moments meet their own limit, and the floor of DIII-D's ripple, one doubling sooner.
+    finest = size(2, (8 if machine == "circular" else 4) // (1 if form == "grid" else 2))
     coarse, fine = residual(finest // 2), residual(finest)
     assert order(coarse, fine) > 1.8
     assert fine < 0.2 * residual(finest, canonical=False)

@@ -84,9 +84,11 @@ FLUMEN_INLINE double excess_of_finer(const TreeView& tree, const Skins& skins, i
             fine[n] -= skins.block;
         }
         const int other = tree.finer_neighbor(leaf, direction, child);
-        const double first = skins(other, axis, fine);
+        // Differences first: they are exact, and the curl divides any rounding by the size of a cell.
+        const double own = skins(leaf, axis, at);
+        const double first = skins(other, axis, fine) - own;
         fine[axis] += skins.dimensions - 2;
-        return 0.5 * (first + skins(other, axis, fine)) - skins(leaf, axis, at);
+        return 0.5 * (first + (skins(other, axis, fine) - own));
     }
     return 0;
 }
