@@ -80,6 +80,17 @@ def test_linear_growth(flumen, size, mesh, gas):
     assert run.series["redshift"][-1] == 0
 
 
+@pytest.mark.parametrize("field", [{}, {"initial.magnetic_field": [0, 0, 1e-6]}], ids=["gas", "magnetised"])
+def test_cold_gas_stays_on_its_adiabat_in_refined_blocks(flumen, field):
+    """No shock has reached the gas that is still thin, at a Mach number of about 100."""
+    settings = {"constants.n": 16, "mesh.upper": [1, 1, 1], "radiation": {}, "time.end": 0.1, "output": {"every": 1}}
+    cells = flumen.run(example("reionisation"), settings | field).cells()
+    entropy = cells["pressure"] / cells["density"] ** (5 / 3)
+    is_chosen = (cells.volume < 0.5 / 16**3) & (cells["density"] < 2 * 0.049 / 0.311)
+    assert is_chosen.sum() > 1000
+    assert np.percentile(entropy[is_chosen], 90) < 1.2 * np.percentile(entropy, 1)
+
+
 @pytest.mark.parametrize("divergence", ["ct", "glm"])
 def test_expansion_cools_the_gas_and_thins_the_field(flumen, divergence):
     """T falls as a^(3 - 3 gamma) and B as a^-2, which in super-comoving units is a rise as sqrt(a)."""

@@ -10,6 +10,12 @@
 namespace flumen::amr {
 namespace {
 
+FLUMEN_INLINE Real3 point_on_face(const Geometry& geometry, const BlockKey& key, int face, int place) {
+    Real3 point = geometry.position(key, cell_on_face(geometry, face, place));
+    point[face / 2] += (face % 2 - 0.5) * geometry.spacing(key.level, face / 2);
+    return point;
+}
+
 /// Calls `add(index, face, slot, point, spacing)` for each face of a cell that lies in a wall.
 template <class Add>
 void foreach_wall_face(const char* name, const Mesh& mesh, const Add& add) {
@@ -21,11 +27,9 @@ void foreach_wall_face(const char* name, const Mesh& mesh, const Add& add) {
             if (grid.beside(team.tile, face) != Beside::wall) continue;
             const double spacing = geometry.spacing(key.level, face / 2);
             team.for_each(geometry.face_cells(), [&](int place) {
-                const Int3 at = cell_on_face(geometry, face, place);
-                Real3 point = geometry.position(key, at);
-                point[face / 2] += (face % 2 - 0.5) * spacing;
-                add(grid.index(team.tile, at), face,
-                    (std::int64_t{team.tile} * face_count + face) * geometry.face_cells() + place, point, spacing);
+                add(grid.index(team.tile, cell_on_face(geometry, face, place)), face,
+                    (std::int64_t{team.tile} * face_count + face) * geometry.face_cells() + place,
+                    point_on_face(geometry, key, face, place), spacing);
             });
             team.barrier();
         }
@@ -189,9 +193,20 @@ void sum_on_walls(const Mesh& mesh, Outside& outside) {
     outside.sums.resize(static_cast<std::size_t>(mesh.blocks().count) * face_count * mesh.geometry().face_cells());
     double* sums = outside.sums.data();
     const OutsideView view(outside);
-    foreach_wall_face("gravity.wall_sums", mesh,
-                      [=] FLUMEN_DEVICE(int /*index*/, int /*face*/, std::int64_t slot, const Real3& point,
-                                        double /*spacing*/) { sums[slot] = view.at(point); });
+    const LeafGrid grid{mesh.tree().view(), mesh.geometry().block_shift};
+    // Each point walks the tree, so the walls of a leaf are too much for one team.
+    const int in_face = mesh.geometry().face_cells();
+    const int count = smaller(in_face, 128);
+    exec::for_each_tile("gravity.wall_sums", outside.sums.count() / count, [=] FLUMEN_DEVICE(const exec::Team& team) {
+        const int first = team.tile * count;
+        const int leaf = first / in_face / face_count;
+        const int face = first / in_face % face_count;
+        if (grid.beside(leaf, face) != Beside::wall) return;
+        team.for_each(count, [&](int n) {
+            sums[first + n] =
+                view.at(point_on_face(grid.tree.geometry, grid.tree.leaves[leaf].key, face, first % in_face + n));
+        });
+    });
 }
 
 }  // namespace

@@ -48,6 +48,25 @@ FLUMEN_KERNEL void split_scalar(const CoarseCell& coarse, const GasView& gas, in
         coarse.child(scalar, child) = density_of(child) * (centre + scale * (change_to(child, step) - excess));
 }
 
+/// In cold, fast gas, separate slopes of E and the momentum leave errors in the children's heat that dwarf it, and dual
+/// energy would trust those that are positive. This moves E among them until their pressure has its own slopes.
+template <int children>
+FLUMEN_KERNEL void even_out_heat(const CoarseCell& coarse, const GasView& gas, const Vec<double, children>& pressure) {
+    const auto from_energy = [&](int cell) { return gas.gas.to_primitive(gas.conserved(cell)).pressure(); };
+    Real3 steps{};
+    FLUMEN_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+        steps[axis] =
+            limited_step(from_energy(coarse.below[axis]), from_energy(coarse.index), from_energy(coarse.above[axis]));
+    double mean = 0;
+    FLUMEN_UNROLL
+    for (int child = 0; child < children; ++child) mean += pressure[child] / children;
+    FLUMEN_UNROLL
+    for (int child = 0; child < children; ++child)
+        coarse.child(field::energy, child) +=
+            (mean + change_to(child, steps) - pressure[child]) * gas.gas.energy_per_pressure;
+}
+
 template <int dimensions>
 void prolong_in(const CubeJob& job, const GasView& gas) {
     foreach_coarse_cell("halo.prolong", job, [=] FLUMEN_DEVICE(const CoarseCell& coarse) {
@@ -66,7 +85,7 @@ void prolong_in(const CubeJob& job, const GasView& gas) {
         bool physical = true;
         FLUMEN_UNROLL
         for (int child = 0; child < children; ++child)
-            physical = physical && is_physical(child_state(parent, steps, child), gas.dual_energy);
+            physical = physical && is_physical(child_state(parent, steps, child), false);
         if (!physical) steps = {};
 
         FLUMEN_UNROLL
@@ -114,7 +133,7 @@ FLUMEN_KERNEL Vec<double, 1 << dimensions> split_field(const CoarseCell& coarse,
     return energy;
 }
 
-/// With a background or a magnetic field. The slopes are those of the gas's own deviation.
+/// With a background, a magnetic field or dual energy. The slopes are those of the gas's own deviation.
 template <int dimensions>
 void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces,
                        const Unpaid& unpaid) {
@@ -186,6 +205,7 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
             }
         }
         if (gas.flow_count == gas.fields.count) return;
+        if (gas.dual_energy && !has_background) even_out_heat(coarse, gas, pressure);
 
         Real3 density_step{};
         FLUMEN_UNROLL
@@ -211,7 +231,7 @@ void prolong_deviation(const CubeJob& job, const GasView& gas, bool has_backgrou
 void prolong_gas(const CubeJob& job, const GasView& gas, bool has_background, const Registers& fine_faces,
                  const Unpaid& unpaid) {
     const bool is_3d = job.mesh.geometry.dimensions == 3;
-    if (!has_background && !gas.has_field() && !job.mesh.geometry.is_shell)
+    if (!has_background && !gas.has_field() && !gas.dual_energy && !job.mesh.geometry.is_shell)
         return (is_3d ? prolong_in<3> : prolong_in<2>)(job, gas);
     (is_3d ? prolong_deviation<3> : prolong_deviation<2>)(job, gas, has_background, fine_faces, unpaid);
 }
