@@ -18,17 +18,32 @@ STEPS = 4
 COLUMNS = ("Messages", "kB in them", "Partners", "Collectives", "kB in those")
 
 
-def box(ranks: int) -> str:
-    """32^3 cells a rank, for a power of two."""
-    doublings = ranks.bit_length() - 1
-    cells = [32 << (doublings + 2 - axis) // 3 for axis in range(3)]
-    return f"mesh={{cells={cells}, upper={[count / 32 for count in cells]}, block=8}}"
+def box(shares: int, edge: int, more: str = "") -> str:
+    """A mesh of so many cubes of `edge` cells, for a power of two."""
+    doublings = shares.bit_length() - 1
+    cells = [edge << (doublings + 2 - axis) // 3 for axis in range(3)]
+    return f"mesh={{cells={cells}, upper={[count / edge for count in cells]}{more}}}"
+
+
+def launcher(ranks: int) -> list[str]:
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+
+
+def bare_steps(example: str, settings: list[str], steps: int, out: str) -> list[str]:
+    """The command that takes so many steps of an example, without snapshots."""
+    command = [os.environ.get("FLUMEN_EXE", "flumen"), "run", f"{EXAMPLES / example}.toml", "--out", out]
+    for setting in [*settings, f"time.steps={steps}", "series.steps=1000", "output={enabled=false}"]:
+        command += ["--set", setting]
+    return command
 
 
 WAVE = 'initial={density="1 + 0.1 * sin(2 * pi * (x + y + z))", pressure=1}'
 CASES: dict[str, tuple[str, Callable[[int], list[str]]]] = {
-    "amr": ("amr/sound", lambda ranks: [box(ranks), WAVE]),
-    "amr with self-gravity": ("amr/sound", lambda ranks: [box(ranks), WAVE, "self_gravity.constant=1"]),
+    "amr": ("amr/sound", lambda ranks: [box(ranks, 32, ", block=8"), WAVE]),
+    "amr with self-gravity": (
+        "amr/sound",
+        lambda ranks: [box(ranks, 32, ", block=8"), WAVE, "self_gravity.constant=1"],
+    ),
     "les": ("les/neutral", lambda ranks: [f"mesh.cells=[32, 32, {8 * ranks}]"]),
     "edge": ("edge/turbulence", lambda ranks: [f"mesh.cells=[16, 64, {2 * ranks}]"]),
     "gk": ("gk/x_point", lambda ranks: ["mesh.spacing=0.02", f"mesh.planes={ranks}", "parallel.split=[0, 1, 1, 1]"]),
@@ -53,17 +68,8 @@ def counts_by_rank(example: str, settings: list[str], ranks: int, steps: int) ->
     with tempfile.TemporaryDirectory() as folder:
         options = {"pml": "ob1,monitoring", "pml_monitoring_enable": "2", "pml_monitoring_enable_output": "3"}
         options["pml_monitoring_filename"] = f"{folder}/counts"
-        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
-        command += [word for name, value in options.items() for word in ("--mca", name, value)]
-        command += [
-            os.environ.get("FLUMEN_EXE", "flumen"),
-            "run",
-            f"{EXAMPLES / example}.toml",
-            "--out",
-            f"{folder}/run",
-        ]
-        for setting in [*settings, f"time.steps={steps}", "series.steps=1000", "output={enabled=false}"]:
-            command += ["--set", setting]
+        command = launcher(ranks) + [word for name, value in options.items() for word in ("--mca", name, value)]
+        command += bare_steps(example, settings, steps, f"{folder}/run")
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return [counts_in(Path(f"{folder}/counts.{rank}.prof")) for rank in range(ranks)]
 

@@ -16,18 +16,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from messages import EXAMPLES, WAVE
-
-
-def box(cores: int) -> str:
-    """64^3 cells a core, for a power of two."""
-    doublings = cores.bit_length() - 1
-    cells = [64 << (doublings + 2 - axis) // 3 for axis in range(3)]
-    return f"mesh={{cells={cells}, upper={[count / 64 for count in cells]}}}"
-
+from messages import WAVE, bare_steps, box, launcher
 
 CASES: dict[str, tuple[int, Callable[[int], list[str]]]] = {
-    "amr/sound": (40, lambda cores: [box(cores), WAVE]),
+    "amr/sound": (40, lambda cores: [box(cores, 64), WAVE]),
     "les/neutral": (20, lambda cores: [f"mesh.cells=[128, 128, {16 * cores}]"]),
     "edge/turbulence": (20, lambda cores: [f"mesh.cells=[48, 192, {4 * cores}]"]),
     "gk/x_point": (3, lambda cores: ["mesh.spacing=0.01", f"mesh.planes={4 * cores}"]),
@@ -39,10 +31,7 @@ def rate(example: str, shares: int, ranks: int = 1, threads: int = 1) -> float:
     """Updates a second, without set-up and output."""
     steps, settings = CASES[example]
     with tempfile.TemporaryDirectory() as folder:
-        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
-        command += [os.environ.get("FLUMEN_EXE", "flumen"), "run", f"{EXAMPLES / example}.toml", "--out", f"{folder}/r"]
-        for setting in [*settings(shares), f"time.steps={steps}", "series.steps=1000", "output={enabled=false}"]:
-            command += ["--set", setting]
+        command = (launcher(ranks) if ranks > 1 else []) + bare_steps(example, settings(shares), steps, f"{folder}/r")
         environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
         return float(json.loads(Path(folder, "r/summary.json").read_text())["updates_per_second"])
